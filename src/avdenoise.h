@@ -1,0 +1,166 @@
+/*
+ * libavdenoise: measures the noise in video and removes it.
+ *
+ * Open a device, create a denoiser on it, then alternate between sending one frame and receiving
+ * all that are ready. Every frame sent comes back once, in order. After the last one, call
+ * avd_denoiser_finish() and receive the rest.
+ *
+ * The library never prints, exits or installs a signal handler. A device and its denoisers may
+ * be used from any thread, by one thread at a time.
+ *
+ * Structures that start with `size` gain members at their end in later versions. Start them from
+ * their AVD_*_INIT macro, so that a program keeps working with a newer library.
+ */
+#ifndef AVDENOISE_H
+#define AVDENOISE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define AVD_MAX_PLANES   3
+#define AVD_MAX_SIDE     32768
+#define AVD_MAX_AREA     (16384 * 8192)
+#define AVD_MAX_THREADS  256
+#define AVD_MAX_STRENGTH 100
+#define AVD_MAX_SIGMA    255
+
+/* Errors are negative. */
+typedef enum avd_status {
+    AVD_OK = 0,
+    AVD_AGAIN = 1, /* send: receive a frame first; receive: send one first */
+    AVD_END = 2,   /* every frame has been received */
+    AVD_ERROR_ARGUMENT = -1,
+    AVD_ERROR_MEMORY = -2,
+    AVD_ERROR_SYSTEM = -3,
+    AVD_ERROR_UNSUPPORTED = -4,
+    AVD_ERROR_TOO_LARGE = -5,
+    AVD_ERROR_NO_BACKEND = -6,
+} avd_status;
+
+/* Both return static strings. */
+const char *avd_version(void);
+const char *avd_status_string(avd_status status);
+
+typedef enum avd_log_level {
+    AVD_LOG_WARNING, /* the result is not what was asked for */
+    AVD_LOG_NOTICE,  /* worth one line to the user */
+    AVD_LOG_DEBUG,
+} avd_log_level;
+
+/* Receives one line without its newline, on the thread that called the library. */
+typedef void avd_log_callback(void *opaque, avd_log_level level, const char *line);
+
+/* A processor to denoise on. It can serve any number of denoisers. */
+typedef struct avd_device avd_device;
+
+typedef struct avd_device_options {
+    size_t size;
+    const char *backends;  /* names to try in order, split by commas; NULL or "auto" for all */
+    avd_log_callback *log; /* may be NULL */
+    void *log_opaque;
+    int threads; /* 0 for one per available processor */
+} avd_device_options;
+
+// clang-format off
+#define AVD_DEVICE_OPTIONS_INIT {sizeof(avd_device_options), NULL, NULL, NULL, 0}
+// clang-format on
+
+/* AVD_ERROR_ARGUMENT unless `backends` is a well-formed list of known names. Opens nothing. */
+avd_status avd_check_backends(const char *backends);
+
+avd_status avd_device_open(avd_device **device, const avd_device_options *options);
+
+/* Clears the pointer, which may be NULL already. Denoisers on the device keep it alive. */
+void avd_device_close(avd_device **device);
+
+/* The back end's name, such as "cpu", and a description for people. The device owns both. */
+const char *avd_device_backend(const avd_device *device);
+const char *avd_device_name(const avd_device *device);
+
+typedef enum avd_color {
+    AVD_COLOR_GRAY, /* one plane */
+    AVD_COLOR_YUV,  /* three planes */
+} avd_color;
+
+typedef struct avd_format {
+    size_t size;
+    int width, height;
+    avd_color color;
+    int depth; /* 8: samples are uint8_t; 9 to 16: the low bits of native-endian uint16_t */
+    int chroma_shift_x, chroma_shift_y; /* log2 of the subsampling, 0 to 2; sizes round up */
+} avd_format;
+
+typedef struct avd_settings {
+    size_t size;
+    /* Multiplies the noise level, and is itself multiplied by the figure for the plane. A plane
+     * at strength 0 comes back bit for bit. */
+    double strength, luma_strength, chroma_strength;
+    double sigma; /* white noise of this many 8-bit steps; negative to measure the noise */
+    int64_t first_frame; /* the number in the whole video of the first frame sent, from 0 */
+} avd_settings;
+
+// clang-format off
+#define AVD_FORMAT_INIT   {sizeof(avd_format), 0, 0, AVD_COLOR_YUV, 8, 1, 1}
+#define AVD_SETTINGS_INIT {sizeof(avd_settings), 1, 1, 1, -1, 0}
+// clang-format on
+
+/* The caller's memory. Strides count bytes and may be negative; no alignment is needed. */
+typedef struct avd_planes {
+    void *data[AVD_MAX_PLANES];
+    ptrdiff_t stride[AVD_MAX_PLANES];
+} avd_planes;
+
+enum {
+    AVD_FRAME_SCENE_START = 1 << 0,
+    AVD_FRAME_REPEAT = 1 << 1, /* it repeats the frame before, and was given that one's result */
+};
+
+typedef struct avd_frame_info {
+    size_t size;
+    int64_t number;
+    unsigned flags;
+    float sigma[AVD_MAX_PLANES]; /* the noise in 8-bit steps, before strength; 0 if not filtered */
+} avd_frame_info;
+
+// clang-format off
+#define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {0, 0, 0}}
+// clang-format on
+
+/* One stream of progressive frames of one format. */
+typedef struct avd_denoiser avd_denoiser;
+
+/* Allocates all the memory that the denoiser will use. */
+avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
+                               const avd_format *format, const avd_settings *settings);
+
+/* Clears the pointer, which may be NULL already. Frames not yet received are dropped. */
+void avd_denoiser_destroy(avd_denoiser **denoiser);
+
+/*
+ * Output frame n depends only on n and on input frames n - *before to n + *after. A denoiser
+ * that is sent at least those, with `first_frame` set, returns the bytes of a whole run for n.
+ */
+void avd_denoiser_context(const avd_denoiser *denoiser, int *before, int *after);
+
+/* Copies the next frame in. AVD_AGAIN, with nothing taken, while a frame waits to be received. */
+avd_status avd_denoiser_send(avd_denoiser *denoiser, const avd_planes *frame);
+
+/* Marks the end of the input. */
+avd_status avd_denoiser_finish(avd_denoiser *denoiser);
+
+/*
+ * Copies the next result out, or returns AVD_AGAIN or AVD_END and touches nothing. `info` may be
+ * NULL. After an error other than AVD_ERROR_ARGUMENT, the denoiser can only be destroyed.
+ */
+avd_status avd_denoiser_receive(avd_denoiser *denoiser, const avd_planes *frame,
+                                avd_frame_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
