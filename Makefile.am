@@ -1,0 +1,20 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
+
+# Each folder's local.mk adds to these.
+bin_PROGRAMS =
+noinst_LTLIBRARIES =
+noinst_PROGRAMS =
+EXTRA_PROGRAMS =
+check_LTLIBRARIES =
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST =
+BUILT_SOURCES =
+CLEANFILES =
+
+include src/denoise/local.mk
+include tests/unit/local.mk
+include tools/train/local.mk

@@ -1,0 +1,80 @@
+AC_PREREQ([2.69])
+AC_INIT([avdenoise], [0.1.0])
+AC_CONFIG_SRCDIR([src/avdenoise.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_CANONICAL_HOST
+
+AM_INIT_AUTOMAKE([1.15 foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-shared])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config and run autoreconf again])])
+PKG_PROG_PKG_CONFIG
+
+AC_SEARCH_LIBS([exp], [m], [], [AC_MSG_ERROR([the C maths library is missing])])
+
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])],
+    [], [enable_werror=no])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+# Only the AVX2 kernels get these flags, so the same binary runs on processors without AVX2.
+have_avx2=no
+AS_CASE([$host_cpu], [x86_64 | amd64], [
+    AC_MSG_CHECKING([whether $CC can build AVX2 code])
+    saved_CFLAGS=$CFLAGS
+    CFLAGS="$CFLAGS -mavx2 -mfma"
+    AC_COMPILE_IFELSE(
+        [AC_LANG_PROGRAM([[#include <immintrin.h>]],
+            [[__m256 x = _mm256_setzero_ps();
+              __m256i y = _mm256_cvtps_epi32(_mm256_fmadd_ps(x, x, x));
+              return _mm256_movemask_epi8(_mm256_add_epi32(y, y));]])],
+        [have_avx2=yes])
+    CFLAGS=$saved_CFLAGS
+    AC_MSG_RESULT([$have_avx2])
+])
+AS_IF([test "$have_avx2" = yes], [
+    AC_SUBST([AVX2_CFLAGS], ["-mavx2 -mfma"])
+    AC_DEFINE([HAVE_AVX2], [1], [Define to 1 if the AVX2 kernels are built.])
+])
+AM_CONDITIONAL([HAVE_AVX2], [test "$have_avx2" = yes])
+
+AC_ARG_ENABLE([program],
+    [AS_HELP_STRING([--disable-program], [build only the library, which needs no FFmpeg])],
+    [], [enable_program=yes])
+program_summary=no
+AS_IF([test "$enable_program" = yes], [
+    PKG_CHECK_MODULES([FFMPEG],
+        [libavformat >= 59.27 libavcodec >= 59.37 libavutil >= 57.28 libswscale >= 6.7], [],
+        [AC_MSG_ERROR([the development files of FFmpeg 5.1 or later are missing.
+On Debian and Ubuntu, run ./quickstart or install
+libavformat-dev, libavcodec-dev, libavutil-dev and libswscale-dev.])])
+    program_summary="yes, with libavformat $($PKG_CONFIG --modversion libavformat)"
+])
+AM_CONDITIONAL([BUILD_PROGRAM], [test "$enable_program" = yes])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+AS_IF([test "$have_check" = yes], [check_summary=yes], [check_summary="no: Check is missing"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+cat <<SUMMARY
+
+$PACKAGE_STRING
+
+  Prefix:        $prefix
+  Compiler:      $CC $CFLAGS
+  Program:       $program_summary
+  AVX2 kernels:  $have_avx2
+  Unit tests:    $check_summary
+
+SUMMARY
