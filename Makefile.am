@@ -18,3 +18,8 @@ CLEANFILES =
 include src/denoise/local.mk
 include tests/unit/local.mk
 include tools/train/local.mk
+
+if BUILD_PROGRAM
+include src/media/local.mk
+include src/cli/local.mk
+endif

@@ -1,0 +1,29 @@
+/*
+ * An output that appears only when it is complete: a regular file is written under a temporary
+ * name and then renamed. Standard output, FIFOs and devices are written in place.
+ */
+#ifndef SRC_CLI_OUTPUT_FILE_H
+#define SRC_CLI_OUTPUT_FILE_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+#include "src/media/media.h"
+
+typedef struct OutputFile {
+    MediaFile file;
+    bool overwrite;
+    char path[PATH_MAX];      /* with symbolic links followed */
+    char temporary[PATH_MAX]; /* empty when writing in place */
+} OutputFile;
+
+/* Whether `name` is "-", a FIFO or a device, and so need not have an extension. */
+bool output_file_is_stream(const char *name);
+
+/* These two print the cause when they fail, and leave nothing to discard. */
+bool output_file_open(OutputFile *output, const char *name, bool overwrite, int input_fd);
+bool output_file_commit(OutputFile *output);
+
+void output_file_discard(OutputFile *output);
+
+#endif

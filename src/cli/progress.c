@@ -1,0 +1,80 @@
+#include "src/cli/progress.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "src/cli/message.h"
+
+#define REDRAW_SECONDS 0.2
+#define MAX_SECONDS    (1000 * 3600 - 1)
+
+enum {
+    BAR_WIDTH = 20,
+    DEFAULT_COLUMNS = 80,
+};
+
+static double now(void)
+{
+    struct timespec time = {0};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static size_t terminal_columns(void)
+{
+    struct winsize size;
+    return !ioctl(STDERR_FILENO, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
+}
+
+static void draw(int64_t done, int64_t total, double speed)
+{
+    static const char full[BAR_WIDTH + 1] = "####################";
+    const bool total_known = total >= done;
+    char pace[64] = "", line[160];
+
+    if (speed > 0 && total_known) {
+        const int left = (int)fmin(ceil((double)(total - done) / speed), MAX_SECONDS);
+        snprintf(pace, sizeof(pace), ", %.1f fps, %d:%02d:%02d left", speed, left / 3600,
+                 left / 60 % 60, left % 60);
+    } else if (speed > 0) {
+        snprintf(pace, sizeof(pace), ", %.1f fps", speed);
+    }
+
+    if (total_known) {
+        const double share = (double)done / (double)total;
+        snprintf(line, sizeof(line), "[%-*.*s] %3d%%  frame %" PRId64 " of %" PRId64 "%s",
+                 BAR_WIDTH, (int)(share * BAR_WIDTH), full, (int)(share * 100), done, total, pace);
+    } else {
+        snprintf(line, sizeof(line), "frame %" PRId64 "%s", done, pace);
+    }
+
+    /* A line that wraps cannot be erased. */
+    const size_t columns = terminal_columns();
+    if (columns <= sizeof(line))
+        line[columns - 1] = '\0';
+    message_status(line);
+}
+
+void progress_update(void *opaque, int64_t done, int64_t total)
+{
+    Progress *progress = opaque;
+    const double time = now();
+    /* Speed counts from the first frame, which is late by the time it takes to fill the window. */
+    if (done == 1)
+        progress->first_frame_time = time;
+    else if (time - progress->last_drawn < REDRAW_SECONDS && done != total)
+        return;
+
+    const double elapsed = time - progress->first_frame_time;
+    progress->last_drawn = time;
+    draw(done, total, elapsed > 0 ? (double)(done - 1) / elapsed : 0);
+}
+
+void progress_erase(void)
+{
+    message_status("");
+}

@@ -1,0 +1,84 @@
+/* Everything that differs between FFmpeg 5.1 and later versions. */
+#ifndef SRC_MEDIA_COMPAT_H
+#define SRC_MEDIA_COMPAT_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+#define COMPAT_MATROSKA_HOLDS_ROTATION (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
+
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+typedef const uint8_t CompatWriteByte;
+#else
+typedef uint8_t CompatWriteByte;
+#endif
+
+static inline int64_t *compat_frame_duration(AVFrame *frame)
+{
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    return &frame->duration;
+#else
+    return &frame->pkt_duration;
+#endif
+}
+
+static inline enum AVFieldOrder compat_field_order(const AVFrame *frame)
+{
+#ifdef AV_FRAME_FLAG_INTERLACED
+    const bool interlaced = frame->flags & AV_FRAME_FLAG_INTERLACED;
+    const bool top_first = frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST;
+#else
+    const bool interlaced = frame->interlaced_frame;
+    const bool top_first = frame->top_field_first;
+#endif
+    if (!interlaced)
+        return AV_FIELD_PROGRESSIVE;
+    return top_first ? AV_FIELD_TT : AV_FIELD_BB;
+}
+
+/* The list ends with AV_PIX_FMT_NONE. NULL means any format. */
+static inline const enum AVPixelFormat *compat_pixel_formats(const AVCodec *codec)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+    const void *formats;
+    if (avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, NULL))
+        return NULL;
+    return formats;
+#else
+    return codec->pix_fmts;
+#endif
+}
+
+/* A stream's side data by position; NULL past the end. */
+static inline const AVPacketSideData *compat_side_data(const AVStream *stream, int index)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+    const AVCodecParameters *parameters = stream->codecpar;
+    return index < parameters->nb_coded_side_data ? &parameters->coded_side_data[index] : NULL;
+#else
+    return index < stream->nb_side_data ? &stream->side_data[index] : NULL;
+#endif
+}
+
+/* Replaces any side data of the same type. */
+static inline int compat_set_side_data(AVStream *stream, enum AVPacketSideDataType type,
+                                       const uint8_t *data, size_t size)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+    AVCodecParameters *parameters = stream->codecpar;
+    const AVPacketSideData *added = av_packet_side_data_new(
+        &parameters->coded_side_data, &parameters->nb_coded_side_data, type, size, 0);
+    uint8_t *copy = added ? added->data : NULL;
+#else
+    uint8_t *copy = av_stream_new_side_data(stream, type, size);
+#endif
+    if (!copy)
+        return AVERROR(ENOMEM);
+    memcpy(copy, data, size);
+    return 0;
+}
+
+#endif

@@ -1,0 +1,89 @@
+#include "src/media/container.h"
+
+#include <libavutil/avstring.h>
+
+#include "src/media/compat.h"
+#include "src/media/media.h"
+
+/* These muxers cannot be asked, and some write any codec in a form that nothing can read. */
+static const struct {
+    const char *containers, *codecs;
+} known_codecs[] = {
+    {"mpegts", "h264,hevc,mpeg2video,mpeg4,aac,aac_latm,ac3,eac3,mp2,mp3,dts,truehd,opus,"
+               "dvb_subtitle,dvb_teletext"},
+    {"mpeg,vob,svcd,dvd", "mpeg2video,mp2,mp3,ac3,dts,pcm_dvd,dvd_subtitle"},
+    {"mxf", "mpeg2video,pcm_s16le,pcm_s24le"},
+    {"ogg,ogv", "theora,vorbis,opus,flac,speex"},
+};
+
+static bool is_one_of(const AVOutputFormat *container, const char *names)
+{
+    return av_match_name(container->name, names);
+}
+
+const char *media_container_for(const char *file_name)
+{
+    const AVOutputFormat *container = av_guess_format(NULL, file_name, NULL);
+    /* AVFMT_NOFILE marks image sequences and playlists, which open files of their own. */
+    if (!container || container->video_codec == AV_CODEC_ID_NONE || container->flags & AVFMT_NOFILE)
+        return NULL;
+    return container->name;
+}
+
+bool container_is_y4m(const AVOutputFormat *container)
+{
+    return is_one_of(container, MEDIA_CONTAINER_Y4M);
+}
+
+bool container_is_mp4_family(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mp4,mov,ipod,ismv,3gp,3g2,f4v");
+}
+
+bool container_has_fixed_rate(const AVOutputFormat *container)
+{
+    return container_is_y4m(container) || is_one_of(container, "avi,mxf");
+}
+
+bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec)
+{
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(known_codecs); i++)
+        if (is_one_of(container, known_codecs[i].containers))
+            return av_match_name(avcodec_get_name(codec), known_codecs[i].codecs);
+    return codec != AV_CODEC_ID_NONE &&
+           avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) > 0;
+}
+
+bool container_knows_tag(const AVOutputFormat *container, const AVCodecParameters *parameters)
+{
+    return container->codec_tag && parameters->codec_id != AV_CODEC_ID_NONE &&
+           av_codec_get_id(container->codec_tag, parameters->codec_tag) == parameters->codec_id;
+}
+
+bool container_holds_stream(const AVOutputFormat *container, const AVStream *stream)
+{
+    const AVCodecParameters *parameters = stream->codecpar;
+    if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        return is_one_of(container, "mp4,ipod");
+    if (parameters->codec_type == AVMEDIA_TYPE_ATTACHMENT)
+        return is_one_of(container, "matroska");
+    if (parameters->codec_type == AVMEDIA_TYPE_DATA)
+        return container_knows_tag(container, parameters);
+    return container_holds_codec(container, parameters->codec_id);
+}
+
+bool container_holds_rotation(const AVOutputFormat *container)
+{
+    return container_is_mp4_family(container) ||
+           (COMPAT_MATROSKA_HOLDS_ROTATION && is_one_of(container, "matroska,webm"));
+}
+
+bool container_holds_chapters(const AVOutputFormat *container)
+{
+    return container_is_mp4_family(container) || is_one_of(container, "matroska,webm,nut,asf");
+}
+
+bool container_holds_static_hdr(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mp4,mov,matroska,webm,mxf");
+}

@@ -1,0 +1,94 @@
+#include "src/media/file_io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/media/compat.h"
+
+enum {
+    READ_BUFFER_SIZE = 32 << 10, /* small, because larger reads bypass it and save a copy */
+    WRITE_BUFFER_SIZE = 256 << 10,
+};
+
+/* An inherited pipe may be non-blocking, in which case this waits until it is ready. */
+static bool should_retry(int fd, short events)
+{
+    if (errno == EAGAIN && poll(&(struct pollfd){.fd = fd, .events = events}, 1, -1) >= 0)
+        return true;
+    return errno == EINTR;
+}
+
+static int read_some(void *opaque, uint8_t *data, int size)
+{
+    const MediaFile *file = opaque;
+    ssize_t count;
+    while ((count = read(file->fd, data, size)) < 0)
+        if (!should_retry(file->fd, POLLIN))
+            return AVERROR(errno);
+    return count ? (int)count : AVERROR_EOF;
+}
+
+static int write_all(void *opaque, CompatWriteByte *data, int size)
+{
+    const MediaFile *file = opaque;
+    for (ssize_t done = 0; done < size;) {
+        const ssize_t count = write(file->fd, data + done, size - done);
+        if (count >= 0)
+            done += count;
+        else if (!should_retry(file->fd, POLLOUT))
+            return AVERROR(errno);
+    }
+    return size;
+}
+
+static int64_t seek(void *opaque, int64_t offset, int whence)
+{
+    const MediaFile *file = opaque;
+    if (whence & AVSEEK_SIZE) {
+        struct stat status;
+        return fstat(file->fd, &status) ? AVERROR(errno) : status.st_size;
+    }
+    const off_t position = lseek(file->fd, offset, whence & ~AVSEEK_FORCE);
+    return position < 0 ? AVERROR(errno) : position;
+}
+
+/* libav counts offsets from where it began, which in a redirected file need not be the start. */
+static bool is_seekable(int fd)
+{
+    struct stat status;
+    return !fstat(fd, &status) && S_ISREG(status.st_mode) && !lseek(fd, 0, SEEK_CUR) &&
+           !(fcntl(fd, F_GETFL) & O_APPEND);
+}
+
+static AVIOContext *create(const MediaFile *file, bool writing, int buffer_size)
+{
+    uint8_t *buffer = av_malloc(buffer_size);
+    if (!buffer)
+        return NULL;
+    AVIOContext *io =
+        avio_alloc_context(buffer, buffer_size, writing, (void *)file, writing ? NULL : read_some,
+                           writing ? write_all : NULL, is_seekable(file->fd) ? seek : NULL);
+    if (!io)
+        av_free(buffer);
+    return io;
+}
+
+AVIOContext *file_io_reader(const MediaFile *file)
+{
+    return create(file, false, READ_BUFFER_SIZE);
+}
+
+AVIOContext *file_io_writer(const MediaFile *file)
+{
+    return create(file, true, WRITE_BUFFER_SIZE);
+}
+
+void file_io_free(AVIOContext **io)
+{
+    if (*io)
+        av_freep(&(*io)->buffer);
+    avio_context_free(io);
+}

@@ -1,0 +1,16 @@
+/* libav's I/O over a descriptor, so that no file name is ever taken for a protocol. */
+#ifndef SRC_MEDIA_FILE_IO_H
+#define SRC_MEDIA_FILE_IO_H
+
+#include <libavformat/avio.h>
+
+#include "src/media/media.h"
+
+/* `file` must outlive the result. Both return NULL when memory runs out. */
+AVIOContext *file_io_reader(const MediaFile *file);
+AVIOContext *file_io_writer(const MediaFile *file);
+
+/* Neither flushes nor closes the descriptor. */
+void file_io_free(AVIOContext **io);
+
+#endif
