@@ -64,12 +64,17 @@ bool container_holds_stream(const AVOutputFormat *container, const AVStream *str
 {
     const AVCodecParameters *parameters = stream->codecpar;
     if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
-        return is_one_of(container, "mp4,ipod");
+        return container_holds_attachments(container) || is_one_of(container, "mp4,ipod");
     if (parameters->codec_type == AVMEDIA_TYPE_ATTACHMENT)
-        return is_one_of(container, "matroska");
+        return container_holds_attachments(container);
     if (parameters->codec_type == AVMEDIA_TYPE_DATA)
         return container_knows_tag(container, parameters);
     return container_holds_codec(container, parameters->codec_id);
+}
+
+bool container_holds_attachments(const AVOutputFormat *container)
+{
+    return is_one_of(container, "matroska");
 }
 
 bool container_holds_rotation(const AVOutputFormat *container)

@@ -14,6 +14,7 @@ bool container_has_fixed_rate(const AVOutputFormat *container);
 
 bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec);
 bool container_holds_stream(const AVOutputFormat *container, const AVStream *stream);
+bool container_holds_attachments(const AVOutputFormat *container);
 bool container_holds_rotation(const AVOutputFormat *container);
 bool container_holds_chapters(const AVOutputFormat *container);
 bool container_holds_static_hdr(const AVOutputFormat *container);

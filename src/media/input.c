@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 
 #include "src/media/compat.h"
 #include "src/media/file_io.h"
@@ -132,6 +133,14 @@ static int open_decoder(Input *input, int threads)
     return 0;
 }
 
+/* A transport stream has no index or length; a partial packet is all that shows a cut. */
+static bool ends_in_mid_packet(const Input *input)
+{
+    int64_t size;
+    return av_opt_get_int(input->demuxer, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) >= 0 &&
+           size > 0 && avio_tell(input->io) % size;
+}
+
 /* Damage that stops the demuxer counts as the end of the file. */
 static int demux(Input *input, AVPacket *packet)
 {
@@ -153,6 +162,8 @@ static int demux(Input *input, AVPacket *packet)
     note_demuxer_complaint(input);
     if (ret >= 0 && packet->flags & AV_PKT_FLAG_CORRUPT)
         note_damage(input, "a packet is corrupt or cut short");
+    if (ret == AVERROR_EOF && ends_in_mid_packet(input))
+        note_damage(input, "the last packet is cut short");
     return ret;
 }
 

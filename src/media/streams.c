@@ -1,6 +1,8 @@
 #include "src/media/streams.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #include <libavutil/display.h>
 
@@ -37,6 +39,29 @@ static int add_copy(AVFormatContext *muxer, Route *route, const AVStream *source
     for (int i = 0; ret >= 0 && (data = compat_side_data(source, i)); i++)
         ret = compat_set_side_data(stream, data->type, data->data, data->size);
     return ret < 0 ? ret : copy_labels(stream, source);
+}
+
+/* Matroska stores cover art as an attached file, which libav shows as a stream of one packet. */
+static int add_cover_file(AVFormatContext *muxer, const AVStream *source)
+{
+    const AVPacket *picture = &source->attached_pic;
+    AVStream *stream = avformat_new_stream(muxer, NULL);
+    if (!stream)
+        return AVERROR(ENOMEM);
+    AVCodecParameters *file = stream->codecpar;
+    if (!(file->extradata = av_mallocz((size_t)picture->size + AV_INPUT_BUFFER_PADDING_SIZE)))
+        return AVERROR(ENOMEM);
+    if (picture->size)
+        memcpy(file->extradata, picture->data, picture->size);
+    file->extradata_size = picture->size;
+    file->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+    file->codec_id = source->codecpar->codec_id;
+
+    char name[64];
+    snprintf(name, sizeof(name), "cover.%s",
+             file->codec_id == AV_CODEC_ID_MJPEG ? "jpg" : avcodec_get_name(file->codec_id));
+    const int ret = av_dict_copy(&stream->metadata, source->metadata, 0);
+    return ret < 0 ? ret : av_dict_set(&stream->metadata, "filename", name, AV_DICT_DONT_OVERWRITE);
 }
 
 /* Static HDR data may be in the container, the bitstream or both. All of it goes to the former. */
@@ -84,7 +109,8 @@ static int copy_video_side_data(const AVFormatContext *muxer, AVStream *stream, 
 /* These tell how the old bitstream was made and how large it was. */
 static int remove_stale_tags(AVDictionary **tags)
 {
-    static const char *const prefixes[] = {"encoder", "BPS", "NUMBER_OF_", "_STATISTICS_"};
+    static const char *const prefixes[] = {"encoder", "alpha_mode", "BPS", "NUMBER_OF_",
+                                           "_STATISTICS_"};
     int ret = 0;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(prefixes); i++) {
         const AVDictionaryEntry *tag;
@@ -112,7 +138,9 @@ static int add_video(AVFormatContext *muxer, Route *route, const Input *input,
     if (encoder->fixed_rate || !stream->avg_frame_rate.num)
         stream->avg_frame_rate = context->framerate;
     if (context->codec_id == AV_CODEC_ID_HEVC && container_is_mp4_family(muxer->oformat))
-        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1'); /* Apple plays no other */
+        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');    /* Apple plays no other */
+    if (av_dict_get(input->video->metadata, "alpha_mode", NULL, 0)) /* a layer beside VP8 or VP9 */
+        report(MEDIA_WARNING, encoder->name, "dropping the video's transparency");
     return copy_video_side_data(muxer, stream, input, encoder);
 }
 
@@ -132,8 +160,11 @@ static int add_other(AVFormatContext *muxer, Route *route, const AVStream *sourc
         return 0;
 
     const char *kind = av_get_media_type_string(parameters->codec_type);
-    if (source->disposition & AV_DISPOSITION_ATTACHED_PIC)
+    if (source->disposition & AV_DISPOSITION_ATTACHED_PIC) {
+        if (container_holds_attachments(muxer->oformat))
+            return add_cover_file(muxer, source);
         kind = "cover art";
+    }
     char what[128];
     snprintf(what, sizeof(what), "stream %d (%s, %s)", source->index, kind ? kind : "unknown",
              avcodec_get_name(parameters->codec_id));
