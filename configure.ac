@@ -2,6 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([avdenoise], [0.1.0])
 AC_CONFIG_SRCDIR([src/avdenoise.h])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
 AC_CANONICAL_HOST

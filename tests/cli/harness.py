@@ -1,0 +1,108 @@
+"""What the command-line tests share: making files, running the program, and reading results."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+PROGRAM = os.path.abspath(os.environ["AVDENOISE"])
+TIMEOUT = 300  # seconds; only a hang takes this long
+os.environ.pop("AVDENOISE_BACKEND", None)
+
+Result = subprocess.CompletedProcess[bytes]
+
+
+def tool(name: str, arguments: str) -> bytes:
+    """Runs ffmpeg or ffprobe with arguments split at spaces, and returns its output."""
+    return subprocess.run([name, "-v", "error", *arguments.split()], stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, check=True, timeout=TIMEOUT).stdout
+
+
+def ffmpeg(arguments: str) -> bytes:
+    return tool("ffmpeg", arguments)
+
+
+def probe(name: str, arguments: str = "-show_streams -show_format -show_chapters") -> Any:
+    return json.loads(tool("ffprobe", f"-of json {arguments} {name}"))
+
+
+def picture(size: str = "96x64", frames: int = 12) -> str:
+    """ffmpeg's arguments for a moving, noise-free input at 25 frames a second."""
+    return (f"-f lavfi -i testsrc2=size=96x64:rate=25,eq=contrast=0.6:saturation=0.4,"
+            f"scale={size},setsar=1,trim=end_frame={frames}")
+
+
+NOISE = "noise=alls=20:allf=t"
+TONE = "-f lavfi -i sine=sample_rate=48000:duration=0.48"
+
+
+def make_noisy(name: str, size: str = "96x64", frames: int = 12, options: str = "") -> None:
+    ffmpeg(f"{picture(size, frames)},{NOISE} {options} {name}")
+
+
+def pixels(name: str) -> bytes:
+    return ffmpeg(f"-i {name} -map 0:v:0 -fps_mode passthrough -f rawvideo -")
+
+
+def frame_times(name: str) -> list[float]:
+    frames = probe(name, "-select_streams v:0 -show_entries frame=pts_time")["frames"]
+    return [float(frame["pts_time"]) for frame in frames]
+
+
+class TestCase(unittest.TestCase):
+    """Each test runs in an empty folder of its own."""
+
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="avdenoise-test-")
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+
+    def need_encoder(self, name: str) -> None:
+        if f" {name} ".encode() not in ffmpeg("-encoders"):
+            self.skipTest(f"this FFmpeg has no {name}")
+
+    def denoise(self, *arguments: str, status: int = 0, **options: Any) -> Result:
+        options.setdefault("stdout", subprocess.PIPE)
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        result = subprocess.run([PROGRAM, *arguments], stderr=subprocess.PIPE, timeout=TIMEOUT,
+                                **options)
+        self.assertEqual(result.returncode, status, result.stderr.decode(errors="replace"))
+        return result
+
+    def assert_one_line(self, result: Result, pattern: str) -> None:
+        self.assertRegex(result.stderr.decode(), rf"\Aavdenoise: {pattern}.*\n\Z")
+
+    def assert_refused(self, status: int, pattern: str, *arguments: str, **options: Any) -> None:
+        """One line, the status, and no file made or changed."""
+        def files() -> dict[Path, bytes]:
+            return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+        before = files()
+        result = self.denoise(*arguments, status=status, **options)
+        self.assert_one_line(result, pattern)
+        self.assertFalse(result.stdout)
+        self.assertEqual(files(), before)
+
+
+def main() -> None:
+    """Runs the tests of the main module, or those named, and prints TAP for Automake."""
+    module, loader = sys.modules["__main__"], unittest.defaultTestLoader
+    names = sys.argv[1:]
+    suites: Any = loader.loadTestsFromModule(module)
+    tests = [test for suite in suites for test in suite
+             if not names or test.id().rpartition(".")[2] in names]
+    print(f"1..{len(tests)}")
+    for number, test in enumerate(tests, 1):
+        result = unittest.TestResult()
+        test.run(result)
+        verdict = "ok" if result.wasSuccessful() else "not ok"
+        skip = f" # SKIP {result.skipped[0][1]}" if result.skipped and verdict == "ok" else ""
+        print(f"{verdict} {number} {test.id().rpartition('.')[2]}{skip}", flush=True)
+        for case, trace in result.failures + result.errors:
+            print(*(f"# {line}" for line in [str(case), *trace.splitlines()]), sep="\n")

@@ -1,0 +1,13 @@
+cli_tests = \
+	tests/cli/test_containers.py \
+	tests/cli/test_errors.py \
+	tests/cli/test_memory.py \
+	tests/cli/test_messages.py \
+	tests/cli/test_output_file.py \
+	tests/cli/test_pictures.py
+
+TESTS += $(cli_tests)
+EXTRA_DIST += $(cli_tests) tests/cli/harness.py tests/cli/run
+
+PY_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+PY_LOG_COMPILER = $(SHELL) $(top_srcdir)/tests/cli/run $(abs_builddir)/avdenoise$(EXEEXT)

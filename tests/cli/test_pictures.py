@@ -1,0 +1,138 @@
+"""What happens to the pixels."""
+
+import math
+import random
+from array import array
+from pathlib import Path
+from typing import Sequence
+
+from harness import NOISE, TestCase, ffmpeg, main, make_noisy, picture, pixels, probe
+
+WIDTH, HEIGHT, FRAMES = 96, 64, 12
+SIGMA = 8  # in 8-bit steps
+
+Samples = Sequence[int]
+
+
+def samples(data: bytes, depth: int) -> Samples:
+    return array("B" if depth == 8 else "H", data)
+
+
+def luma_and_chroma(video: Samples) -> tuple[Samples, Samples]:
+    frame_size, luma_size = len(video) // FRAMES, WIDTH * HEIGHT
+    frames = [video[start:start + frame_size] for start in range(0, len(video), frame_size)]
+    return ([value for frame in frames for value in frame[:luma_size]],
+            [value for frame in frames for value in frame[luma_size:]])
+
+
+def error(a: Samples, b: Samples) -> float:
+    return math.dist(a, b) / math.sqrt(len(a))
+
+
+def make_pair(pixel_format: str, depth: int) -> tuple[Samples, Samples]:
+    """Writes in.y4m with Gaussian noise at its own depth; returns the clean and noisy samples."""
+    clean = samples(ffmpeg(f"{picture()} -pix_fmt {pixel_format} -f rawvideo -"), depth)
+    generator, sigma = random.Random(1), SIGMA << (depth - 8)
+    noisy = array("B" if depth == 8 else "H",
+                  (min(max(round(generator.gauss(value, sigma)), 0), (1 << depth) - 1)
+                   for value in clean))
+    Path("in.raw").write_bytes(noisy.tobytes())
+    ffmpeg(f"-y -f rawvideo -s {WIDTH}x{HEIGHT} -pix_fmt {pixel_format} -i in.raw "
+           "-strict -1 in.y4m")
+    return clean, noisy
+
+
+class Pictures(TestCase):
+    def result(self, *options: str, depth: int = 8, name: str = "out.y4m") -> Samples:
+        self.denoise("-y", *options, "in.y4m", name)
+        return samples(pixels(name), depth)
+
+    def test_every_depth_and_layout_gets_cleaner(self) -> None:
+        for pixel_format, depth in [("yuv420p", 8), ("yuv411p", 8), ("yuv422p10", 10),
+                                    ("yuv420p12", 12), ("yuv444p16", 16), ("gray", 8),
+                                    ("gray16", 16)]:
+            with self.subTest(pixel_format):
+                clean, noisy = make_pair(pixel_format, depth)
+                result = self.result(depth=depth)
+                self.assertEqual(probe("out.y4m")["streams"][0]["pix_fmt"],
+                                 probe("in.y4m")["streams"][0]["pix_fmt"])
+                for want, before, after in zip(*map(luma_and_chroma, (clean, noisy, result))):
+                    if want:
+                        self.assertLess(error(after, want), 0.6 * error(before, want))
+                if depth > 8:
+                    low_bits = {value % (1 << (depth - 8)) for value in result}
+                    self.assertEqual(len(low_bits), 1 << (depth - 8))
+
+    def test_encoding_keeps_the_gain(self) -> None:
+        self.need_encoder("libx264")
+        clean, noisy = make_pair("yuv420p", 8)
+        self.assertLess(error(self.result(name="out.mp4"), clean), 0.6 * error(noisy, clean))
+        self.assertIn(b" crf=16.0 ", Path("out.mp4").read_bytes())
+
+    def test_strength_0_changes_nothing(self) -> None:
+        for pixel_format, depth in [("yuv420p", 8), ("yuv444p16", 16)]:
+            with self.subTest(pixel_format):
+                make_pair(pixel_format, depth)
+                self.denoise("-y", "-s", "0", "in.y4m", "out.y4m")
+                self.assertTrue(Path("out.y4m").read_bytes() == Path("in.y4m").read_bytes())
+
+    def test_a_plane_at_strength_0_is_untouched(self) -> None:
+        source = luma_and_chroma(make_pair("yuv420p", 8)[1])
+        for option, untouched in [("--luma-strength", [True, False]),
+                                  ("--chroma-strength", [False, True])]:
+            result = luma_and_chroma(self.result(option, "0"))
+            self.assertEqual([a == b for a, b in zip(result, source)], untouched, option)
+
+    def test_higher_settings_remove_more(self) -> None:
+        noisy = make_pair("yuv420p", 8)[1]
+        for option, values in [("--strength", ["0.3", "1", "3"]), ("--sigma", ["2", "8", "24"])]:
+            low, middle, high = (error(self.result(option, value), noisy) for value in values)
+            self.assertTrue(0 < low < middle < high, (option, low, middle, high))
+
+    def test_same_bytes_for_any_threads_and_through_pipes(self) -> None:
+        make_noisy("in.y4m", "208x136", 30)
+        source = Path("in.y4m").read_bytes()
+        self.denoise("-j", "1", "in.y4m", "out.y4m")
+        expected = Path("out.y4m").read_bytes()
+        self.assertEqual(len(expected), len(source))
+        self.assertTrue(expected != source)
+        for threads in ["2", "7"]:
+            self.assertTrue(self.denoise("-j", threads, "in.y4m", "-").stdout == expected, threads)
+        self.assertTrue(self.denoise("-", "-", input=source).stdout == expected)
+
+    def test_short_clips_and_tiny_frames_come_out_whole(self) -> None:
+        for size, frames in [("96x64", 1), ("96x64", 2), ("2x2", 5), ("17x9", 5)]:
+            with self.subTest(size=size, frames=frames):
+                make_noisy("in.y4m", size, frames, "-y")
+                self.assertEqual(len(self.result()), len(pixels("in.y4m")))
+
+    def test_y4m_header_is_kept(self) -> None:
+        frame = b"FRAME XNOTE=1\n" + bytes(range(96))
+        header = b"YUV4MPEG2 W8 H8 F30000:1001 It A16:11 C420paldv XCOLORRANGE=FULL"
+        written = self.denoise("-", "-", input=header + b"\n" + frame * 2).stdout
+        self.assertLessEqual(set(header.split()), set(written.partition(b"\n")[0].split()))
+
+    def test_packed_formats_are_converted_exactly(self) -> None:
+        for packed, planar in [("nv12", "yuv420p"), ("uyvy422", "yuv422p")]:
+            make_noisy("in.nut", options=f"-y -c:v rawvideo -pix_fmt {packed}")
+            self.assert_one_line(self.denoise("-y", "-s", "0", "in.nut", "out.y4m"),
+                                 f"in.nut: converting {packed} to {planar}")
+            expected = ffmpeg(f"-i in.nut -pix_fmt {planar} -f rawvideo -")
+            self.assertTrue(pixels("out.y4m") == expected)
+
+    def test_rgb_keeps_its_colours_and_warns(self) -> None:
+        self.need_encoder("libx264")
+        ffmpeg("-f lavfi -i color=0xc04020:s=64x64,format=rgb24 -frames:v 2 -c:v rawvideo in.nut")
+        self.assert_one_line(self.denoise("-q", "in.nut", "out.mkv"), "in.nut: converting rgb24")
+        before, after = pixels("in.nut"), ffmpeg("-i out.mkv -pix_fmt rgb24 -f rawvideo -")
+        self.assertLess(error(after, before), 2)
+
+    def test_a_change_of_size_is_scaled_and_named(self) -> None:
+        parts = [ffmpeg(f"{picture(size, 3)},{NOISE} -f mjpeg -") for size in ["96x64", "48x32"]]
+        Path("in.mjpeg").write_bytes(b"".join(parts))
+        self.assert_one_line(self.denoise("in.mjpeg", "out.y4m"), "in.mjpeg: .* changes to 48x32")
+        self.assertEqual(len(pixels("out.y4m")), 6 * WIDTH * HEIGHT * 3 // 2)
+
+
+if __name__ == "__main__":
+    main()
