@@ -15,6 +15,10 @@ EXTRA_DIST =
 BUILT_SOURCES =
 CLEANFILES =
 
+TEST_EXTENSIONS = .py
+EXTRA_DIST += README.md docs quickstart tools/benchmark tools/install-packages
+EXTRA_DIST += tests/leaks.supp tests/quality.tsv
+
 include src/denoise/local.mk
 include tests/unit/local.mk
 include tools/train/local.mk
@@ -22,4 +26,6 @@ include tools/train/local.mk
 if BUILD_PROGRAM
 include src/media/local.mk
 include src/cli/local.mk
+include tests/cli/local.mk
+dist_man_MANS = man/avdenoise.1
 endif
