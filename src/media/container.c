@@ -50,6 +50,10 @@ bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec
     for (size_t i = 0; i < FF_ARRAY_ELEMS(known_codecs); i++)
         if (is_one_of(container, known_codecs[i].containers))
             return av_match_name(avcodec_get_name(codec), known_codecs[i].codecs);
+    /* The QuickTime muxer claims these, and then refuses them. */
+    if (is_one_of(container, "mov") &&
+        av_match_name(avcodec_get_name(codec), "vp8,vp9,av1,flac,opus,truehd"))
+        return false;
     return codec != AV_CODEC_ID_NONE &&
            avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) > 0;
 }

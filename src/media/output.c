@@ -17,6 +17,9 @@ static int write_header(Output *output)
     AVFormatContext *muxer = output->muxer;
     /* Deep y4m, and FLAC or TrueHD in MP4, are behind this in some versions. */
     muxer->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
+    /* Without timestamps, a late start would have to be filled with empty frames. */
+    if (container_has_fixed_rate(muxer->oformat))
+        muxer->avoid_negative_ts = AVFMT_AVOID_NEG_TS_MAKE_ZERO;
 
     /* Phones use free-form keys, which the muxer writes only in place of the usual tags. */
     AVDictionary *options = NULL;

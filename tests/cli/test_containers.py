@@ -55,6 +55,11 @@ class Containers(TestCase):
         self.assertEqual(frame_times("out.mkv")[0], 0.32)
         self.assertEqual(packets("out.mkv", "a"), packets("in.mkv", "a"))
 
+    def test_avi_starts_at_zero(self) -> None:
+        make_noisy("in.mkv", options="-output_ts_offset 3600")
+        self.denoise("in.mkv", "out.avi")
+        self.assertEqual(video("out.avi")["nb_frames"], "12")
+
     def test_joined_recordings_play_on(self) -> None:
         make_noisy("part.mpg", options=f"{TONE} -c:v mpeg2video -c:a mp2")
         Path("in.mpg").write_bytes(Path("part.mpg").read_bytes() * 2)
@@ -112,10 +117,10 @@ class Containers(TestCase):
             self.assertIn(Path(attached).read_bytes(), Path("out.mkv").read_bytes())
 
     def test_a_dropped_stream_is_named_even_when_quiet(self) -> None:
-        make_noisy("in.mkv", options=f"{TONE} -c:a pcm_s16le")
-        for name in ["out.y4m", "out.ts"]:
+        make_noisy("in.mkv", options=f"{TONE} -c:a flac")
+        for name in ["out.y4m", "out.ts", "out.mov"]:
             self.assert_one_line(self.denoise("-q", "in.mkv", name),
-                                 rf"{name}: dropping stream 1 \(audio, pcm_s16le\).*\.mkv keeps it")
+                                 rf"{name}: dropping stream 1 \(audio, flac\).*\.mkv keeps it")
             self.assertEqual(len(probe(name)["streams"]), 1)
 
     def test_the_encoder_suits_container_depth_and_size(self) -> None:
