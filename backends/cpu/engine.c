@@ -1,0 +1,191 @@
+#include "backends/cpu/engine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "kernels/cpu/motion.h"
+
+typedef struct CpuProcessor {
+    Processor base;
+    const Host *host;
+} CpuProcessor;
+
+static CpuPass *const passes[PASS_KINDS] = {
+    [PASS_BLUR] = cpu_blur,     [PASS_HALVE] = cpu_halve,     [PASS_SEARCH] = cpu_search,
+    [PASS_MEDIAN] = cpu_median, [PASS_MATCH] = cpu_match,     [PASS_MEASURE] = cpu_measure,
+    [PASS_TUBES] = cpu_tubes,   [PASS_RESOLVE] = cpu_resolve,
+};
+
+static Error cpu_open(Processor **result, const Host *host)
+{
+    CpuProcessor *processor = malloc(sizeof(*processor));
+    if (!processor)
+        return ERROR_MEMORY;
+    *processor = (CpuProcessor){.base.backend = &backend_cpu, .host = host};
+    (void)snprintf(processor->base.name, sizeof(processor->base.name), "%s, %d thread%s",
+                   host->cpu_features & CPU_AVX2 ? "AVX2" : "plain C", host->threads,
+                   host->threads == 1 ? "" : "s");
+    *result = &processor->base;
+    return OK;
+}
+
+static void cpu_close(Processor *processor)
+{
+    free(processor);
+}
+
+static Surface take_vectors(Region *region, const Level *level)
+{
+    return surface_take(region, ELEMENT_VECTOR, level->columns, level->rows, 0);
+}
+
+static void carve_pictures(CpuEngine *engine)
+{
+    const Plan *plan = engine->plan;
+    Region *region = &engine->region;
+    engine->pictures = region_take(region, plan->pictures * sizeof(CpuPicture));
+    for (int i = 0; i < plan->pictures; i++) {
+        CpuPicture picture = {.base.matches = engine->matches};
+        for (int p = 0; p < plan->planes; p++) {
+            const PlaneShape *shape = &plan->shapes[p];
+            picture.base.planes[p] =
+                surface_take(region, sample_element(shape->depth), shape->width, shape->height, 0);
+            picture.base.samples[p] = engine->samples[p];
+        }
+        for (int direction = 0; direction < DIRECTIONS; direction++)
+            picture.vectors[direction] = take_vectors(region, &plan->pyramid[0]);
+        if (engine->pictures)
+            engine->pictures[i] = picture;
+    }
+}
+
+static void carve_sums(Sums *sums, Region *region, const PlaneShape *shape)
+{
+    const int stripes = ceil_div(shape->height, STRIPE_ROWS);
+    sums->surface = surface_take(region, ELEMENT_ACCUMULATOR, shape->width, shape->height, 0);
+    sums->locks = region_take(region, stripes * sizeof(StripeLock));
+    for (int i = 0; sums->locks && i < stripes; i++)
+        sums->locks[i].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+static void carve(CpuEngine *engine)
+{
+    const Plan *plan = engine->plan;
+    Region *region = &engine->region;
+    engine->tables = region_take(region, sizeof(Tables));
+
+    for (int l = 0; l < plan->levels; l++) {
+        const Level *level = &plan->pyramid[l];
+        for (int i = 0; i < 2; i++) {
+            engine->pyramids[i][l] =
+                surface_take(region, ELEMENT_U8, level->width, level->height, PYRAMID_BORDER);
+            engine->found[i][l] = take_vectors(region, level);
+            if (l > 0)
+                engine->vectors[i][l] = take_vectors(region, level);
+        }
+        if (l == plan->match_level)
+            engine->matches = region_take(region, sizeof(CellMatch) * level->columns * level->rows);
+    }
+
+    for (int p = 0; p < plan->planes; p++) {
+        if (!plan->filtered[p])
+            continue;
+        engine->samples[p] = region_take(region, plan->noise_samples * sizeof(NoiseSample));
+        for (int t = 0; t < plan->tube_length; t++)
+            carve_sums(&engine->sums[t][p], region, &plan->shapes[p]);
+    }
+    carve_pictures(engine);
+}
+
+static void cpu_release(Engine *base)
+{
+    CpuEngine *engine = (CpuEngine *)base;
+    region_free(&engine->region);
+    free(engine);
+}
+
+static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan)
+{
+    const Host *host = ((CpuProcessor *)processor)->host;
+    for (int i = 0; i < plan->pass_count; i++) {
+        const Pass *pass = &plan->passes[i];
+        if (pass->kind >= PASS_KINDS || !passes[pass->kind]) {
+            log_line(&host->log, LOG_WARNING, "cpu has no kernel for the pass %s", pass->name);
+            return ERROR_UNSUPPORTED;
+        }
+    }
+
+    CpuEngine *engine = malloc(sizeof(*engine));
+    if (!engine)
+        return ERROR_MEMORY;
+    *engine = (CpuEngine){.base.backend = &backend_cpu, .plan = plan, .pool = host->pool};
+    carve(engine);
+    const Error error = region_commit(&engine->region);
+    if (error) {
+        cpu_release(&engine->base);
+        return error;
+    }
+    carve(engine);
+    tables_init(engine->tables);
+    dsp_init(&engine->dsp, host->cpu_features);
+    *result = &engine->base;
+    return OK;
+}
+
+static Picture *cpu_picture(Engine *engine, int index)
+{
+    return &((CpuEngine *)engine)->pictures[index].base;
+}
+
+static Error cpu_run(Engine *base, const Job *job)
+{
+    CpuEngine *engine = (CpuEngine *)base;
+    for (int i = 0; i < engine->plan->pass_count; i++) {
+        const Pass *pass = &engine->plan->passes[i];
+        if (pass->stage == job->stage)
+            passes[pass->kind](&(Work){engine, job, pass->output.index});
+    }
+    return OK;
+}
+
+/* Jobs are done when cpu_run() returns. */
+static Error cpu_wait(Engine *engine, Picture *picture, Stage stage)
+{
+    (void)engine, (void)picture, (void)stage;
+    return OK;
+}
+
+const Backend backend_cpu = {
+    .name = "cpu",
+    .open = cpu_open,
+    .close = cpu_close,
+    .compile = cpu_compile,
+    .release = cpu_release,
+    .picture = cpu_picture,
+    .run = cpu_run,
+    .wait = cpu_wait,
+};
+
+/* Long against waking a thread, short against a frame. */
+#define BAND_CYCLES 100000
+
+typedef struct Bands {
+    const Work *work;
+    void (*row)(const Work *work, int y);
+    int rows, height;
+} Bands;
+
+static void run_band(void *context, int band)
+{
+    const Bands *bands = context;
+    const int end = imin((band + 1) * bands->height, bands->rows);
+    for (int y = band * bands->height; y < end; y++)
+        bands->row(bands->work, y);
+}
+
+void cpu_for_rows(Work *work, int rows, int cost, void (*row)(const Work *work, int y))
+{
+    Bands bands = {work, row, rows, ceil_div(BAND_CYCLES, cost)};
+    pool_run(work->engine->pool, ceil_div(rows, bands.height), run_band, &bands);
+}

@@ -1,0 +1,20 @@
+/* Threads that share out numbered jobs. */
+#ifndef BASE_POOL_H
+#define BASE_POOL_H
+
+#include "base/error.h"
+
+typedef struct Pool Pool;
+typedef void PoolJob(void *context, int index);
+
+/* The processors that this process may run on. */
+int pool_processors(void);
+
+/* `threads` counts the caller, which works too. */
+Error pool_create(Pool **pool, int threads);
+void pool_destroy(Pool **pool);
+
+/* Runs job(context, 0) to job(context, count - 1) in any order, and returns when all are done. */
+void pool_run(Pool *pool, int count, PoolJob *job, void *context);
+
+#endif

@@ -1,0 +1,53 @@
+/* Frames in, frames out: sorts out the repeats, and lends the other frames to the window. */
+#ifndef DENOISE_DENOISER_H
+#define DENOISE_DENOISER_H
+
+#include "base/arena.h"
+#include "src/denoise/repeats.h"
+#include "src/denoise/window.h"
+
+/* One of the engine's pictures. It is free when no frame shows it. */
+typedef struct Slot {
+    Picture *picture;
+    int users;
+} Slot;
+
+typedef struct Frame {
+    Arena arena; /* reset when the frame has been received */
+    Slot *slot;
+    Change change; /* from the frame before */
+    int repeats;   /* how many frames in a row, up to this one, repeat their predecessor */
+} Frame;
+
+typedef struct Denoiser {
+    Settings settings;
+    Plan plan;
+    Pool *pool;
+    Engine *engine;
+    Region region;
+    Window window;
+
+    Slot *slots;
+    Frame *frames; /* a ring */
+    int capacity;
+    int64_t sent, sorted, received;
+    bool finished;
+} Denoiser;
+
+/* The denoiser must not move afterwards, and is to be closed even after an error. */
+Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const Settings *settings);
+void denoiser_close(Denoiser *denoiser);
+
+void denoiser_context(int *before, int *after);
+
+/* A frame that is ready has to be received before the next is sent. */
+bool denoiser_ready(const Denoiser *denoiser);
+
+Error denoiser_send(Denoiser *denoiser, const avd_planes *frame);
+
+/* Does some of the work that is left after `finished` has been set, until a frame is ready. */
+Error denoiser_drain(Denoiser *denoiser);
+
+Error denoiser_receive(Denoiser *denoiser, const avd_planes *frame, avd_frame_info *info);
+
+#endif

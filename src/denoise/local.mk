@@ -1,0 +1,53 @@
+noinst_LTLIBRARIES += libavdenoise.la
+libavdenoise_la_LIBADD =
+libavdenoise_la_SOURCES = \
+    src/avdenoise.h \
+    base/arena.c base/arena.h \
+    base/common.h \
+    base/error.c base/error.h \
+    base/log.c base/log.h \
+    base/pool.c base/pool.h \
+    base/region.c base/region.h \
+    kernels/constants.h \
+    kernels/surface.c kernels/surface.h \
+    kernels/tables.c kernels/tables.h \
+    kernels/types.h \
+    kernels/weights.c \
+    kernels/cpu/aggregate.c kernels/cpu/aggregate.h \
+    kernels/cpu/dsp.c kernels/cpu/dsp.h \
+    kernels/cpu/gain.c kernels/cpu/gain.h \
+    kernels/cpu/match.c \
+    kernels/cpu/motion.c kernels/cpu/motion.h \
+    kernels/cpu/pyramid.c kernels/cpu/pyramid.h \
+    kernels/cpu/transform.c kernels/cpu/transform.h \
+    kernels/cpu/tube.c kernels/cpu/tube.h \
+    backends/backend.h \
+    backends/plan.h \
+    backends/registry.c backends/registry.h \
+    backends/cpu/engine.c backends/cpu/engine.h \
+    backends/cpu/motion_passes.c \
+    backends/cpu/tube_passes.c \
+    src/denoise/api.c \
+    src/denoise/cuts.c src/denoise/cuts.h \
+    src/denoise/denoiser.c src/denoise/denoiser.h \
+    src/denoise/noise_model.c src/denoise/noise_model.h \
+    src/denoise/noise_survey.c src/denoise/noise_survey.h \
+    src/denoise/planner.c src/denoise/planner.h \
+    src/denoise/quantile.c src/denoise/quantile.h \
+    src/denoise/repeats.c src/denoise/repeats.h \
+    src/denoise/settings.c src/denoise/settings.h \
+    src/denoise/transfer.c src/denoise/transfer.h \
+    src/denoise/window.c src/denoise/window.h
+
+if HAVE_AVX2
+noinst_LTLIBRARIES += libavx2.la
+libavdenoise_la_LIBADD += libavx2.la
+libavx2_la_CFLAGS = $(AM_CFLAGS) $(AVX2_CFLAGS)
+libavx2_la_SOURCES = \
+    kernels/cpu/x86/aggregate_avx2.c \
+    kernels/cpu/x86/avx2.h \
+    kernels/cpu/x86/gain_avx2.c \
+    kernels/cpu/x86/match_avx2.c \
+    kernels/cpu/x86/pyramid_avx2.c \
+    kernels/cpu/x86/transform_avx2.c
+endif

@@ -1,0 +1,21 @@
+/* The noise of one plane: a spectrum times a curve over brightness. Figures are in 8-bit steps. */
+#ifndef DENOISE_NOISE_MODEL_H
+#define DENOISE_NOISE_MODEL_H
+
+#include "src/denoise/noise_survey.h"
+
+typedef struct NoiseModel {
+    float spectrum[TUBE_MAX][BLOCK_AREA]; /* variances, at a level of 1 */
+    float level[BRIGHTNESS_BINS];
+    float sigma; /* of a sample, over the whole picture */
+} NoiseModel;
+
+void noise_model(NoiseModel *out, const NoiseSummary *pool, int tube_length);
+void noise_white(NoiseModel *out, float sigma);
+
+/* The variance in each temporal plane of unit noise with this correlation from frame to frame. */
+void noise_lingering(float out[TUBE_MAX], float correlation, int tube_length);
+
+void noise_table(NoiseTable *out, const NoiseModel *model, float strength, int depth);
+
+#endif

@@ -1,0 +1,37 @@
+/* Picks the tubes of one span that show noise and little else. Figures are in 8-bit steps. */
+#ifndef DENOISE_NOISE_SURVEY_H
+#define DENOISE_NOISE_SURVEY_H
+
+#include "base/region.h"
+#include "kernels/types.h"
+
+/* Below any noise that samples can hold; keeps ratios and logarithms finite. */
+#define POWER_FLOOR 1e-8f
+
+/* Every member is a sum, so that summaries can be weighted and added. */
+typedef struct NoiseSummary {
+    float tubes[BRIGHTNESS_BINS];
+    float trust[BRIGHTNESS_BINS];
+    float log_power[BRIGHTNESS_BINS]; /* times the trust */
+    float band[BANDS][BLOCK_AREA];    /* every bin's over its power, times its trust */
+} NoiseSummary;
+
+typedef struct NoiseScratch {
+    struct Candidate *candidates;
+    float *values;
+} NoiseScratch;
+
+/* For both rounds of a region. */
+void noise_carve(NoiseScratch *scratch, Region *region, int samples);
+
+void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSample *samples,
+                     int count, int tube_length, int depth);
+void noise_pool(NoiseSummary *pool, const NoiseSummary *summary, float weight);
+
+/* The band that holds the least of the picture. A bin's power is the mean of it. */
+static inline int cleanest_band(int tube_length)
+{
+    return band_of(tube_length - 1, tube_length);
+}
+
+#endif

@@ -1,0 +1,22 @@
+#ifndef DENOISE_SETTINGS_H
+#define DENOISE_SETTINGS_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "kernels/types.h"
+#include "src/avdenoise.h"
+
+/* The caller's format and settings, checked and spelled out by plane. */
+typedef struct Settings {
+    int planes;
+    PlaneShape shapes[MAX_PLANES]; /* as the caller has them, so perhaps smaller than a block */
+    float strength[MAX_PLANES];    /* 0 for a plane that is left alone */
+    bool measure;
+    float sigma;
+    int64_t first_frame;
+} Settings;
+
+Error settings_init(Settings *out, const avd_format *format, const avd_settings *settings);
+
+#endif

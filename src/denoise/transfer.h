@@ -1,0 +1,12 @@
+/* Copies between the caller's planes and a picture. */
+#ifndef DENOISE_TRANSFER_H
+#define DENOISE_TRANSFER_H
+
+#include "backends/backend.h"
+#include "src/denoise/settings.h"
+
+/* Planes smaller than a block are mirrored out to one. */
+void transfer_in(Picture *picture, const avd_planes *frame, const Settings *settings, Pool *pool);
+void transfer_out(Picture *picture, const avd_planes *frame, const Settings *settings, Pool *pool);
+
+#endif

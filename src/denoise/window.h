@@ -1,0 +1,65 @@
+/*
+ * The distinct pictures in flight, and the order in which the stages visit them:
+ *
+ *     resolved <= summarised <= measured <= judged <= matched <= added
+ *
+ * Each count waits until the next one is far enough ahead for all that its step looks at.
+ */
+#ifndef DENOISE_WINDOW_H
+#define DENOISE_WINDOW_H
+
+#include "backends/backend.h"
+#include "src/denoise/cuts.h"
+#include "src/denoise/noise_model.h"
+#include "src/denoise/settings.h"
+
+/* Measurements of this many spans on either side are pooled. */
+#define NOISE_RADIUS 8
+
+typedef struct Entry {
+    Picture *picture;
+    int64_t frame; /* the number of the first frame that shows it */
+    bool held;     /* it is the picture before, shown for too long to count as a repeat */
+    bool scene_start;
+    bool measured; /* the span that starts here */
+    Match match;   /* with the picture before */
+    NoiseSummary noise[MAX_PLANES];
+    float sigma[MAX_PLANES];
+} Entry;
+
+typedef struct Window {
+    Engine *engine;
+    const Plan *plan;
+    const Settings *settings;
+
+    Entry *entries; /* a ring */
+    int capacity;
+    int64_t added, matched, judged, measured, summarised, resolved;
+    bool complete; /* nothing more will be added */
+
+    NoiseScratch scratch;
+    NoiseTable tables[MAX_PLANES];
+    float sigma[MAX_PLANES]; /* of the last span filtered */
+} Window;
+
+/* The most pictures that can have been added and not be ready. */
+int window_latency(int lag);
+
+/* How many pictures before and after its own a result depends on. */
+void window_context(int *before, int *after);
+
+/* For both rounds of a region; `plan` and `engine` are set. */
+void window_carve(Window *window, Region *region);
+
+/* The picture has to stay until its result has been taken. */
+Error window_add(Window *window, Picture *picture, int64_t frame, bool held);
+
+/* Takes a step without a new picture, after the last. */
+Error window_drain(Window *window);
+
+/* Whether it is time to wait for the picture with this sequence number to be resolved. */
+bool window_ready(const Window *window, int64_t sequence);
+
+Entry *window_entry(const Window *window, int64_t sequence);
+
+#endif
