@@ -66,5 +66,5 @@ void tables_init(Tables *tables)
     for (int y = 0; y < BLOCK; y++)
         for (int x = 0; x < BLOCK; x++)
             tables->window[y][x] =
-                (float)sqrt(sin(M_PI * (y + 0.5) / BLOCK) * sin(M_PI * (x + 0.5) / BLOCK));
+                (float)pow(sin(M_PI * (y + 0.5) / BLOCK) * sin(M_PI * (x + 0.5) / BLOCK), 0.7);
 }

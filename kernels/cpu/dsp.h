@@ -23,6 +23,16 @@ typedef struct TubeBlocks {
     uint8_t shift_x[TUBE_MAX], shift_y[TUBE_MAX]; /* which bases */
 } TubeBlocks;
 
+/* A window to search for. Rows y and y + MATCH_SIZE / 2 lie side by side. */
+typedef struct Patch {
+    _Alignas(32) uint8_t rows[MATCH_SIZE / 2][2][MATCH_SIZE];
+} Patch;
+
+static inline int patch_offset(int difference_of_sums)
+{
+    return (difference_of_sums + MATCH_SIZE * MATCH_SIZE / 2) >> 8;
+}
+
 /* The order of ssd_cross()'s results. */
 enum {
     CROSS_CENTRE,
@@ -39,11 +49,13 @@ typedef struct Dsp {
     /* Means of 2x2 samples. */
     void (*halve_row)(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width);
 
-    /* Differences of MATCH_SIZE windows: at b, at the 3x3 places around b in raster order, and
-     * squared at b and its four neighbours. */
-    int (*sad)(const uint8_t *a, const uint8_t *b, ptrdiff_t stride);
-    void (*sad_3x3)(int out[9], const uint8_t *a, const uint8_t *b, ptrdiff_t stride);
-    void (*ssd_cross)(int out[CROSS_POINTS], const uint8_t *a, const uint8_t *b, ptrdiff_t stride);
+    /* Loads the window at a, made as bright as the one at b, so that flicker is not motion. */
+    void (*load_patch)(Patch *out, const uint8_t *a, const uint8_t *b, ptrdiff_t stride);
+    /* Differences from the window at b, from the 3x3 windows around it in raster order, and
+     * squared from it and its four neighbours. */
+    int (*sad)(const Patch *a, const uint8_t *b, ptrdiff_t stride);
+    void (*sad_3x3)(int out[9], const Patch *a, const uint8_t *b, ptrdiff_t stride);
+    void (*ssd_cross)(int out[CROSS_POINTS], const Patch *a, const uint8_t *b, ptrdiff_t stride);
 
     void (*transform)(Cube *out, const TubeBlocks *blocks, const Tables *tables);
     /* Keeps of each coefficient the part that is noise. Returns the sum of the squared gains. */

@@ -42,8 +42,8 @@ typedef struct Offset {
 } Offset;
 
 typedef struct Cell {
+    Patch patch;
     const MotionSearch *search;
-    const uint8_t *window;
     int x, y;     /* of the window */
     Offset prior; /* the parent's vector */
     int stray_cost;
@@ -77,7 +77,7 @@ static inline int stray(const Cell *cell, int x, int y)
 static inline void try_offset(Cell *cell, Offset offset)
 {
     const MotionSearch *search = cell->search;
-    const int cost = search->dsp->sad(cell->window, cell_target(cell, offset), search->to->stride) +
+    const int cost = search->dsp->sad(&cell->patch, cell_target(cell, offset), search->to->stride) +
                      stray(cell, offset.x, offset.y);
     const int better = cost < cell->best_cost;
     cell->best.x = better ? offset.x : cell->best.x;
@@ -90,7 +90,7 @@ static inline int refine(Cell *cell)
 {
     int sads[9];
     const MotionSearch *search = cell->search;
-    search->dsp->sad_3x3(sads, cell->window, cell_target(cell, cell->best), search->to->stride);
+    search->dsp->sad_3x3(sads, &cell->patch, cell_target(cell, cell->best), search->to->stride);
 
     int key = INT_MAX;
 #pragma GCC unroll 9
@@ -120,7 +120,7 @@ static inline Vector finish(const Cell *cell, Vector prior)
 {
     int ssd[CROSS_POINTS];
     const MotionSearch *search = cell->search;
-    search->dsp->ssd_cross(ssd, cell->window, cell_target(cell, cell->best), search->to->stride);
+    search->dsp->ssd_cross(ssd, &cell->patch, cell_target(cell, cell->best), search->to->stride);
 
     const int pull = imax(FLAT_PULL >> 2 * search->level, 1);
     const int x = cell->best.x * VECTOR_ONE, y = cell->best.y * VECTOR_ONE;
@@ -196,9 +196,10 @@ void motion_search_row(const Surface *out, const MotionSearch *search, int row)
         if (search->parents && column % 2 == 0)
             list_candidates(&list, search->parents, column / 2, row / 2);
         cell.x = column * BLOCK - MATCH_MARGIN;
-        cell.window = surface_at(search->from, cell.x, cell.y);
         cell.best = cell.prior = list.offsets[0];
         cell.best_cost = INT_MAX;
+        search->dsp->load_patch(&cell.patch, surface_at(search->from, cell.x, cell.y),
+                                cell_target(&cell, cell.prior), search->to->stride);
         if (search->parents)
             search_from(&cell, &list);
         else

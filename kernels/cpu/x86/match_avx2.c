@@ -3,12 +3,12 @@
 
 #define HALF (MATCH_SIZE / 2)
 
-/* Rows y and y + 8 of a window. Unlike adjacent rows, the pair also serves the windows above and
+/* Rows 0 and 8 of a window. Unlike adjacent rows, the pair also serves the windows above and
  * below. */
-static ALWAYS_INLINE __m256i load_pair(const uint8_t *window, ptrdiff_t stride, int y)
+static ALWAYS_INLINE __m256i load_pair(const uint8_t *window, ptrdiff_t stride)
 {
-    return _mm256_inserti128_si256(_mm256_castsi128_si256(load128(window + y * stride)),
-                                   load128(window + (y + HALF) * stride), 1);
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(load128(window)),
+                                   load128(window + HALF * stride), 1);
 }
 
 static ALWAYS_INLINE __m128i fold(__m256i sums)
@@ -22,29 +22,46 @@ static ALWAYS_INLINE uint64_t sum_quadwords(__m256i sums)
     return _mm_cvtsi128_si64(_mm_add_epi32(half, _mm_unpackhi_epi64(half, half)));
 }
 
-static int sad(const uint8_t *a, const uint8_t *b, ptrdiff_t stride)
+static void load_patch(Patch *out, const uint8_t *a, const uint8_t *b, ptrdiff_t stride)
+{
+    const __m256i zero = _mm256_setzero_si256();
+    __m256i rows[HALF], sum_a = zero, sum_b = zero;
+    UNROLL
+    for (int y = 0; y < HALF; y++, a += stride, b += stride) {
+        rows[y] = load_pair(a, stride);
+        sum_a = _mm256_add_epi32(sum_a, _mm256_sad_epu8(rows[y], zero));
+        sum_b = _mm256_add_epi32(sum_b, _mm256_sad_epu8(load_pair(b, stride), zero));
+    }
+    const int offset = patch_offset((int32_t)sum_quadwords(_mm256_sub_epi32(sum_b, sum_a)));
+    const __m256i up = _mm256_set1_epi8((char)imax(offset, 0));
+    const __m256i down = _mm256_set1_epi8((char)imax(-offset, 0));
+    UNROLL
+    for (int y = 0; y < HALF; y++)
+        store256(out->rows[y], _mm256_subs_epu8(_mm256_adds_epu8(rows[y], up), down));
+}
+
+static int sad(const Patch *a, const uint8_t *b, ptrdiff_t stride)
 {
     __m256i sum = _mm256_setzero_si256();
     UNROLL
-    for (int y = 0; y < HALF; y++, a += stride, b += stride)
-        sum = _mm256_add_epi32(sum,
-                               _mm256_sad_epu8(load_pair(a, stride, 0), load_pair(b, stride, 0)));
+    for (int y = 0; y < HALF; y++, b += stride)
+        sum = _mm256_add_epi32(sum, _mm256_sad_epu8(load256(a->rows[y]), load_pair(b, stride)));
     return (int)sum_quadwords(sum);
 }
 
-static void sad_3x3(int out[9], const uint8_t *a, const uint8_t *b, ptrdiff_t stride)
+static void sad_3x3(int out[9], const Patch *a, const uint8_t *b, ptrdiff_t stride)
 {
     __m256i rows[HALF];
     UNROLL
-    for (int y = 0; y < HALF; y++, a += stride)
-        rows[y] = load_pair(a, stride, 0);
+    for (int y = 0; y < HALF; y++)
+        rows[y] = load256(a->rows[y]);
 
     for (int dx = 0; dx < 3; dx++) {
         const uint8_t *row = b - stride + dx - 1;
         __m256i sums[3] = {0};
         UNROLL
         for (int y = 0; y < HALF + 2; y++, row += stride) {
-            const __m256i pair = load_pair(row, stride, 0);
+            const __m256i pair = load_pair(row, stride);
             UNROLL
             for (int dy = 0; dy < 3; dy++)
                 if (y >= dy && y - dy < HALF)
@@ -71,12 +88,13 @@ static ALWAYS_INLINE __m256i add_squares(__m256i sum, __m256i a, __m256i b)
     return _mm256_add_epi32(sum, _mm256_madd_epi16(difference, difference));
 }
 
-static void ssd_cross(int out[CROSS_POINTS], const uint8_t *a, const uint8_t *b, ptrdiff_t stride)
+static void ssd_cross(int out[CROSS_POINTS], const Patch *a, const uint8_t *b, ptrdiff_t stride)
 {
     __m256i sums[CROSS_POINTS] = {0};
     __m256i above = load_words(b - stride), level = load_words(b);
-    for (int y = 0; y < MATCH_SIZE; y++, a += stride, b += stride) {
-        const __m256i row = load_words(a), below = load_words(b + stride);
+    UNROLL
+    for (int y = 0; y < MATCH_SIZE; y++, b += stride) {
+        const __m256i row = load_words(a->rows[y % HALF][y / HALF]), below = load_words(b + stride);
         sums[CROSS_CENTRE] = add_squares(sums[CROSS_CENTRE], row, level);
         sums[CROSS_LEFT] = add_squares(sums[CROSS_LEFT], row, load_words(b - 1));
         sums[CROSS_RIGHT] = add_squares(sums[CROSS_RIGHT], row, load_words(b + 1));
@@ -94,6 +112,7 @@ static void ssd_cross(int out[CROSS_POINTS], const uint8_t *a, const uint8_t *b,
 
 void dsp_init_match_avx2(Dsp *dsp)
 {
+    dsp->load_patch = load_patch;
     dsp->sad = sad;
     dsp->sad_3x3 = sad_3x3;
     dsp->ssd_cross = ssd_cross;
