@@ -11,8 +11,8 @@ typedef void PoolJob(void *context, int index);
 int pool_processors(void);
 
 /* `threads` counts the caller, which works too. */
-Error pool_create(Pool **pool, int threads);
-void pool_destroy(Pool **pool);
+Error pool_create(Pool **result, int threads);
+void pool_destroy(Pool **handle);
 
 /* Runs job(context, 0) to job(context, count - 1) in any order, and returns when all are done. */
 void pool_run(Pool *pool, int count, PoolJob *job, void *context);

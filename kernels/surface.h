@@ -44,6 +44,14 @@ static inline int row_sample(const void *row, Element element, int x)
     return element == ELEMENT_U8 ? ((const uint8_t *)row)[x] : ((const uint16_t *)row)[x];
 }
 
+static inline void row_store(void *row, Element element, int x, int value)
+{
+    if (element == ELEMENT_U8)
+        ((uint8_t *)row)[x] = value;
+    else
+        ((uint16_t *)row)[x] = value;
+}
+
 static inline int surface_sample(const Surface *surface, int x, int y)
 {
     return row_sample(surface_at(surface, 0, y), surface->element, x);

@@ -99,7 +99,7 @@ typedef struct avd_settings {
     /* Multiplies the noise level, and is itself multiplied by the figure for the plane. A plane
      * at strength 0 comes back bit for bit. */
     double strength, luma_strength, chroma_strength;
-    double sigma; /* white noise of this many 8-bit steps; negative to measure the noise */
+    double sigma;        /* white noise of this many 8-bit steps; negative to measure the noise */
     int64_t first_frame; /* the number in the whole video of the first frame sent, from 0 */
 } avd_settings;
 

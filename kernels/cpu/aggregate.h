@@ -27,11 +27,7 @@ static inline void resolve_sample(void *samples, Accumulator *sums, int x, int d
     if (sum.weight && sum.weight <= WEIGHT_SUM_LIMIT)
         value -=
             (int)lrintf((float)(int32_t)sum.removed / ((float)sum.weight * removed_scale(depth)));
-    value = iclip(value, 0, (1 << depth) - 1);
-    if (depth > 8)
-        ((uint16_t *)samples)[x] = value;
-    else
-        ((uint8_t *)samples)[x] = value;
+    row_store(samples, sample_element(depth), x, iclip(value, 0, (1 << depth) - 1));
     sums[x] = (Accumulator){0};
 }
 

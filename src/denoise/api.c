@@ -91,32 +91,36 @@ static Error open_device(avd_device *device, const avd_device_options *options)
     return error ? error : pool_create(&device->host.pool, device->host.threads);
 }
 
-avd_status avd_device_open(avd_device **result, const avd_device_options *options)
+static void release_device(avd_device *device)
 {
-    if (!result)
-        return AVD_ERROR_ARGUMENT;
-    avd_device *device = *result = malloc(sizeof(*device));
-    if (!device)
-        return AVD_ERROR_MEMORY;
-    *device = (avd_device){.options = AVD_DEVICE_OPTIONS_INIT, .references = 1};
-    const Error error = open_device(device, options);
-    if (error)
-        avd_device_close(result);
-    return (avd_status)error;
-}
-
-void avd_device_close(avd_device **handle)
-{
-    avd_device *device = handle ? *handle : NULL;
-    if (!device)
-        return;
-    *handle = NULL;
     if (--device->references > 0)
         return;
     if (device->processor)
         device->processor->backend->close(device->processor);
     pool_destroy(&device->host.pool);
     free(device);
+}
+
+avd_status avd_device_open(avd_device **device, const avd_device_options *options)
+{
+    if (!device)
+        return AVD_ERROR_ARGUMENT;
+    *device = malloc(sizeof(**device));
+    if (!*device)
+        return AVD_ERROR_MEMORY;
+    **device = (avd_device){.options = AVD_DEVICE_OPTIONS_INIT, .references = 1};
+    const Error error = open_device(*device, options);
+    if (error)
+        avd_device_close(device);
+    return (avd_status)error;
+}
+
+void avd_device_close(avd_device **device)
+{
+    if (!device || !*device)
+        return;
+    release_device(*device);
+    *device = NULL;
 }
 
 const char *avd_device_backend(const avd_device *device)
@@ -129,42 +133,46 @@ const char *avd_device_name(const avd_device *device)
     return device->processor->name;
 }
 
-avd_status avd_denoiser_create(avd_denoiser **result, avd_device *device,
-                               const avd_format *their_format, const avd_settings *their_settings)
+static Error import_settings(Settings *out, const avd_format *format, const avd_settings *settings)
 {
-    if (!result)
+    avd_format our_format = AVD_FORMAT_INIT;
+    avd_settings our_settings = AVD_SETTINGS_INIT;
+    if (!import(&our_format, sizeof(our_format), format) ||
+        !import(&our_settings, sizeof(our_settings), settings))
+        return ERROR_ARGUMENT;
+    return settings_init(out, &our_format, &our_settings);
+}
+
+avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
+                               const avd_format *format, const avd_settings *settings)
+{
+    if (!denoiser)
         return AVD_ERROR_ARGUMENT;
-    *result = NULL;
-    avd_format format = AVD_FORMAT_INIT;
-    avd_settings wanted = AVD_SETTINGS_INIT;
-    if (!device || !import(&format, sizeof(format), their_format) ||
-        !import(&wanted, sizeof(wanted), their_settings))
-        return AVD_ERROR_ARGUMENT;
-    Settings settings;
-    Error error = settings_init(&settings, &format, &wanted);
+    *denoiser = NULL;
+    Settings checked;
+    Error error = device ? import_settings(&checked, format, settings) : ERROR_ARGUMENT;
     if (error)
         return (avd_status)error;
 
-    avd_denoiser *denoiser = *result = calloc(1, sizeof(*denoiser));
-    if (!denoiser)
+    *denoiser = calloc(1, sizeof(**denoiser));
+    if (!*denoiser)
         return AVD_ERROR_MEMORY;
-    denoiser->device = device;
+    (*denoiser)->device = device;
     device->references++;
-    error = denoiser_open(&denoiser->core, device->processor, device->host.pool, &settings);
+    error = denoiser_open(&(*denoiser)->core, device->processor, device->host.pool, &checked);
     if (error)
-        avd_denoiser_destroy(result);
+        avd_denoiser_destroy(denoiser);
     return (avd_status)error;
 }
 
-void avd_denoiser_destroy(avd_denoiser **handle)
+void avd_denoiser_destroy(avd_denoiser **denoiser)
 {
-    avd_denoiser *denoiser = handle ? *handle : NULL;
-    if (!denoiser)
+    if (!denoiser || !*denoiser)
         return;
-    denoiser_close(&denoiser->core);
-    avd_device_close(&denoiser->device);
-    free(denoiser);
-    *handle = NULL;
+    denoiser_close(&(*denoiser)->core);
+    release_device((*denoiser)->device);
+    free(*denoiser);
+    *denoiser = NULL;
 }
 
 void avd_denoiser_context(const avd_denoiser *denoiser, int *before, int *after)
@@ -208,10 +216,10 @@ avd_status avd_denoiser_finish(avd_denoiser *denoiser)
 }
 
 avd_status avd_denoiser_receive(avd_denoiser *denoiser, const avd_planes *frame,
-                                avd_frame_info *their_info)
+                                avd_frame_info *info)
 {
-    avd_frame_info info = AVD_FRAME_INFO_INIT;
-    if (!planes_valid(denoiser, frame) || (their_info && !import(&info, sizeof(info), their_info)))
+    avd_frame_info ours = AVD_FRAME_INFO_INIT;
+    if (!planes_valid(denoiser, frame) || (info && !import(&ours, sizeof(ours), info)))
         return AVD_ERROR_ARGUMENT;
     Denoiser *core = &denoiser->core;
     if (!denoiser->failure && core->finished)
@@ -221,8 +229,8 @@ avd_status avd_denoiser_receive(avd_denoiser *denoiser, const avd_planes *frame,
     if (!denoiser_ready(core))
         return core->finished ? AVD_END : AVD_AGAIN;
 
-    denoiser->failure = denoiser_receive(core, frame, &info);
-    if (their_info && !denoiser->failure)
-        memcpy(their_info, &info, info.size);
+    denoiser->failure = denoiser_receive(core, frame, &ours);
+    if (info && !denoiser->failure)
+        memcpy(info, &ours, ours.size);
     return (avd_status)denoiser->failure;
 }

@@ -141,6 +141,8 @@ Error denoiser_send(Denoiser *denoiser, const avd_planes *planes)
 
     Picture *picture = frame->slot->picture;
     transfer_in(picture, planes, &denoiser->settings, denoiser->pool);
+    for (int p = 0; p < denoiser->plan.planes; p++)
+        frame->slot->bars[p] = bars_find(&picture->planes[p]);
     frame->change =
         at ? change_between(frame_at(denoiser, at - 1)->slot->picture, picture, &denoiser->plan)
            : change_unknown;
@@ -163,6 +165,8 @@ Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_i
     const Error error = denoiser->engine->backend->wait(denoiser->engine, picture, STAGE_RESOLVE);
     if (error)
         return error;
+    for (int p = 0; p < denoiser->plan.planes; p++)
+        bars_restore(&picture->planes[p], &frame->slot->bars[p]);
     transfer_out(picture, planes, &denoiser->settings, denoiser->pool);
 
     const Entry *entry = window_entry(&denoiser->window, picture->sequence);

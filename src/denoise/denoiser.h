@@ -3,12 +3,14 @@
 #define DENOISE_DENOISER_H
 
 #include "base/arena.h"
+#include "src/denoise/bars.h"
 #include "src/denoise/repeats.h"
 #include "src/denoise/window.h"
 
 /* One of the engine's pictures. It is free when no frame shows it. */
 typedef struct Slot {
     Picture *picture;
+    Bars bars[MAX_PLANES];
     int users;
 } Slot;
 
@@ -43,11 +45,11 @@ void denoiser_context(int *before, int *after);
 /* A frame that is ready has to be received before the next is sent. */
 bool denoiser_ready(const Denoiser *denoiser);
 
-Error denoiser_send(Denoiser *denoiser, const avd_planes *frame);
+Error denoiser_send(Denoiser *denoiser, const avd_planes *planes);
 
 /* Does some of the work that is left after `finished` has been set, until a frame is ready. */
 Error denoiser_drain(Denoiser *denoiser);
 
-Error denoiser_receive(Denoiser *denoiser, const avd_planes *frame, avd_frame_info *info);
+Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_info *info);
 
 #endif

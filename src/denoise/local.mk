@@ -28,6 +28,7 @@ libavdenoise_la_SOURCES = \
     backends/cpu/motion_passes.c \
     backends/cpu/tube_passes.c \
     src/denoise/api.c \
+    src/denoise/bars.c src/denoise/bars.h \
     src/denoise/cuts.c src/denoise/cuts.h \
     src/denoise/denoiser.c src/denoise/denoiser.h \
     src/denoise/noise_model.c src/denoise/noise_model.h \

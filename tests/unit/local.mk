@@ -1,0 +1,28 @@
+if HAVE_CHECK
+check_LTLIBRARIES += tests/unit/libsupport.la
+tests_unit_libsupport_la_LIBADD = libavdenoise.la $(CHECK_LIBS)
+tests_unit_libsupport_la_SOURCES = \
+    tests/unit/dsp_cases.c tests/unit/dsp_cases.h \
+    tests/unit/runner.c tests/unit/runner.h \
+    tests/unit/video.c tests/unit/video.h
+AM_CPPFLAGS += $(CHECK_CFLAGS)
+
+# A program that names no sources and no libraries has its own .c file and these.
+LDADD = tests/unit/libsupport.la
+unit_tests = \
+    tests/unit/test_allocation \
+    tests/unit/test_api \
+    tests/unit/test_base \
+    tests/unit/test_denoiser \
+    tests/unit/test_kernels \
+    tests/unit/test_noise \
+    tests/unit/test_vector
+check_PROGRAMS += $(unit_tests) tests/unit/time_vector
+TESTS += $(unit_tests)
+
+tests_unit_test_allocation_LDFLAGS = \
+    -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=mmap,--wrap=mmap64
+else
+TESTS += tests/unit/check-is-missing
+endif
+EXTRA_DIST += tests/unit/check-is-missing

@@ -1,0 +1,155 @@
+/* How the public API treats its callers. */
+#include <math.h>
+
+#include "base/common.h"
+#include "tests/unit/runner.h"
+#include "tests/unit/video.h"
+
+static avd_device *device;
+static avd_denoiser *denoiser;
+static avd_format format;
+static avd_settings settings;
+
+static void set_up(void)
+{
+    device = open_cpu(2);
+    format = format_420(32, 24, 8);
+    settings = (avd_settings)AVD_SETTINGS_INIT;
+}
+
+static void tear_down(void)
+{
+    avd_denoiser_destroy(&denoiser);
+    avd_device_close(&device);
+}
+
+static avd_status create(void)
+{
+    return avd_denoiser_create(&denoiser, device, &format, &settings);
+}
+
+START_TEST(bad_formats_are_refused)
+{
+    const struct {
+        int *member, value;
+        avd_status status;
+    } cases[] = {
+        {&format.width, 0, AVD_ERROR_ARGUMENT},
+        {&format.height, -1, AVD_ERROR_ARGUMENT},
+        {&format.width, AVD_MAX_SIDE + 1, AVD_ERROR_TOO_LARGE},
+        {&format.depth, 7, AVD_ERROR_UNSUPPORTED},
+        {&format.depth, 17, AVD_ERROR_UNSUPPORTED},
+        {&format.chroma_shift_y, 3, AVD_ERROR_UNSUPPORTED},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        format = format_420(32, 24, 8);
+        *cases[i].member = cases[i].value;
+        ck_assert_int_eq(create(), cases[i].status);
+        ck_assert_ptr_null(denoiser);
+    }
+    format = format_420(AVD_MAX_SIDE, AVD_MAX_SIDE, 8);
+    ck_assert_int_eq(create(), AVD_ERROR_TOO_LARGE);
+}
+END_TEST
+
+START_TEST(bad_settings_are_refused)
+{
+    const struct {
+        double *member, value;
+    } cases[] = {
+        {&settings.strength, -1},
+        {&settings.luma_strength, NAN},
+        {&settings.chroma_strength, INFINITY},
+        {&settings.sigma, NAN},
+        {&settings.sigma, AVD_MAX_SIGMA + 1},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        settings = (avd_settings)AVD_SETTINGS_INIT;
+        *cases[i].member = cases[i].value;
+        ck_assert_int_eq(create(), AVD_ERROR_ARGUMENT);
+    }
+}
+END_TEST
+
+START_TEST(structures_may_be_older_but_not_newer)
+{
+    settings.size = sizeof(settings) + 8;
+    ck_assert_int_eq(create(), AVD_ERROR_ARGUMENT);
+    settings.size = 0;
+    ck_assert_int_eq(create(), AVD_ERROR_ARGUMENT);
+    settings.size = offsetof(avd_settings, first_frame);
+    settings.first_frame = -1;
+    ck_assert_int_eq(create(), AVD_OK);
+}
+END_TEST
+
+START_TEST(back_end_lists_are_checked)
+{
+    const char *const good[] = {NULL, "auto", "cpu", "cpu,cpu"};
+    const char *const bad[] = {"", ",", "cpu,", ",cpu", "cp", "cpux", "auto,cpu"};
+    for (int i = 0; i < COUNT_OF(good); i++)
+        ck_assert_int_eq(avd_check_backends(good[i]), AVD_OK);
+    for (int i = 0; i < COUNT_OF(bad); i++)
+        ck_assert_int_eq(avd_check_backends(bad[i]), AVD_ERROR_ARGUMENT);
+}
+END_TEST
+
+START_TEST(sending_waits_for_receiving)
+{
+    Video video = video_scene(format, 64, 0);
+    ck_assert_int_eq(create(), AVD_OK);
+    avd_device_close(&device); /* the denoiser keeps it alive */
+
+    avd_planes planes = video_planes(&video, 0);
+    ck_assert_int_eq(avd_denoiser_receive(denoiser, &planes, NULL), AVD_AGAIN);
+    int sent = 0;
+    avd_status status;
+    do {
+        planes = video_planes(&video, sent);
+        status = avd_denoiser_send(denoiser, &planes);
+    } while (status == AVD_OK && ++sent < video.frames);
+    ck_assert_int_eq(status, AVD_AGAIN);
+
+    ck_assert_int_eq(avd_denoiser_finish(denoiser), AVD_OK);
+    ck_assert_int_eq(avd_denoiser_send(denoiser, &planes), AVD_ERROR_ARGUMENT);
+    for (int frame = 0; frame < sent; frame++)
+        ck_assert_int_eq(avd_denoiser_receive(denoiser, &planes, NULL), AVD_OK);
+    ck_assert_int_eq(avd_denoiser_receive(denoiser, &planes, NULL), AVD_END);
+    video_free(&video);
+}
+END_TEST
+
+START_TEST(strides_may_be_negative_but_not_short)
+{
+    Video video = video_scene(format, 2, 0);
+    settings.strength = 0;
+    ck_assert_int_eq(create(), AVD_OK);
+    avd_planes planes = video_planes(&video, 0);
+    planes.stride[2]--;
+    ck_assert_int_eq(avd_denoiser_send(denoiser, &planes), AVD_ERROR_ARGUMENT);
+
+    planes = video_planes(&video, 0);
+    planes.data[0] = (char *)planes.data[0] + (format.height - 1) * planes.stride[0];
+    planes.stride[0] *= -1;
+    ck_assert_int_eq(avd_denoiser_send(denoiser, &planes), AVD_OK);
+    ck_assert_int_eq(avd_denoiser_finish(denoiser), AVD_OK);
+    planes = video_planes(&video, 1);
+    ck_assert_int_eq(avd_denoiser_receive(denoiser, &planes, NULL), AVD_OK);
+    FOR_EACH_SAMPLE (&video, 0, x, y)
+        ck_assert(video_get(&video, 1, 0, x, y) ==
+                  video_get(&video, 0, 0, x, format.height - 1 - y));
+    video_free(&video);
+}
+END_TEST
+
+const char *add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, bad_formats_are_refused);
+    tcase_add_test(tests, bad_settings_are_refused);
+    tcase_add_test(tests, structures_may_be_older_but_not_newer);
+    tcase_add_test(tests, back_end_lists_are_checked);
+    tcase_add_test(tests, sending_waits_for_receiving);
+    tcase_add_test(tests, strides_may_be_negative_but_not_short);
+    return NULL;
+}

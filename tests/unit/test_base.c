@@ -1,0 +1,97 @@
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/common.h"
+#include "base/pool.h"
+#include "base/region.h"
+#include "src/denoise/quantile.h"
+#include "tests/unit/runner.h"
+#include "tests/unit/video.h"
+
+static int cleaned;
+
+static void record_cleanup(void *digit)
+{
+    cleaned = 10 * cleaned + *(int *)digit;
+}
+
+START_TEST(arena_cleans_up_once_and_in_reverse)
+{
+    _Alignas(CACHE_LINE) unsigned char memory[3 * CACHE_LINE];
+    int digits[] = {1, 2, 3};
+    Arena arena;
+    cleaned = 0;
+    arena_init(&arena, memory, sizeof(memory));
+    ck_assert_int_eq(arena_defer(&arena, record_cleanup, &digits[0]), OK);
+    ck_assert_ptr_nonnull(arena_alloc(&arena, CACHE_LINE));
+    ck_assert_int_eq(arena_defer(&arena, record_cleanup, &digits[1]), OK);
+    ck_assert_ptr_null(arena_alloc(&arena, 1));
+    ck_assert_int_eq(arena_defer(&arena, record_cleanup, &digits[2]), ERROR_MEMORY);
+    ck_assert_int_eq(cleaned, 3);
+    arena_reset(&arena);
+    arena_reset(&arena);
+    ck_assert_int_eq(cleaned, 321);
+    ck_assert_ptr_eq(arena_alloc(&arena, sizeof(memory)), memory);
+}
+END_TEST
+
+START_TEST(region_refuses_what_cannot_be_had)
+{
+    Region region = {0};
+    ck_assert_ptr_null(region_take(&region, UINT64_C(1) << 62));
+    ck_assert_int_eq(region_commit(&region), ERROR_MEMORY);
+    region_free(&region);
+}
+END_TEST
+
+static void count_visit(void *visits, int index)
+{
+    atomic_fetch_add(&((atomic_int *)visits)[index], 1);
+}
+
+START_TEST(pool_runs_every_job_once)
+{
+    Pool *pool;
+    Random random = random_seeded(_i);
+    ck_assert_int_eq(pool_create(&pool, _i), OK);
+    int wrong = 0;
+    for (int round = 0; round < 2000; round++) {
+        atomic_int visits[64] = {0};
+        const int count = random_int(&random, 0, COUNT_OF(visits));
+        pool_run(pool, count, count_visit, visits);
+        for (int i = 0; i < COUNT_OF(visits); i++)
+            wrong += visits[i] != (i < count);
+    }
+    ck_assert_int_eq(wrong, 0);
+    pool_destroy(&pool);
+    ck_assert_ptr_null(pool);
+}
+END_TEST
+
+START_TEST(quantile_has_the_right_rank)
+{
+    Random random = random_seeded(_i);
+    float values[100];
+    const int count = random_int(&random, 1, COUNT_OF(values)), range = random_int(&random, 0, 200);
+    for (int i = 0; i < count; i++)
+        values[i] = (float)random_int(&random, 0, range);
+    const int rank = random_int(&random, 0, count - 1);
+    const float found = quantile(values, count, ((float)rank + 0.5f) / (float)count);
+    int below = 0, not_above = 0;
+    for (int i = 0; i < count; i++) {
+        below += values[i] < found;
+        not_above += values[i] <= found;
+    }
+    ck_assert(below <= rank && rank < not_above);
+}
+END_TEST
+
+const char *add_tests(TCase *tests)
+{
+    tcase_add_test(tests, arena_cleans_up_once_and_in_reverse);
+    tcase_add_test(tests, region_refuses_what_cannot_be_had);
+    tcase_add_loop_test(tests, pool_runs_every_job_once, 1, 9);
+    tcase_add_loop_test(tests, quantile_has_the_right_rank, 0, 20);
+    return NULL;
+}
