@@ -80,8 +80,9 @@ void cpu_measure(Work *work)
     for_tubes(work, measure_job);
 }
 
-/* A run reads more rows than the processor's own prefetcher can follow. */
-static inline void prefetch_sums(const TubeWork *work, const Tube *tube, int first, int end)
+/* A run reads more rows than the processor's own prefetcher can follow. Unless these are inlined,
+ * GCC takes them for functions without effect and drops the calls. */
+static ALWAYS_INLINE void prefetch_sums(const TubeWork *work, const Tube *tube, int first, int end)
 {
     for (int t = first; t < end; t++) {
         const Surface *sums = &work->sums[t]->surface;
@@ -92,6 +93,14 @@ static inline void prefetch_sums(const TubeWork *work, const Tube *tube, int fir
     }
 }
 
+static ALWAYS_INLINE void prefetch_samples(const TubeBlocks *blocks, int t)
+{
+    const uint8_t *row = (const uint8_t *)blocks->samples[t] + CACHE_LINE + CACHE_LINE / 2;
+#pragma GCC unroll 8
+    for (int y = 0; y < BLOCK; y++)
+        __builtin_prefetch(row + y * blocks->stride);
+}
+
 static void filter_run(Run *run, const TubeWork *work)
 {
     const Dsp *dsp = &work->engine->dsp;
@@ -100,6 +109,7 @@ static void filter_run(Run *run, const TubeWork *work)
     for (int i = 0; i < run->count; i++) {
         const Tube *tube = &run->tubes[i];
         Cube *cube = &run->removed[i];
+        prefetch_samples(&tube->blocks, i & (length - 1));
         prefetch_sums(work, tube, 0, length / 4);
         dsp->transform(cube, &tube->blocks, tables);
         prefetch_sums(work, tube, length / 4, length * 5 / 8);

@@ -44,8 +44,8 @@ Video video_noisy(const Video *clean, double sigma, bool grain, int seed);
 double video_psnr(const Video *a, const Video *b, int plane, int first, int frames);
 
 #define FOR_EACH_SAMPLE(video, plane, x, y)                                                        \
-    for (int y = 0; (y) < (video)->height[plane]; (y)++)                                           \
-        for (int x = 0; (x) < (video)->width[plane]; (x)++)
+    for (int(y) = 0; (y) < (video)->height[plane]; (y)++)                                          \
+        for (int(x) = 0; (x) < (video)->width[plane]; (x)++)
 
 Video video_denoise_on(avd_device *device, const Video *in, const avd_settings *settings);
 /* On the CPU; NULL for the default settings. */
