@@ -20,7 +20,13 @@ EXTRA_DIST += README.md docs quickstart tools/benchmark tools/install-packages
 EXTRA_DIST += tests/leaks.supp tests/quality.tsv
 
 include src/denoise/local.mk
+include backends/gpu/local.mk
+include backends/cuda/local.mk
+include backends/rocm/local.mk
+include backends/vulkan/local.mk
 include tests/unit/local.mk
+include tests/standin/local.mk
+include tests/vulkan/local.mk
 include tools/train/local.mk
 
 if BUILD_PROGRAM

@@ -47,6 +47,11 @@ AS_IF([test "$have_avx2" = yes], [
 ])
 AM_CONDITIONAL([HAVE_AVX2], [test "$have_avx2" = yes])
 
+AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is missing])])
+AVD_CUDA
+AVD_ROCM
+AVD_VULKAN
+
 AC_ARG_ENABLE([program],
     [AS_HELP_STRING([--disable-program], [build only the library, which needs no FFmpeg])],
     [], [enable_program=yes])
@@ -76,6 +81,9 @@ $PACKAGE_STRING
   Compiler:      $CC $CFLAGS
   Program:       $program_summary
   AVX2 kernels:  $have_avx2
+  CUDA:          $cuda_summary
+  ROCm:          $rocm_summary
+  Vulkan:        $vulkan_summary
   Unit tests:    $check_summary
 
 SUMMARY

@@ -10,6 +10,12 @@
 #include "base/pool.h"
 #include "kernels/surface.h"
 
+enum {
+    FORWARD,
+    BACKWARD,
+    DIRECTIONS
+};
+
 /* The host's view of one distinct picture. An engine owns Plan.pictures of them. */
 typedef struct Picture {
     Surface planes[MAX_PLANES];
@@ -25,35 +31,59 @@ typedef struct Job {
     int count;
     Picture *pictures[TUBE_MAX];
     Grid grids[MAX_PLANES];  /* to measure and to filter */
-    const NoiseTable *noise; /* to filter, by plane; read only during the call */
+    const NoiseTable *noise; /* to filter, by plane; the same for all jobs of a span */
 } Job;
 
 typedef struct Backend Backend;
 
+#define MAX_PROCESSORS 16
+
+/* Plain data, so that a probe can pass it through a pipe. */
+typedef struct ProcessorInfo {
+    char name[128];
+    uint64_t memory; /* in bytes; 0 if it has none of its own */
+    bool software;   /* a GPU API that runs on the CPU */
+    bool integrated;
+    Reason unusable; /* empty if it has what the kernels need */
+} ProcessorInfo;
+
+typedef struct ProcessorList {
+    int count;
+    ProcessorInfo processors[MAX_PROCESSORS];
+} ProcessorList;
+
+/* What the host lends a back end. It outlives the processor. */
+typedef struct Host {
+    Log log;
+    Reason *reason; /* of the last failure */
+    Pool *pool;     /* needed from compile() on */
+    int threads;
+    unsigned cpu_features;
+    const char *cache_folder; /* for compiled kernels; may not exist yet; NULL for none */
+} Host;
+
 /* An opened back end. Back ends extend this and Engine by making them a first member. */
 typedef struct Processor {
     const Backend *backend;
-    char name[128];
+    const Host *host;
 } Processor;
 
 /* A plan, compiled for one processor. */
 typedef struct Engine {
     const Backend *backend;
+    /* If the caller sets this, run() waits for every pass and adds its time, by pass. */
+    double *seconds;
 } Engine;
-
-/* What the host lends a back end. It outlives the processor. */
-typedef struct Host {
-    Log log;
-    Pool *pool;
-    int threads;
-    unsigned cpu_features;
-} Host;
 
 struct Backend {
     const char *name;
     int lag; /* how many pictures' work to queue behind a result before waiting for it */
+    const struct DeviceApi *api; /* of a GPU; such back ends load a driver, and need probing */
 
-    Error (*open)(Processor **processor, const Host *host);
+    /* An error, with its reason, if there is no driver or no processor at all. */
+    Error (*list)(const Backend *backend, ProcessorList *list, const Host *host);
+    /* `index` is that of a usable entry of the list. */
+    Error (*open)(const Backend *backend, Processor **processor, const Host *host, int index);
     void (*close)(Processor *processor);
 
     /* Takes all the memory that the stages need. The plan outlives the engine. */
@@ -65,8 +95,12 @@ struct Backend {
     Error (*run)(Engine *engine, const Job *job);
     /* Until the picture's last job of this stage is done, and the host may read what it wrote. */
     Error (*wait)(Engine *engine, Picture *picture, Stage stage);
+
+    /* Waits for the vectors of a picture's cells in one direction, to compare back ends by. */
+    Error (*read_vectors)(Engine *engine, Picture *picture, int direction, Vector *vectors);
 };
 
-extern const Backend backend_cpu;
+/* A GPU back end that was left out of the build has only its name. */
+extern const Backend backend_cuda, backend_rocm, backend_vulkan, backend_cpu;
 
 #endif

@@ -45,7 +45,7 @@ Error backends_open(Processor **processor, const BackendList *list, const Host *
 {
     for (int i = 0; i < list->count; i++) {
         const Backend *backend = list->backends[i];
-        const Error error = backend->open(processor, host);
+        const Error error = backend->open(backend, processor, host, 0);
         if (!error)
             return OK;
         log_line(&host->log, LOG_NOTICE, "%s skipped: %s", backend->name, error_string(error));

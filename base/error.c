@@ -1,5 +1,8 @@
 #include "base/error.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 const char *error_string(Error error)
 {
     switch (error) {
@@ -17,6 +20,24 @@ const char *error_string(Error error)
         return "the picture is too large";
     case ERROR_NO_BACKEND:
         return "no back end could be started";
+    case ERROR_DEVICE:
+        return "the device failed";
+    case ERROR_DEVICE_MEMORY:
+        return "the device is out of memory";
+    case ERROR_HANDLE:
+        return "a handle is of a closed or different device";
+    case ERROR_THREAD:
+        return "this back end's handles may not cross threads";
     }
     return "unknown error";
+}
+
+Error error_because(Error error, Reason *reason, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(reason->text, sizeof(reason->text), format, arguments) < 0)
+        reason->text[0] = '\0';
+    va_end(arguments);
+    return error;
 }

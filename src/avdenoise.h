@@ -39,6 +39,10 @@ typedef enum avd_status {
     AVD_ERROR_UNSUPPORTED = -4,
     AVD_ERROR_TOO_LARGE = -5,
     AVD_ERROR_NO_BACKEND = -6,
+    AVD_ERROR_DEVICE = -7, /* its driver failed, or it was lost */
+    AVD_ERROR_DEVICE_MEMORY = -8,
+    AVD_ERROR_HANDLE = -9,  /* one of a closed or different device */
+    AVD_ERROR_THREAD = -10, /* the back end may only be used on the thread that opened it */
 } avd_status;
 
 /* Both return static strings. */

@@ -2,14 +2,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/clock.h"
 #include "base/common.h"
 #include "kernels/cpu/motion.h"
-
-typedef struct CpuProcessor {
-    Processor base;
-    const Host *host;
-} CpuProcessor;
 
 static CpuPass *const passes[PASS_KINDS] = {
     [PASS_BLUR] = cpu_blur,     [PASS_HALVE] = cpu_halve,     [PASS_SEARCH] = cpu_search,
@@ -17,16 +14,23 @@ static CpuPass *const passes[PASS_KINDS] = {
     [PASS_TUBES] = cpu_tubes,   [PASS_RESOLVE] = cpu_resolve,
 };
 
-static Error cpu_open(Processor **result, const Host *host)
+static Error cpu_list(const Backend *backend, ProcessorList *list, const Host *host)
 {
-    CpuProcessor *processor = malloc(sizeof(*processor));
-    if (!processor)
-        return ERROR_MEMORY;
-    *processor = (CpuProcessor){.base.backend = &backend_cpu, .host = host};
-    (void)snprintf(processor->base.name, sizeof(processor->base.name), "%s, %d thread%s",
+    (void)backend;
+    *list = (ProcessorList){.count = 1};
+    (void)snprintf(list->processors[0].name, sizeof(list->processors[0].name), "%s, %d thread%s",
                    host->cpu_features & CPU_AVX2 ? "AVX2" : "plain C", host->threads,
                    host->threads == 1 ? "" : "s");
-    *result = &processor->base;
+    return OK;
+}
+
+static Error cpu_open(const Backend *backend, Processor **processor, const Host *host, int index)
+{
+    (void)index;
+    *processor = malloc(sizeof(**processor));
+    if (!*processor)
+        return ERROR_MEMORY;
+    **processor = (Processor){backend, host};
     return OK;
 }
 
@@ -107,13 +111,12 @@ static void cpu_release(Engine *base)
 
 static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan)
 {
-    const Host *host = ((CpuProcessor *)processor)->host;
+    const Host *host = processor->host;
     for (int i = 0; i < plan->pass_count; i++) {
         const Pass *pass = &plan->passes[i];
-        if (pass->kind >= PASS_KINDS || !passes[pass->kind]) {
-            log_line(&host->log, LOG_WARNING, "cpu has no kernel for the pass %s", pass->name);
-            return ERROR_UNSUPPORTED;
-        }
+        if (pass->kind >= PASS_KINDS || !passes[pass->kind])
+            return error_because(ERROR_UNSUPPORTED, host->reason, "no kernel for the pass %s",
+                                 pass->name);
     }
 
     CpuEngine *engine = malloc(sizeof(*engine));
@@ -143,8 +146,12 @@ static Error cpu_run(Engine *base, const Job *job)
     CpuEngine *engine = (CpuEngine *)base;
     for (int i = 0; i < engine->plan->pass_count; i++) {
         const Pass *pass = &engine->plan->passes[i];
-        if (pass->stage == job->stage)
-            passes[pass->kind](&(Work){engine, job, pass->output.index});
+        if (pass->stage != job->stage)
+            continue;
+        const double start = base->seconds ? clock_seconds() : 0;
+        passes[pass->kind](&(Work){engine, job, pass->output.index});
+        if (base->seconds)
+            base->seconds[i] += clock_seconds() - start;
     }
     return OK;
 }
@@ -156,8 +163,18 @@ static Error cpu_wait(Engine *engine, Picture *picture, Stage stage)
     return OK;
 }
 
+static Error cpu_read_vectors(Engine *engine, Picture *picture, int direction, Vector *vectors)
+{
+    (void)engine;
+    const Surface *field = &((CpuPicture *)picture)->vectors[direction];
+    for (int row = 0; row < field->height; row++, vectors += field->width)
+        memcpy(vectors, surface_at(field, 0, row), field->width * sizeof(Vector));
+    return OK;
+}
+
 const Backend backend_cpu = {
     .name = "cpu",
+    .list = cpu_list,
     .open = cpu_open,
     .close = cpu_close,
     .compile = cpu_compile,
@@ -165,6 +182,7 @@ const Backend backend_cpu = {
     .picture = cpu_picture,
     .run = cpu_run,
     .wait = cpu_wait,
+    .read_vectors = cpu_read_vectors,
 };
 
 /* Long against waking a thread, short against a frame. */

@@ -7,12 +7,6 @@
 #include "backends/backend.h"
 #include "kernels/cpu/tube.h"
 
-enum {
-    FORWARD,
-    BACKWARD,
-    DIRECTIONS
-};
-
 typedef struct CpuPicture {
     Picture base;
     Surface vectors[DIRECTIONS];

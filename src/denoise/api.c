@@ -25,6 +25,8 @@ SAME(AVD_MAX_PLANES, MAX_PLANES);
 struct avd_device {
     avd_device_options options;
     Host host;
+    Reason reason;
+    ProcessorList list;
     Processor *processor;
     int references;
 };
@@ -84,9 +86,11 @@ static Error open_device(avd_device *device, const avd_device_options *options)
 
     device->host = (Host){
         .log = {device->options.log ? forward_log : NULL, &device->options},
+        .reason = &device->reason,
         .threads = threads ? threads : imin(pool_processors(), AVD_MAX_THREADS),
         .cpu_features = cpu_features(),
     };
+    backend_cpu.list(&backend_cpu, &device->list, &device->host);
     const Error error = backends_open(&device->processor, &list, &device->host);
     return error ? error : pool_create(&device->host.pool, device->host.threads);
 }
@@ -130,7 +134,7 @@ const char *avd_device_backend(const avd_device *device)
 
 const char *avd_device_name(const avd_device *device)
 {
-    return device->processor->name;
+    return device->list.processors[0].name;
 }
 
 static Error import_settings(Settings *out, const avd_format *format, const avd_settings *settings)

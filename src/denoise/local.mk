@@ -3,6 +3,7 @@ libavdenoise_la_LIBADD =
 libavdenoise_la_SOURCES = \
     src/avdenoise.h \
     base/arena.c base/arena.h \
+    base/clock.h \
     base/common.h \
     base/error.c base/error.h \
     base/log.c base/log.h \

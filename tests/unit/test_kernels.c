@@ -1,5 +1,6 @@
 /* The C reference against what it is meant to compute. */
 #include <math.h>
+#include <string.h>
 
 #include "backends/cpu/engine.h"
 #include "kernels/cpu/aggregate.h"
@@ -104,13 +105,13 @@ START_TEST(motion_finds_a_pan)
     }
     Settings settings;
     Plan plan;
-    Host host = {.threads = 1};
+    Host host = {.reason = &(Reason){0}, .threads = 1};
     Processor *processor;
     Engine *engine;
     ck_assert_int_eq(settings_init(&settings, &video.format, &(avd_settings)AVD_SETTINGS_INIT), OK);
     plan_build(&plan, &settings, 2);
     ck_assert_int_eq(pool_create(&host.pool, 1), OK);
-    ck_assert_int_eq(backend_cpu.open(&processor, &host), OK);
+    ck_assert_int_eq(backend_cpu.open(&backend_cpu, &processor, &host, 0), OK);
     ck_assert_int_eq(backend_cpu.compile(&engine, processor, &plan), OK);
 
     Job motion = {.stage = STAGE_MOTION, .count = 2};
@@ -132,6 +133,7 @@ START_TEST(motion_finds_a_pan)
     backend_cpu.release(engine);
     plan.passes[0].kind = PASS_KINDS;
     ck_assert_int_eq(backend_cpu.compile(&engine, processor, &plan), ERROR_UNSUPPORTED);
+    ck_assert_ptr_nonnull(strstr(host.reason->text, plan.passes[0].name));
     backend_cpu.close(processor);
     pool_destroy(&host.pool);
     video_free(&video);

@@ -1,21 +1,12 @@
 /* Times every routine in Dsp, in C and as this processor runs it. */
-#include <err.h>
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "tests/unit/dsp_cases.h"
 
 #define CALLS  200
 #define ROUNDS 100
-
-static double nanoseconds(void)
-{
-    struct timespec now;
-    if (clock_gettime(CLOCK_MONOTONIC, &now))
-        err(1, "clock");
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
 
 static double best_time(const DspCase *routine, unsigned features, const DspInput *in)
 {
@@ -25,10 +16,10 @@ static double best_time(const DspCase *routine, unsigned features, const DspInpu
     double best = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         out = in->start;
-        const double start = nanoseconds();
+        const double start = clock_seconds();
         for (int call = 0; call < CALLS; call++)
             routine->run(&dsp, in, &out);
-        best = fmin(best, (nanoseconds() - start) / CALLS);
+        best = fmin(best, (clock_seconds() - start) * 1e9 / CALLS);
     }
     return best;
 }

@@ -1,0 +1,1 @@
+AC_DEFUN([AVD_CUDA], [cuda_summary=no])

@@ -1,0 +1,1 @@
+AC_DEFUN([AVD_ROCM], [rocm_summary=no])

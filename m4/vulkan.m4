@@ -1,0 +1,1 @@
+AC_DEFUN([AVD_VULKAN], [vulkan_summary=no])
