@@ -62,6 +62,12 @@ typedef struct GainModel {
     float weight[2][GAIN_UNITS][GAIN_INPUTS]; /* for temporal plane 0, and for the others */
 } GainModel;
 
+/* From a sample's steps to those of the accumulators. */
+static inline float removed_scale(int depth)
+{
+    return (float)(1 << REMOVED_BITS) / (float)(1 << depth);
+}
+
 typedef struct Accumulator {
     uint32_t removed; /* signed, but unsigned so that it may wrap */
     uint32_t weight;

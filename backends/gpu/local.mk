@@ -1,11 +1,21 @@
 libavdenoise_la_SOURCES += \
     backends/gpu/backends.c \
     backends/gpu/device.h \
-    backends/gpu/library.c backends/gpu/library.h
+    backends/gpu/engine.c backends/gpu/engine.h \
+    backends/gpu/gpu.c backends/gpu/gpu.h \
+    backends/gpu/library.c backends/gpu/library.h \
+    backends/gpu/passes.c \
+    backends/gpu/stages.c
 
 # Everything that a compiled kernel depends on.
 gpu_kernel_sources = \
     kernels/constants.h \
-    kernels/gpu/arguments.h \
-    kernels/gpu/launch.h
-EXTRA_DIST += $(gpu_kernel_sources) tools/embed
+    kernels/gpu/arguments.h kernels/gpu/launch.h kernels/gpu/params.h \
+    kernels/gpu/module.comp kernels/gpu/prelude.glsl \
+    kernels/gpu/module.cu kernels/gpu/prelude.cuh \
+    kernels/gpu/blur.k kernels/gpu/halve.k kernels/gpu/pyramid.inc \
+    kernels/gpu/search.k kernels/gpu/median.k kernels/gpu/match.k \
+    kernels/gpu/motion.inc kernels/gpu/vectors.inc \
+    kernels/gpu/measure.k kernels/gpu/tubes.k kernels/gpu/tube.inc \
+    kernels/gpu/resolve.k
+EXTRA_DIST += $(gpu_kernel_sources) kernels/gpu/language.md tools/embed

@@ -7,12 +7,6 @@
 #include "kernels/surface.h"
 #include "kernels/types.h"
 
-/* From a sample's steps to those of the accumulators. */
-static inline float removed_scale(int depth)
-{
-    return (float)(1 << REMOVED_BITS) / (float)(1 << depth);
-}
-
 /* A tube that keeps less has less noise left in it, and counts for more. */
 static inline float tube_weight(float squared_gains)
 {

@@ -12,6 +12,7 @@ LDADD = tests/unit/libsupport.la
 unit_tests = \
     tests/unit/test_allocation \
     tests/unit/test_api \
+    tests/unit/test_backend \
     tests/unit/test_base \
     tests/unit/test_denoiser \
     tests/unit/test_kernels \

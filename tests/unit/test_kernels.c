@@ -1,6 +1,5 @@
 /* The C reference against what it is meant to compute. */
 #include <math.h>
-#include <string.h>
 
 #include "backends/cpu/engine.h"
 #include "kernels/cpu/aggregate.h"
@@ -131,9 +130,6 @@ START_TEST(motion_finds_a_pan)
     ck_assert_int_gt(count_found(&pictures[1].vectors[BACKWARD], -pans[_i].x, -pans[_i].y), most);
 
     backend_cpu.release(engine);
-    plan.passes[0].kind = PASS_KINDS;
-    ck_assert_int_eq(backend_cpu.compile(&engine, processor, &plan), ERROR_UNSUPPORTED);
-    ck_assert_ptr_nonnull(strstr(host.reason->text, plan.passes[0].name));
     backend_cpu.close(processor);
     pool_destroy(&host.pool);
     video_free(&video);

@@ -1,0 +1,78 @@
+/* The stages, once for all GPUs: engine.c has the memory, passes.c the launches, stages.c the
+ * copies and fences around them. */
+#ifndef BACKENDS_GPU_ENGINE_H
+#define BACKENDS_GPU_ENGINE_H
+
+#include "backends/gpu/gpu.h"
+#include "base/arena.h"
+#include "kernels/gpu/params.h"
+
+/* Enough to keep the device busy while the host copies a frame in and another out. */
+#define GPU_LAG 2
+
+typedef struct GpuProcessor {
+    Processor base;
+    Gpu gpu;
+} GpuProcessor;
+
+typedef struct Pinned {
+    Handle handle;
+    uint8_t *memory;
+} Pinned;
+
+typedef struct GpuPicture {
+    Picture base;
+    Pinned pinned;               /* holds the planes, the matches and the noise */
+    NoiseTable *noise;           /* of the span that starts here */
+    Handle surfaces[MAX_PLANES]; /* of the planes that a kernel reads */
+    Handle done[STAGES];         /* fences, for the stages that have a result */
+} GpuPicture;
+
+typedef struct GpuEngine {
+    Engine base;
+    const Plan *plan;
+    Gpu *gpu;
+    Region region;
+    Arena arena; /* releases every handle below */
+
+    GpuPicture *pictures;
+    Handle constants, pyramids, vectors, matches, samples, noise, sums[MAX_PLANES];
+    Pinned staging;                  /* for the constants, and for read_vectors() */
+    Pinned sample_ring[GPU_LAG + 1]; /* each with room for all planes */
+    Handle handover;                 /* from one queue to the next */
+    Handle stopwatch[2];
+
+    /* Where things are in `pyramids` and `vectors`. The pictures' own vectors come first, in a
+     * ring by Picture.sequence. */
+    PackedLevel levels[2][MAX_LEVELS]; /* by the parity of Picture.sequence */
+    FieldPair found[MAX_LEVELS], medians[MAX_LEVELS];
+
+    int64_t measurements;
+    int64_t noise_span; /* the sequence of the picture whose tables are in `noise` */
+} GpuEngine;
+
+Error gpu_engine_compile(Engine **result, Processor *processor, const Plan *plan);
+void gpu_engine_release(Engine *base);
+Picture *gpu_engine_picture(Engine *base, int index);
+
+Error gpu_engine_run(Engine *base, const Job *job);
+Error gpu_engine_wait(Engine *base, Picture *picture, Stage stage);
+Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vector *vectors);
+
+/* An error that names the pass if there is no kernel for it. */
+Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass);
+Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const Job *job);
+
+static inline size_t gpu_cells(const Plan *plan, int level)
+{
+    return (size_t)plan->pyramid[level].columns * plan->pyramid[level].rows;
+}
+
+/* The word at which a picture's vectors start. */
+static inline int gpu_field(const Plan *plan, const Picture *picture, int direction)
+{
+    return (int)((picture->sequence % plan->pictures * DIRECTIONS + direction) *
+                 gpu_cells(plan, 0));
+}
+
+#endif

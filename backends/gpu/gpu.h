@@ -1,0 +1,73 @@
+/*
+ * A device behind checked handles. Misuse that a driver would answer with undefined behaviour is a
+ * named error here.
+ */
+#ifndef BACKENDS_GPU_GPU_H
+#define BACKENDS_GPU_GPU_H
+
+#include <pthread.h>
+
+#include "backends/gpu/device.h"
+
+/* Zeroed, it stands for no object. */
+typedef struct Handle {
+    uint32_t device; /* a number that no other device of the process ever has */
+    uint32_t index, generation;
+} Handle;
+
+/* Zeroed, it is closed. */
+typedef struct Gpu {
+    const DeviceApi *api;
+    Device *device;
+    uint32_t number;
+    pthread_t opener;
+    bool busy; /* work has been queued since the last finish */
+    struct GpuObject *objects;
+    uint32_t capacity;
+} Gpu;
+
+/* As Copy and Launch. */
+typedef struct GpuCopy {
+    bool to_device;
+    Handle pinned, target; /* a surface or a buffer */
+    size_t pinned_offset;
+    size_t stride;              /* of a surface */
+    size_t buffer_offset, size; /* of a buffer */
+} GpuCopy;
+
+typedef struct GpuLaunch {
+    Kernel kernel;
+    int groups_x, groups_y;
+    Handle surfaces[KERNEL_SURFACES];
+    Handle buffers[KERNEL_BUFFERS];
+    int32_t params[KERNEL_PARAMS];
+} GpuLaunch;
+
+Error gpu_open(Gpu *gpu, const DeviceApi *api, const Host *host, int index);
+/* Destroys the objects that are left. */
+void gpu_close(Gpu *gpu);
+
+/* Starts each run of calls; see DeviceApi.enter. */
+Error gpu_enter(Gpu *gpu);
+
+/* Starts a run of releases: enters, and waits for the device. Objects have to go even if it is
+ * lost, so this cannot fail, and it leaves the reason for an earlier failure alone. */
+void gpu_settle(Gpu *gpu);
+
+/* For anything but a surface. `mapped` is for pinned memory, and may otherwise be NULL. */
+Error gpu_create(Gpu *gpu, const ObjectSpec *spec, Handle *handle, void **mapped);
+/* A surface, which keeps its array alive. */
+Error gpu_view(Gpu *gpu, Handle array, Handle *surface);
+/* Waits for the device if need be. Releasing a handle again, or a copy of it, does nothing. */
+Error gpu_release(Gpu *gpu, Handle *handle);
+
+Error gpu_prepare(Gpu *gpu, Kernel kernel, Element element);
+Error gpu_copy(Gpu *gpu, Queue queue, const GpuCopy *copy);
+Error gpu_launch(Gpu *gpu, const GpuLaunch *launch);
+
+Error gpu_signal(Gpu *gpu, Queue queue, Handle fence);
+Error gpu_follow(Gpu *gpu, Queue queue, Handle fence);
+Error gpu_wait(Gpu *gpu, Handle fence);
+Error gpu_elapsed(Gpu *gpu, Handle first, Handle second, double *seconds);
+
+#endif

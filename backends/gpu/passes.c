@@ -1,0 +1,168 @@
+#include "backends/gpu/engine.h"
+
+#include <string.h>
+
+#include "base/common.h"
+#include "kernels/tables.h"
+
+/* Fills in all of a launch but its kernel. `index` is the plane or level that the pass writes. */
+typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index);
+
+#define SET_PARAMS(launch, value)                                                                  \
+    do {                                                                                           \
+        _Static_assert(sizeof(value) <= sizeof((launch)->params), "too many parameters");          \
+        memcpy((launch)->params, &(value), sizeof(value));                                         \
+    } while (0)
+
+static Handle surface_of(const Job *job, int picture, int plane)
+{
+    return ((const GpuPicture *)job->pictures[picture])->surfaces[plane];
+}
+
+static PackedLevel level_of(const GpuEngine *engine, const Job *job, int picture, int level)
+{
+    return engine->levels[job->pictures[picture]->sequence & 1][level];
+}
+
+static void describe_pyramid(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    const PyramidParams params = {
+        .level = level_of(engine, job, 0, index),
+        .below = level_of(engine, job, 0, imax(index - 1, 0)),
+        .depth = engine->plan->shapes[0].depth,
+    };
+    SET_PARAMS(launch, params);
+    launch->groups_x = ceil_div(params.level.pitch, GROUP_SIZE);
+    launch->groups_y = params.level.height + 2 * BORDER_ROWS;
+    launch->buffers[BUFFER_PYRAMIDS] = engine->pyramids;
+    if (index == 0)
+        launch->surfaces[0] = surface_of(job, 0, 0);
+}
+
+static void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    const Plan *plan = engine->plan;
+    MotionParams params = {
+        .first = level_of(engine, job, 0, index),
+        .second = level_of(engine, job, 1, index),
+        .found = engine->found[index],
+        .vectors = engine->medians[index],
+        .level = index,
+    };
+    if (index + 1 < plan->levels)
+        params.parents = engine->medians[index + 1];
+    if (index == 0) {
+        params.vectors.forward = gpu_field(plan, job->pictures[0], FORWARD);
+        params.vectors.backward = gpu_field(plan, job->pictures[1], BACKWARD);
+    }
+    SET_PARAMS(launch, params);
+    launch->groups_x = ceil_div((int)gpu_cells(plan, index), GROUP_SIZE);
+    launch->groups_y = DIRECTIONS;
+    launch->buffers[BUFFER_VECTORS] = engine->vectors;
+    launch->buffers[BUFFER_PYRAMIDS] = engine->pyramids;
+}
+
+static void describe_match(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    describe_motion(launch, engine, job, index);
+    launch->groups_y = 1;
+    launch->buffers[BUFFER_MATCHES] = engine->matches;
+}
+
+static int sums_slot(const GpuEngine *engine, const Job *job)
+{
+    return (int)(job->pictures[0]->sequence % engine->plan->tube_length);
+}
+
+static void describe_span(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    const Plan *plan = engine->plan;
+    const PlaneShape *shape = &plan->shapes[index];
+    const Grid *grid = &job->grids[index];
+    const TubeParams params = {
+        .width = shape->width,
+        .height = shape->height,
+        .shift_x = shape->shift_x,
+        .shift_y = shape->shift_y,
+        .depth = shape->depth,
+        .luma_width = plan->shapes[0].width,
+        .luma_height = plan->shapes[0].height,
+        .blocks = job->count,
+        .kind = tube_kind(job->count),
+        .anchor = grid->anchor,
+        .x = grid->x,
+        .y = grid->y,
+        .step = grid->step,
+        .columns = grid->columns,
+        .field_columns = plan->pyramid[0].columns,
+        .field_rows = plan->pyramid[0].rows,
+        .field_slot = (int)(job->pictures[0]->sequence % plan->pictures),
+        .field_slots = plan->pictures,
+        .sums_slot = sums_slot(engine, job),
+        .sums_slots = plan->tube_length,
+        .noise = index * NOISE_WORDS,
+        .removed_scale = removed_scale(shape->depth),
+    };
+    SET_PARAMS(launch, params);
+    launch->groups_x = grid->columns;
+    launch->groups_y = grid->rows;
+    for (int t = 0; t < job->count; t++)
+        launch->surfaces[t] = surface_of(job, t, index);
+    launch->surfaces[SURFACE_ANCHOR_LUMA] = surface_of(job, grid->anchor, 0);
+    launch->buffers[BUFFER_VECTORS] = engine->vectors;
+    launch->buffers[BUFFER_CONSTANTS] = engine->constants;
+    launch->buffers[BUFFER_RESULT] =
+        job->stage == STAGE_MEASURE ? engine->samples : engine->sums[index];
+    launch->buffers[BUFFER_NOISE] = engine->noise;
+}
+
+static void describe_resolve(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    const PlaneShape *shape = &engine->plan->shapes[index];
+    const ResolveParams params = {
+        shape->width,
+        shape->height,
+        shape->depth,
+        sums_slot(engine, job),
+        removed_scale(shape->depth),
+    };
+    SET_PARAMS(launch, params);
+    launch->groups_x = ceil_div(shape->width, GROUP_SIZE);
+    launch->groups_y = shape->height;
+    launch->surfaces[0] = surface_of(job, 0, index);
+    launch->buffers[BUFFER_RESULT] = engine->sums[index];
+}
+
+static const struct {
+    Kernel kernel;
+    Describe *describe;
+} passes[PASS_KINDS] = {
+    [PASS_BLUR] = {KERNEL_blur, describe_pyramid},
+    [PASS_HALVE] = {KERNEL_halve, describe_pyramid},
+    [PASS_SEARCH] = {KERNEL_search, describe_motion},
+    [PASS_MEDIAN] = {KERNEL_median, describe_motion},
+    [PASS_MATCH] = {KERNEL_match, describe_match},
+    [PASS_MEASURE] = {KERNEL_measure, describe_span},
+    [PASS_TUBES] = {KERNEL_tubes, describe_span},
+    [PASS_RESOLVE] = {KERNEL_resolve, describe_resolve},
+};
+
+#define USES_SURFACES(name, uses_surfaces) uses_surfaces,
+static const bool uses_surfaces[KERNELS] = {KERNEL_LIST(USES_SURFACES)};
+
+Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass)
+{
+    if (pass->kind >= PASS_KINDS || !passes[pass->kind].describe)
+        return error_because(ERROR_UNSUPPORTED, engine->gpu->device->host->reason,
+                             "no kernel for the pass %s", pass->name);
+    const Kernel kernel = passes[pass->kind].kernel;
+    const Element element = sample_element(engine->plan->shapes[0].depth);
+    return gpu_prepare(engine->gpu, kernel, uses_surfaces[kernel] ? element : ELEMENT_U8);
+}
+
+Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const Job *job)
+{
+    GpuLaunch launch = {.kernel = passes[pass->kind].kernel};
+    passes[pass->kind].describe(&launch, engine, job, pass->output.index);
+    return gpu_launch(engine->gpu, &launch);
+}

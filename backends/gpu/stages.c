@@ -1,0 +1,174 @@
+/*
+ * Pictures go up and come down in queues of their own, and so overlap the kernels. Small results
+ * and tables travel in the compute queue, which spares their buffers a ring.
+ */
+#include "backends/gpu/engine.h"
+
+#include <string.h>
+
+#include "base/common.h"
+
+static GpuPicture *picture_of(const Job *job, int i)
+{
+    return (GpuPicture *)job->pictures[i];
+}
+
+static Error copy_buffer(GpuEngine *engine, bool to_device, const Pinned *pinned, const void *at,
+                         Handle buffer, size_t size)
+{
+    const GpuCopy copy = {
+        to_device, pinned->handle, buffer, (const uint8_t *)at - pinned->memory, .size = size,
+    };
+    return gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
+}
+
+/* Luma goes up even if it is not filtered, since motion and brightness come from it. */
+static Error copy_planes(GpuEngine *engine, const GpuPicture *picture, Queue queue)
+{
+    Error error = OK;
+    for (int p = 0; !error && p < engine->plan->planes; p++) {
+        const Surface *plane = &picture->base.planes[p];
+        const GpuCopy copy = {
+            .to_device = queue == QUEUE_UPLOAD,
+            .pinned = picture->pinned.handle,
+            .pinned_offset = plane->data - picture->pinned.memory,
+            .target = picture->surfaces[p],
+            .stride = plane->stride,
+        };
+        if (engine->plan->filtered[p] || (p == 0 && copy.to_device))
+            error = gpu_copy(engine->gpu, queue, &copy);
+    }
+    return error;
+}
+
+static Error hand_over(GpuEngine *engine, Queue from, Queue to)
+{
+    const Error error = gpu_signal(engine->gpu, from, engine->handover);
+    return error ? error : gpu_follow(engine->gpu, to, engine->handover);
+}
+
+static Error upload_noise(GpuEngine *engine, const Job *job)
+{
+    GpuPicture *first = picture_of(job, 0);
+    if (engine->noise_span == first->base.sequence)
+        return OK;
+    engine->noise_span = first->base.sequence;
+    const size_t size = engine->plan->planes * sizeof(NoiseTable);
+    memcpy(first->noise, job->noise, size);
+    return copy_buffer(engine, true, &first->pinned, first->noise, engine->noise, size);
+}
+
+static Error before_passes(GpuEngine *engine, const Job *job)
+{
+    if (job->stage == STAGE_INGEST) {
+        const Error error = copy_planes(engine, picture_of(job, 0), QUEUE_UPLOAD);
+        return error ? error : hand_over(engine, QUEUE_UPLOAD, QUEUE_COMPUTE);
+    }
+    return job->stage == STAGE_FILTER ? upload_noise(engine, job) : OK;
+}
+
+static Error time_pass(GpuEngine *engine, int index, const Job *job)
+{
+    Gpu *gpu = engine->gpu;
+    const Handle start = engine->stopwatch[0], end = engine->stopwatch[1];
+    double seconds = 0;
+    Error error;
+    if ((error = gpu_signal(gpu, QUEUE_COMPUTE, start)) ||
+        (error = gpu_pass_launch(engine, &engine->plan->passes[index], job)) ||
+        (error = gpu_signal(gpu, QUEUE_COMPUTE, end)) || (error = gpu_wait(gpu, end)) ||
+        (error = gpu_elapsed(gpu, start, end, &seconds)))
+        return error;
+    engine->base.seconds[index] += seconds;
+    return OK;
+}
+
+/* Fetches what a pass wrote for the host, if anything. */
+static Error download_output(GpuEngine *engine, Resource output, const Job *job)
+{
+    if (output.kind == RESOURCE_MATCHES) {
+        const GpuPicture *second = picture_of(job, 1);
+        return copy_buffer(engine, false, &second->pinned, second->base.matches, engine->matches,
+                           gpu_cells(engine->plan, output.index) * sizeof(CellMatch));
+    }
+    if (output.kind == RESOURCE_SAMPLES) {
+        const Pinned *pinned =
+            &engine->sample_ring[engine->measurements % COUNT_OF(engine->sample_ring)];
+        const Grid *grid = &job->grids[output.index];
+        const NoiseSample *samples = (const NoiseSample *)pinned->memory +
+                                     (size_t)output.index * engine->plan->noise_samples;
+        job->pictures[0]->samples[output.index] = samples;
+        return copy_buffer(engine, false, pinned, samples, engine->samples,
+                           sizeof(NoiseSample) * grid->columns * grid->rows);
+    }
+    return OK;
+}
+
+static Error run_passes(GpuEngine *engine, const Job *job)
+{
+    Error error = OK;
+    for (int i = 0; !error && i < engine->plan->pass_count; i++) {
+        const Pass *pass = &engine->plan->passes[i];
+        if (pass->stage != job->stage)
+            continue;
+        error =
+            engine->base.seconds ? time_pass(engine, i, job) : gpu_pass_launch(engine, pass, job);
+        if (!error)
+            error = download_output(engine, pass->output, job);
+    }
+    return error;
+}
+
+static Error after_passes(GpuEngine *engine, const Job *job)
+{
+    const GpuPicture *picture = picture_of(job, job->stage == STAGE_MOTION);
+    Error error;
+    switch (job->stage) {
+    case STAGE_MEASURE:
+        engine->measurements++;
+        /* fall through */
+    case STAGE_MOTION:
+        return gpu_signal(engine->gpu, QUEUE_COMPUTE, picture->done[job->stage]);
+    case STAGE_RESOLVE:
+        if ((error = hand_over(engine, QUEUE_COMPUTE, QUEUE_DOWNLOAD)) ||
+            (error = copy_planes(engine, picture, QUEUE_DOWNLOAD)))
+            return error;
+        return gpu_signal(engine->gpu, QUEUE_DOWNLOAD, picture->done[job->stage]);
+    default:
+        return OK;
+    }
+}
+
+Error gpu_engine_run(Engine *base, const Job *job)
+{
+    GpuEngine *engine = (GpuEngine *)base;
+    Error error;
+    if ((error = gpu_enter(engine->gpu)) || (error = before_passes(engine, job)) ||
+        (error = run_passes(engine, job)))
+        return error;
+    return after_passes(engine, job);
+}
+
+Error gpu_engine_wait(Engine *base, Picture *picture, Stage stage)
+{
+    GpuEngine *engine = (GpuEngine *)base;
+    const Error error = gpu_enter(engine->gpu);
+    return error ? error : gpu_wait(engine->gpu, ((GpuPicture *)picture)->done[stage]);
+}
+
+Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vector *vectors)
+{
+    GpuEngine *engine = (GpuEngine *)base;
+    const GpuCopy copy = {
+        .pinned = engine->staging.handle,
+        .target = engine->vectors,
+        .buffer_offset = gpu_field(engine->plan, picture, direction) * sizeof(Vector),
+        .size = gpu_cells(engine->plan, 0) * sizeof(Vector),
+    };
+    Error error;
+    if ((error = gpu_enter(engine->gpu)) || (error = gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy)) ||
+        (error = gpu_signal(engine->gpu, QUEUE_COMPUTE, engine->handover)) ||
+        (error = gpu_wait(engine->gpu, engine->handover)))
+        return error;
+    memcpy(vectors, engine->staging.memory, copy.size);
+    return OK;
+}

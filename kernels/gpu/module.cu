@@ -1,0 +1,44 @@
+/* All kernels, for CUDA and for HIP. */
+#include "kernels/gpu/prelude.cuh"
+
+#include "kernels/gpu/params.h"
+
+namespace blur_kernel
+{
+#include "kernels/gpu/blur.k"
+}
+
+namespace halve_kernel
+{
+#include "kernels/gpu/halve.k"
+}
+
+namespace search_kernel
+{
+#include "kernels/gpu/search.k"
+}
+
+namespace median_kernel
+{
+#include "kernels/gpu/median.k"
+}
+
+namespace match_kernel
+{
+#include "kernels/gpu/match.k"
+}
+
+namespace measure_kernel
+{
+#include "kernels/gpu/measure.k"
+}
+
+namespace tubes_kernel
+{
+#include "kernels/gpu/tubes.k"
+}
+
+namespace resolve_kernel
+{
+#include "kernels/gpu/resolve.k"
+}
