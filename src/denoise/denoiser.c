@@ -43,6 +43,7 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
 
     denoiser->window = (Window){
         .engine = denoiser->engine,
+        .pool = pool,
         .plan = &denoiser->plan,
         .settings = &denoiser->settings,
     };

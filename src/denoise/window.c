@@ -34,7 +34,8 @@ void window_carve(Window *window, Region *region)
 {
     window->capacity = window_latency(window->engine->backend->lag) + LOOK_BACK + 2;
     window->entries = region_take(region, window->capacity * sizeof(Entry));
-    noise_carve(&window->scratch, region, window->plan->noise_samples);
+    for (int p = 0; p < window->plan->planes; p++)
+        noise_carve(&window->scratch[p], region, window->plan->noise_samples);
 }
 
 Entry *window_entry(const Window *window, int64_t sequence)
@@ -140,22 +141,34 @@ static Error measure(Window *window, int64_t at)
     return run(window, &job);
 }
 
+typedef struct Survey {
+    const Window *window;
+    Entry *entry;
+    Span span;
+} Survey;
+
+static void summarise_plane(void *context, int plane)
+{
+    const Survey *survey = context;
+    const Window *window = survey->window;
+    Entry *entry = survey->entry;
+    const Grid grid = measure_grid(window, entry, survey->span, plane);
+    if (window->plan->filtered[plane])
+        noise_summarise(&entry->noise[plane], &window->scratch[plane],
+                        entry->picture->samples[plane], grid.columns * grid.rows,
+                        survey->span.length, window->plan->shapes[plane].depth);
+}
+
 static Error summarise(Window *window, int64_t at)
 {
     Entry *entry = window_entry(window, at);
     if (!entry->measured)
         return OK;
     const Error error = wait_for(window, entry, STAGE_MEASURE);
-    if (error)
-        return error;
-    const Span span = span_at(window, at);
-    for (int p = 0; p < window->plan->planes; p++) {
-        const Grid grid = measure_grid(window, entry, span, p);
-        if (window->plan->filtered[p])
-            noise_summarise(&entry->noise[p], &window->scratch, entry->picture->samples[p],
-                            grid.columns * grid.rows, span.length, window->plan->shapes[p].depth);
-    }
-    return OK;
+    if (!error)
+        pool_run(window->pool, window->plan->planes, summarise_plane,
+                 &(Survey){window, entry, span_at(window, at)});
+    return error;
 }
 
 /* Nearer measurements count for more, so that the figures glide and do not pump. */

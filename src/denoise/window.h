@@ -29,6 +29,7 @@ typedef struct Entry {
 
 typedef struct Window {
     Engine *engine;
+    Pool *pool;
     const Plan *plan;
     const Settings *settings;
 
@@ -37,7 +38,7 @@ typedef struct Window {
     int64_t added, matched, judged, measured, summarised, resolved;
     bool complete; /* nothing more will be added */
 
-    NoiseScratch scratch;
+    NoiseScratch scratch[MAX_PLANES];
     NoiseTable tables[MAX_PLANES];
     float sigma[MAX_PLANES]; /* of the last span filtered */
 } Window;

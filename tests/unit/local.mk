@@ -15,6 +15,7 @@ unit_tests = \
     tests/unit/test_backend \
     tests/unit/test_base \
     tests/unit/test_denoiser \
+    tests/unit/test_handles \
     tests/unit/test_kernels \
     tests/unit/test_noise \
     tests/unit/test_vector
