@@ -5,8 +5,9 @@
  * all that are ready. Every frame sent comes back once, in order. After the last one, call
  * avd_denoiser_finish() and receive the rest.
  *
- * The library never prints, exits or installs a signal handler. A device and its denoisers may
- * be used from any thread, by one thread at a time.
+ * The library never prints, exits or installs a signal handler, and forks only if it is given a
+ * `probe_timeout`. A GPU's driver may do any of these. A device and its denoisers may be used from
+ * any thread, by one thread at a time.
  *
  * Structures that start with `size` gain members at their end in later versions. Start them from
  * their AVD_*_INIT macro, so that a program keeps working with a newer library.
@@ -27,6 +28,7 @@ extern "C" {
 #define AVD_MAX_THREADS  256
 #define AVD_MAX_STRENGTH 100
 #define AVD_MAX_SIGMA    255
+#define AVD_BEST_DEVICE  (-1)
 
 /* Errors are negative. */
 typedef enum avd_status {
@@ -55,7 +57,8 @@ typedef enum avd_log_level {
     AVD_LOG_DEBUG,
 } avd_log_level;
 
-/* Receives one line without its newline, on the thread that called the library. */
+/* Receives one line without its newline, on the thread that called the library, which it must
+ * not call in turn. */
 typedef void avd_log_callback(void *opaque, avd_log_level level, const char *line);
 
 /* A processor to denoise on. It can serve any number of denoisers. */
@@ -67,15 +70,53 @@ typedef struct avd_device_options {
     avd_log_callback *log; /* may be NULL */
     void *log_opaque;
     int threads; /* 0 for one per available processor */
+
+    const char *cache_folder; /* for compiled kernels, made if need be; NULL for none */
+    int index;                /* of the GPU within its back end; the CPU ignores it */
+
+    /*
+     * A GPU has to pass a small job with a known answer, once per process. At 0 that happens in
+     * the calling process. Otherwise it happens in a forked child that has this many seconds, so
+     * that a driver which crashes or hangs is only skipped. The process must then have a single
+     * thread, and no device open: to open several, call avd_list_devices() first.
+     */
+    double probe_timeout;
 } avd_device_options;
 
 // clang-format off
-#define AVD_DEVICE_OPTIONS_INIT {sizeof(avd_device_options), NULL, NULL, NULL, 0}
+#define AVD_DEVICE_OPTIONS_INIT \
+    {sizeof(avd_device_options), NULL, NULL, NULL, 0, NULL, AVD_BEST_DEVICE, 0}
 // clang-format on
 
 /* AVD_ERROR_ARGUMENT unless `backends` is a well-formed list of known names. Opens nothing. */
 avd_status avd_check_backends(const char *backends);
 
+enum {
+    AVD_DEVICE_SOFTWARE = 1 << 0, /* a GPU API run on the CPU; "auto" passes over it */
+    AVD_DEVICE_INTEGRATED = 1 << 1,
+    AVD_DEVICE_FAULTY = 1 << 2, /* the obstacle is a failed probe, not something missing */
+};
+
+/* A device, or else a back end that has none to show. Valid during the callback only. */
+typedef struct avd_device_info {
+    size_t size;
+    const char *backend;
+    const char *name;     /* NULL if there is no device */
+    const char *obstacle; /* why it cannot be used; NULL if it can */
+    uint64_t memory;      /* in bytes; 0 if it has none of its own */
+    int index;            /* negative if there is no device */
+    unsigned flags;
+} avd_device_info;
+
+typedef void avd_device_callback(void *opaque, const avd_device_info *info);
+
+/* Probes every device of the options' back ends, or those with the options' index, and then
+ * reports each. The callback may open them. */
+avd_status avd_list_devices(const avd_device_options *options, avd_device_callback *each_device,
+                            void *opaque);
+
+/* Opens the first back end that works. The first time that a process skips one, a notice in the
+ * log says why. AVD_BEST_DEVICE prefers a discrete GPU to an integrated one. */
 avd_status avd_device_open(avd_device **device, const avd_device_options *options);
 
 /* Clears the pointer, which may be NULL already. Denoisers on the device keep it alive. */
@@ -84,6 +125,10 @@ void avd_device_close(avd_device **device);
 /* The back end's name, such as "cpu", and a description for people. The device owns both. */
 const char *avd_device_backend(const avd_device *device);
 const char *avd_device_name(const avd_device *device);
+
+/* What is known beyond its status of the last failure on the device or its denoisers, or "".
+ * AVD_ERROR_ARGUMENT need not change it. The device owns the text. */
+const char *avd_device_reason(const avd_device *device);
 
 typedef enum avd_color {
     AVD_COLOR_GRAY, /* one plane */
@@ -112,6 +157,22 @@ typedef struct avd_settings {
 #define AVD_SETTINGS_INIT {sizeof(avd_settings), 1, 1, 1, -1, 0}
 // clang-format on
 
+/*
+ * Denoises generated frames twice on the device and once with the plain C reference. Fails with
+ * AVD_ERROR_DEVICE unless the two runs are equal, and every plane is within 54 dB of the reference.
+ * *psnr is the lowest figure, and may be infinite. A NULL `format` stands for a range of small
+ * ones.
+ */
+avd_status avd_device_self_test(avd_device *device, const avd_format *format, double *psnr);
+
+/* Receives the name of a pass, and its time for one frame. */
+typedef void avd_pass_callback(void *opaque, const char *name, double seconds);
+
+/* Denoises generated frames for a few seconds, copies included. `each_pass` may be NULL. */
+avd_status avd_device_benchmark(avd_device *device, const avd_format *format,
+                                double *frames_per_second, avd_pass_callback *each_pass,
+                                void *opaque);
+
 /* The caller's memory. Strides count bytes and may be negative; no alignment is needed. */
 typedef struct avd_planes {
     void *data[AVD_MAX_PLANES];
@@ -137,7 +198,8 @@ typedef struct avd_frame_info {
 /* One stream of progressive frames of one format. */
 typedef struct avd_denoiser avd_denoiser;
 
-/* Allocates all the memory that the denoiser will use. */
+/* Allocates all the memory that the denoiser will use. If the frames are too much for a GPU and
+ * "cpu" was among the device's back ends, this denoiser runs there, with a notice in the log. */
 avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
                                const avd_format *format, const avd_settings *settings);
 
@@ -149,6 +211,11 @@ void avd_denoiser_destroy(avd_denoiser **denoiser);
  * that is sent at least those, with `first_frame` set, returns the bytes of a whole run for n.
  */
 void avd_denoiser_context(const avd_denoiser *denoiser, int *before, int *after);
+
+typedef void avd_line_callback(void *opaque, const char *line);
+
+/* Describes the device in use and the passes with their inputs and outputs, in lines for people. */
+void avd_denoiser_explain(const avd_denoiser *denoiser, avd_line_callback *each_line, void *opaque);
 
 /* Copies the next frame in. AVD_AGAIN, with nothing taken, while a frame waits to be received. */
 avd_status avd_denoiser_send(avd_denoiser *denoiser, const avd_planes *frame);

@@ -1,6 +1,10 @@
 bin_PROGRAMS += avdenoise
 avdenoise_LDADD = libmedia.la libavdenoise.la
 avdenoise_SOURCES = \
+	src/cli/device.c \
+	src/cli/device.h \
+	src/cli/diagnostics.c \
+	src/cli/diagnostics.h \
 	src/cli/main.c \
 	src/cli/message.c \
 	src/cli/message.h \

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "src/avdenoise.h"
+#include "src/cli/device.h"
+#include "src/cli/diagnostics.h"
 #include "src/cli/message.h"
 #include "src/cli/options.h"
 #include "src/cli/output_file.h"
@@ -25,33 +27,6 @@ static bool reserve_standard_descriptors(void)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd ? O_RDONLY : O_WRONLY) != fd)
             return false;
-    return true;
-}
-
-static void log_from_library(void *opaque, avd_log_level level, const char *line)
-{
-    static const MediaLevel levels[] = {
-        [AVD_LOG_WARNING] = MEDIA_WARNING,
-        [AVD_LOG_NOTICE] = MEDIA_NOTICE,
-        [AVD_LOG_DEBUG] = MEDIA_DEBUG,
-    };
-    (void)opaque;
-    message_print(levels[level], NULL, line);
-}
-
-/* Must come before any thread exists, so that the library may fork. */
-static bool open_device(avd_device **device, const Options *options)
-{
-    avd_device_options request = AVD_DEVICE_OPTIONS_INIT;
-    request.backends = options->backends;
-    request.threads = options->threads;
-    request.log = log_from_library;
-
-    const avd_status status = avd_device_open(device, &request);
-    if (status != AVD_OK)
-        return message_fail("cannot open a device", avd_status_string(status));
-    message_format(MEDIA_DEBUG, NULL, "denoising on %s: %s", avd_device_backend(*device),
-                   avd_device_name(*device));
     return true;
 }
 
@@ -77,7 +52,8 @@ static ExitStatus run_job(MediaJob *job, const Options *options)
         return STATUS_FAILED;
     job->output = output.file;
 
-    const MediaResult result = open_device(&job->device, options) ? media_run(job) : MEDIA_FAILED;
+    const MediaResult result =
+        device_open(&job->device, &options->device) ? media_run(job) : MEDIA_FAILED;
     progress_erase();
     avd_device_close(&job->device);
 
@@ -90,14 +66,22 @@ static ExitStatus run_job(MediaJob *job, const Options *options)
     return result == MEDIA_SALVAGED ? STATUS_DAMAGED : STATUS_DONE;
 }
 
+/* It was asked for, so it outranks --quiet. */
+static void print_explanation(void *opaque, const char *line)
+{
+    (void)opaque;
+    message_print(MEDIA_ERROR, NULL, line);
+}
+
 static ExitStatus denoise(const Options *options)
 {
     Progress progress = {0};
     MediaJob job = {
         .container = media_container_for(options->output),
         .settings = options->settings,
-        .threads = options->threads,
+        .threads = options->device.threads,
         .progress_opaque = &progress,
+        .explain = options->explain ? print_explanation : NULL,
     };
     if (options->verbosity >= MEDIA_NOTICE && isatty(STDERR_FILENO))
         job.progress = progress_update;
@@ -140,10 +124,12 @@ int main(int argc, char **argv)
     Options options;
     if (!options_parse(&options, argc, argv))
         return STATUS_USAGE;
-    if (options.action != ACTION_DENOISE)
+    if (options.action == ACTION_HELP || options.action == ACTION_VERSION)
         return print_information(options.action);
 
     message_set_verbosity(options.verbosity);
+    if (options.action != ACTION_DENOISE)
+        return diagnostics_run(&options, NULL) ? STATUS_DONE : STATUS_FAILED;
     media_init(message_print);
     return denoise(&options);
 }

@@ -7,8 +7,14 @@
 
 #include "src/cli/message.h"
 
+#define MAX_DEVICE            255
+#define DEFAULT_PROBE_TIMEOUT 60 /* waking a GPU and compiling its kernels can take many seconds   \
+                                  */
+#define MAX_PROBE_TIMEOUT 86400
+
 const char options_help[] =
     "Usage: avdenoise [OPTION]... INPUT OUTPUT\n"
+    "  or:  avdenoise [OPTION]... --list-devices | --self-test | --benchmark\n"
     "Measure the noise in a video and remove it. Audio and timestamps are kept.\n"
     "OUTPUT's extension picks the container. - is standard input, or y4m on\n"
     "standard output.\n"
@@ -20,8 +26,14 @@ const char options_help[] =
     "      --sigma S            assume white noise of S 8-bit steps; do not measure\n"
     "\n"
     "Device:\n"
-    "  -b, --backend LIST       auto or cpu (auto, or $AVDENOISE_BACKEND)\n"
+    "  -b, --backend LIST       back ends to try in order, from cuda,rocm,vulkan,cpu\n"
+    "                           (auto, or $AVDENOISE_BACKEND)\n"
+    "  -d, --device N           the back end's GPU (its best, or $AVDENOISE_DEVICE)\n"
     "  -j, --threads N          threads for the filter and each codec (all cores)\n"
+    "      --explain            print the device and the passes, then denoise\n"
+    "      --list-devices       list the devices, and why any cannot be used\n"
+    "      --self-test          compare every usable device with the reference\n"
+    "      --benchmark          time the device, and each pass, on 1080p frames\n"
     "\n"
     "Output:\n"
     "  -y, --overwrite          replace OUTPUT if it exists\n"
@@ -38,9 +50,13 @@ enum {
     OPTION_LUMA_STRENGTH = UCHAR_MAX + 1,
     OPTION_CHROMA_STRENGTH,
     OPTION_SIGMA,
+    OPTION_EXPLAIN,
+    OPTION_LIST_DEVICES,
+    OPTION_SELF_TEST,
+    OPTION_BENCHMARK,
 };
 
-static const char short_options[] = ":s:b:j:yqvhV";
+static const char short_options[] = ":s:b:d:j:yqvhV";
 
 static const struct option long_options[] = {
     {"strength", required_argument, NULL, 's'},
@@ -48,7 +64,12 @@ static const struct option long_options[] = {
     {"chroma-strength", required_argument, NULL, OPTION_CHROMA_STRENGTH},
     {"sigma", required_argument, NULL, OPTION_SIGMA},
     {"backend", required_argument, NULL, 'b'},
+    {"device", required_argument, NULL, 'd'},
     {"threads", required_argument, NULL, 'j'},
+    {"explain", no_argument, NULL, OPTION_EXPLAIN},
+    {"list-devices", no_argument, NULL, OPTION_LIST_DEVICES},
+    {"self-test", no_argument, NULL, OPTION_SELF_TEST},
+    {"benchmark", no_argument, NULL, OPTION_BENCHMARK},
     {"overwrite", no_argument, NULL, 'y'},
     {"quiet", no_argument, NULL, 'q'},
     {"verbose", no_argument, NULL, 'v'},
@@ -74,24 +95,24 @@ static bool read_decimal(const char *text, const char *alphabet, double *value)
     return end != text && !*end && !text[strspn(text, alphabet)];
 }
 
-static bool parse_number(int code, const char *text, int most, double *value)
+static bool parse_number(const char *origin, const char *text, int most, double *value)
 {
     if (read_decimal(text, "0123456789.eE+-", value) && *value >= 0 && *value <= most)
         return true;
-    message_format(MEDIA_ERROR, NULL, "--%s: '%s' is not a number from 0 to %d%s", long_name(code),
-                   text, most, strchr(text, ',') ? "; use a point for decimals" : "");
+    message_format(MEDIA_ERROR, NULL, "%s: '%s' is not a number from 0 to %d%s", origin, text, most,
+                   strchr(text, ',') ? "; use a point for decimals" : "");
     return false;
 }
 
-static bool parse_count(int code, const char *text, int most, int *count)
+static bool parse_count(const char *origin, const char *text, int least, int most, int *count)
 {
     double value;
-    if (read_decimal(text, "0123456789", &value) && value >= 1 && value <= most) {
+    if (read_decimal(text, "0123456789", &value) && value >= least && value <= most) {
         *count = (int)value;
         return true;
     }
-    message_format(MEDIA_ERROR, NULL, "--%s: '%s' is not a whole number from 1 to %d",
-                   long_name(code), text, most);
+    message_format(MEDIA_ERROR, NULL, "%s: '%s' is not a whole number from %d to %d", origin, text,
+                   least, most);
     return false;
 }
 
@@ -100,8 +121,8 @@ static bool parse_backends(const char *origin, const char *text, const char **ba
     *backends = text;
     if (avd_check_backends(text) == AVD_OK)
         return true;
-    message_format(MEDIA_ERROR, NULL, "%s: '%s' is not a known back end; use auto or cpu", origin,
-                   text);
+    message_format(MEDIA_ERROR, NULL,
+                   "%s: '%s' is not auto or a list of cuda, rocm, vulkan and cpu", origin, text);
     return false;
 }
 
@@ -118,22 +139,42 @@ static bool reject_option(int code, const char *argument)
     return false;
 }
 
+static bool choose_diagnostic(Options *options, Action action)
+{
+    if (options->action != ACTION_DENOISE && options->action != action)
+        return message_fail(NULL, "give only one of --list-devices, --self-test and --benchmark");
+    options->action = action;
+    return true;
+}
+
 static bool apply_option(Options *options, int code, const char *argument)
 {
     avd_settings *settings = &options->settings;
     switch (code) {
     case 's':
-        return parse_number(code, optarg, AVD_MAX_STRENGTH, &settings->strength);
+        return parse_number("--strength", optarg, AVD_MAX_STRENGTH, &settings->strength);
     case OPTION_LUMA_STRENGTH:
-        return parse_number(code, optarg, AVD_MAX_STRENGTH, &settings->luma_strength);
+        return parse_number("--luma-strength", optarg, AVD_MAX_STRENGTH, &settings->luma_strength);
     case OPTION_CHROMA_STRENGTH:
-        return parse_number(code, optarg, AVD_MAX_STRENGTH, &settings->chroma_strength);
+        return parse_number("--chroma-strength", optarg, AVD_MAX_STRENGTH,
+                            &settings->chroma_strength);
     case OPTION_SIGMA:
-        return parse_number(code, optarg, AVD_MAX_SIGMA, &settings->sigma);
+        return parse_number("--sigma", optarg, AVD_MAX_SIGMA, &settings->sigma);
     case 'b':
-        return parse_backends("--backend", optarg, &options->backends);
+        return parse_backends("--backend", optarg, &options->device.backends);
+    case 'd':
+        return parse_count("--device", optarg, 0, MAX_DEVICE, &options->device.index);
     case 'j':
-        return parse_count(code, optarg, AVD_MAX_THREADS, &options->threads);
+        return parse_count("--threads", optarg, 1, AVD_MAX_THREADS, &options->device.threads);
+    case OPTION_EXPLAIN:
+        options->explain = true;
+        return true;
+    case OPTION_LIST_DEVICES:
+        return choose_diagnostic(options, ACTION_LIST_DEVICES);
+    case OPTION_SELF_TEST:
+        return choose_diagnostic(options, ACTION_SELF_TEST);
+    case OPTION_BENCHMARK:
+        return choose_diagnostic(options, ACTION_BENCHMARK);
     case 'y':
         options->overwrite = true;
         return true;
@@ -156,6 +197,12 @@ static bool apply_option(Options *options, int code, const char *argument)
 
 static bool parse_operands(Options *options, int count, char **operands)
 {
+    if (options->action != ACTION_DENOISE) {
+        if (count)
+            return message_fail(operands[0],
+                                "--list-devices, --self-test and --benchmark take no file");
+        return !options->explain || message_fail("--explain", "it needs INPUT and OUTPUT");
+    }
     if (count > 2)
         return message_fail(operands[2], "one argument too many; give only INPUT and OUTPUT");
     if (count < 2)
@@ -168,24 +215,42 @@ static bool parse_operands(Options *options, int count, char **operands)
     return true;
 }
 
-static bool parse_environment(Options *options)
+/* An empty variable counts as unset. */
+static const char *variable(const char *name)
 {
-    const char *backends = getenv("AVDENOISE_BACKEND");
-    if (options->backends || !backends || !backends[0])
-        return true;
-    return parse_backends("AVDENOISE_BACKEND", backends, &options->backends);
+    const char *value = getenv(name);
+    return value && value[0] ? value : NULL;
+}
+
+static bool parse_environment(avd_device_options *device)
+{
+    const char *backends = device->backends ? NULL : variable("AVDENOISE_BACKEND");
+    const char *index = device->index != AVD_BEST_DEVICE ? NULL : variable("AVDENOISE_DEVICE");
+    const char *timeout = variable("AVDENOISE_PROBE_TIMEOUT");
+    if (backends && !parse_backends("AVDENOISE_BACKEND", backends, &device->backends))
+        return false;
+    if (index && !parse_count("AVDENOISE_DEVICE", index, 0, MAX_DEVICE, &device->index))
+        return false;
+    return !timeout || parse_number("AVDENOISE_PROBE_TIMEOUT", timeout, MAX_PROBE_TIMEOUT,
+                                    &device->probe_timeout);
 }
 
 bool options_parse(Options *options, int argc, char **argv)
 {
-    *options = (Options){.settings = AVD_SETTINGS_INIT, .verbosity = MEDIA_NOTICE};
+    *options = (Options){
+        .settings = AVD_SETTINGS_INIT,
+        .device = AVD_DEVICE_OPTIONS_INIT,
+        .verbosity = MEDIA_NOTICE,
+    };
+    options->device.probe_timeout = DEFAULT_PROBE_TIMEOUT;
 
     int code;
     while ((code = getopt_long(argc, argv, short_options, long_options, NULL)) != -1) {
         if (!apply_option(options, code, argv[optind - 1]))
             return false;
-        if (options->action != ACTION_DENOISE)
+        if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
             return true;
     }
-    return parse_operands(options, argc - optind, argv + optind) && parse_environment(options);
+    return parse_operands(options, argc - optind, argv + optind) &&
+           parse_environment(&options->device);
 }

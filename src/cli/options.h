@@ -9,6 +9,9 @@
 
 typedef enum Action {
     ACTION_DENOISE,
+    ACTION_LIST_DEVICES,
+    ACTION_SELF_TEST,
+    ACTION_BENCHMARK,
     ACTION_HELP,
     ACTION_VERSION,
 } Action;
@@ -17,9 +20,8 @@ typedef struct Options {
     Action action;
     const char *input, *output;
     avd_settings settings;
-    const char *backends; /* NULL for all */
-    int threads;          /* 0 for one per processor */
-    bool overwrite;
+    avd_device_options device; /* without a log or a cache folder */
+    bool explain, overwrite;
     MediaLevel verbosity;
 } Options;
 

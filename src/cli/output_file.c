@@ -46,14 +46,13 @@ static bool check_not_terminal(const OutputFile *output)
     return true;
 }
 
-/* The video gets a descriptor of its own, so that a library that prints cannot corrupt it. */
+/* The video gets a descriptor of its own, since descriptor 1 is left to drivers that print. */
 static bool open_standard_output(OutputFile *output, int input_fd)
 {
     struct stat status;
     output->file.name = "standard output";
     output->file.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (output->file.fd < 0 || fstat(output->file.fd, &status) ||
-        dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+    if (output->file.fd < 0 || fstat(output->file.fd, &status))
         return fail_with_errno(output);
     return check_not_terminal(output) && check_not_input(output, &status, input_fd);
 }

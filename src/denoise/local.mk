@@ -3,6 +3,7 @@ libavdenoise_la_LIBADD =
 libavdenoise_la_SOURCES = \
     src/avdenoise.h \
     base/arena.c base/arena.h \
+    base/child.c base/child.h \
     base/clock.h \
     base/common.h \
     base/error.c base/error.h \
@@ -24,19 +25,26 @@ libavdenoise_la_SOURCES = \
     kernels/cpu/tube.c kernels/cpu/tube.h \
     backends/backend.h \
     backends/plan.h \
+    backends/probe.c backends/probe.h \
     backends/registry.c backends/registry.h \
     backends/cpu/engine.c backends/cpu/engine.h \
     backends/cpu/motion_passes.c \
     backends/cpu/tube_passes.c \
-    src/denoise/api.c \
+    src/denoise/api.c src/denoise/api.h \
+    src/denoise/api_denoiser.c \
+    src/denoise/api_device.c \
     src/denoise/bars.c src/denoise/bars.h \
+    src/denoise/benchmark.c src/denoise/benchmark.h \
+    src/denoise/clip.c src/denoise/clip.h \
     src/denoise/cuts.c src/denoise/cuts.h \
     src/denoise/denoiser.c src/denoise/denoiser.h \
+    src/denoise/explain.c src/denoise/explain.h \
     src/denoise/noise_model.c src/denoise/noise_model.h \
     src/denoise/noise_survey.c src/denoise/noise_survey.h \
     src/denoise/planner.c src/denoise/planner.h \
     src/denoise/quantile.c src/denoise/quantile.h \
     src/denoise/repeats.c src/denoise/repeats.h \
+    src/denoise/self_test.c src/denoise/self_test.h \
     src/denoise/settings.c src/denoise/settings.h \
     src/denoise/transfer.c src/denoise/transfer.h \
     src/denoise/window.c src/denoise/window.h

@@ -11,12 +11,15 @@ static int check_status(const Filter *filter, avd_status status)
 {
     if (status == AVD_OK)
         return 0;
-    return report_error(filter->name, "cannot denoise: %s", avd_status_string(status));
+    const char *reason = avd_device_reason(filter->device);
+    return report_error(filter->name, "cannot denoise: %s%s%s", avd_status_string(status),
+                        reason[0] ? ": " : "", reason);
 }
 
 int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame)
 {
     filter->name = job->input.name;
+    filter->device = job->device;
     filter->source = pixels_picture_of(first_frame);
     filter->picture = pixels_nearest_planar(&filter->source, NULL);
     pixels_announce(filter->name, filter->source.format, filter->picture.format, "denoising");
@@ -31,8 +34,11 @@ int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame)
         return AVERROR(ENOMEM);
 
     const avd_format format = pixels_denoiser_format(&filter->picture);
-    return check_status(
+    ret = check_status(
         filter, avd_denoiser_create(&filter->denoiser, job->device, &format, &job->settings));
+    if (ret >= 0 && job->explain)
+        avd_denoiser_explain(filter->denoiser, job->explain, NULL);
+    return ret;
 }
 
 void filter_close(Filter *filter)

@@ -12,6 +12,7 @@ typedef struct Filter {
     Picture picture; /* of the results */
     Picture source;  /* of the last frame sent */
     Converter converter;
+    const avd_device *device;
     avd_denoiser *denoiser;
     FramePool results;
     AVFifo *waiting; /* AVFrame pointers without pixels, one for each frame in the denoiser */

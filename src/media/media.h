@@ -34,6 +34,7 @@ typedef struct MediaJob {
     int threads;             /* the most for each codec; 0 leaves it to the codec */
     MediaProgress *progress; /* may be NULL */
     void *progress_opaque;
+    avd_line_callback *explain; /* receives the plan before the first frame; may be NULL */
 } MediaJob;
 
 typedef enum MediaResult {

@@ -11,7 +11,9 @@ from typing import Any
 
 PROGRAM = os.path.abspath(os.environ["AVDENOISE"])
 TIMEOUT = 300  # seconds; only a hang takes this long
-os.environ.pop("AVDENOISE_BACKEND", None)
+for variable in [name for name in os.environ if name.startswith(("AVDENOISE_", "AVD_STANDIN_"))]:
+    del os.environ[variable]
+os.environ["AVDENOISE_BACKEND"] = "cpu"
 
 Result = subprocess.CompletedProcess[bytes]
 
@@ -61,6 +63,9 @@ class TestCase(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(folder.name)
+        cache = tempfile.TemporaryDirectory(prefix="avdenoise-cache-")
+        self.addCleanup(cache.cleanup)
+        os.environ["XDG_CACHE_HOME"] = cache.name
 
     def need_encoder(self, name: str) -> None:
         if f" {name} ".encode() not in ffmpeg("-encoders"):

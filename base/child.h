@@ -1,0 +1,30 @@
+/* Runs a function in a forked process, where it can crash, hang or print without doing harm. */
+#ifndef BASE_CHILD_H
+#define BASE_CHILD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/log.h"
+
+/* Writes its reply to `fd`. The child has no other descriptor of its parent's. */
+typedef bool ChildMain(void *context, int fd);
+
+typedef struct Child {
+    const char *name; /* put before each line that it prints, in the debug log */
+    const Log *log;
+    double timeout; /* in seconds, after which it is killed */
+    void *reply;
+    size_t reply_size;
+
+    /* Results, which start zeroed. */
+    size_t received;
+    bool timed_out;
+    int signal; /* that ended it; 0 if none did, or if SIGCHLD is ignored */
+} Child;
+
+/* Returns when the child has ended or been killed. False, with errno, if the system failed.
+ * The process must have one thread. */
+bool child_run(Child *child, ChildMain *child_main, void *context);
+
+#endif

@@ -1,0 +1,158 @@
+#include "src/cli/diagnostics.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/cli/device.h"
+#include "src/cli/message.h"
+
+typedef struct Diagnosis {
+    const avd_device_options *options;
+    const avd_format *format;
+    FILE *out;
+    int passed, failed;
+} Diagnosis;
+
+/* Back end, index and state are one word each, for scripts. */
+static void print_device(FILE *out, const avd_device_info *info, const char *state,
+                         const char *remark)
+{
+    if (info->name)
+        fprintf(out, "%-6s %2d  %-11s  %s", info->backend, info->index, state, info->name);
+    else
+        fprintf(out, "%-6s  -  %-11s  ", info->backend, state);
+    if (info->flags & AVD_DEVICE_INTEGRATED)
+        fputs(", integrated", out);
+    if (info->memory)
+        fprintf(out, ", %" PRIu64 " MiB", info->memory >> 20);
+    fprintf(out, "%s%s\n", info->name && remark ? ": " : "", remark ? remark : "");
+}
+
+static void list_device(void *opaque, const avd_device_info *info)
+{
+    const Diagnosis *diagnosis = opaque;
+    const char *state = info->flags & AVD_DEVICE_FAULTY     ? "faulty"
+                        : info->obstacle                    ? "unavailable"
+                        : info->flags & AVD_DEVICE_SOFTWARE ? "software"
+                                                            : "ready";
+    print_device(diagnosis->out, info, state, info->obstacle);
+}
+
+static const char *cause_of(const avd_device *device, avd_status status)
+{
+    const char *reason = avd_device_reason(device);
+    return reason[0] ? reason : avd_status_string(status);
+}
+
+static void record(Diagnosis *diagnosis, const avd_device_info *info, bool ok, const char *remark)
+{
+    ++*(ok ? &diagnosis->passed : &diagnosis->failed);
+    print_device(diagnosis->out, info, ok ? "passed" : "failed", remark);
+}
+
+static void test_usable_device(Diagnosis *diagnosis, const avd_device_info *info)
+{
+    avd_device *device;
+    avd_device_options options = *diagnosis->options;
+    options.backends = info->backend;
+    options.index = info->index;
+    if (!device_open(&device, &options)) {
+        record(diagnosis, info, false, "it cannot be opened");
+        return;
+    }
+
+    double psnr;
+    char agreement[64] = "equal to the reference";
+    const avd_status status = avd_device_self_test(device, diagnosis->format, &psnr);
+    if (status == AVD_OK && isfinite(psnr))
+        snprintf(agreement, sizeof(agreement), "%.1f dB from the reference", psnr);
+    record(diagnosis, info, status == AVD_OK,
+           status == AVD_OK ? agreement : cause_of(device, status));
+    avd_device_close(&device);
+}
+
+static void test_device(void *opaque, const avd_device_info *info)
+{
+    Diagnosis *diagnosis = opaque;
+    if (!info->obstacle)
+        test_usable_device(diagnosis, info);
+    else if (info->flags & AVD_DEVICE_FAULTY)
+        record(diagnosis, info, false, info->obstacle);
+    else
+        print_device(diagnosis->out, info, "skipped", info->obstacle);
+}
+
+static bool self_test(Diagnosis *diagnosis)
+{
+    if (!device_list(diagnosis->options, test_device, diagnosis))
+        return false;
+    if (diagnosis->failed)
+        return message_fail(NULL, "the self-test failed");
+    return diagnosis->passed || message_fail(NULL, "there is no device to test");
+}
+
+static void print_pass(void *out, const char *name, double seconds)
+{
+    fprintf(out, "  %-12s %10.3f ms\n", name, 1e3 * seconds);
+}
+
+static bool benchmark(const Diagnosis *diagnosis)
+{
+    avd_format format = AVD_FORMAT_INIT;
+    format.width = 1920;
+    format.height = 1080;
+    if (diagnosis->format)
+        format = *diagnosis->format;
+
+    avd_device *device;
+    if (!device_open(&device, diagnosis->options))
+        return false;
+    FILE *out = diagnosis->out;
+    fprintf(out, "%s: %s\n", avd_device_backend(device), avd_device_name(device));
+
+    double speed;
+    const avd_status status = avd_device_benchmark(device, &format, &speed, print_pass, out);
+    if (status == AVD_OK)
+        fprintf(out, "%.2f frames per second at %dx%d, copies included\n", speed, format.width,
+                format.height);
+    else
+        message_fail("the benchmark failed", cause_of(device, status));
+    avd_device_close(&device);
+    return status == AVD_OK;
+}
+
+/* The results get a descriptor of their own, since descriptor 1 is left to drivers that print. */
+static FILE *open_results(void)
+{
+    const int fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+    if (out) {
+        setvbuf(out, NULL, _IOLBF, BUFSIZ);
+        return out;
+    }
+    message_fail("standard output", strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return NULL;
+}
+
+bool diagnostics_run(const Options *options, const avd_format *format)
+{
+    Diagnosis diagnosis = {.options = &options->device, .format = format, .out = open_results()};
+    if (!diagnosis.out)
+        return false;
+
+    const bool ok = options->action == ACTION_BENCHMARK ? benchmark(&diagnosis)
+                    : options->action == ACTION_SELF_TEST
+                        ? self_test(&diagnosis)
+                        : device_list(diagnosis.options, list_device, &diagnosis);
+    const bool lost = ferror(diagnosis.out);
+    if (fclose(diagnosis.out) || lost)
+        return message_fail("standard output", "cannot write the results");
+    return ok;
+}

@@ -1,0 +1,25 @@
+/* What the files of the public API share. They check what callers pass, once. */
+#ifndef DENOISE_API_H
+#define DENOISE_API_H
+
+#include "backends/registry.h"
+#include "src/avdenoise.h"
+
+struct avd_device {
+    avd_device_options options;
+    char *cache_folder;
+    Host host;
+    Reason reason;  /* as the back end left it */
+    Reason failure; /* for avd_device_reason() */
+    Choice choice;
+    Choice fallback; /* the CPU behind a GPU; without a processor unless it is allowed */
+    int references;
+};
+
+/* Copies the members that the caller's version of a structure has over our defaults. */
+bool api_import(void *ours, size_t our_size, const void *theirs);
+
+/* Ends a call that has used the device, and keeps the reason if it failed. */
+avd_status api_result(avd_device *device, Error error);
+
+#endif

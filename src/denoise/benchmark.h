@@ -1,0 +1,11 @@
+#ifndef DENOISE_BENCHMARK_H
+#define DENOISE_BENCHMARK_H
+
+#include "backends/backend.h"
+#include "src/avdenoise.h"
+
+/* As avd_device_benchmark(). */
+Error benchmark(Processor *processor, const avd_format *format, double *frames_per_second,
+                avd_pass_callback *each_pass, void *opaque);
+
+#endif

@@ -1,0 +1,10 @@
+#ifndef DENOISE_EXPLAIN_H
+#define DENOISE_EXPLAIN_H
+
+#include "backends/registry.h"
+#include "src/avdenoise.h"
+
+/* Describes the processor, the planes and the passes to a person. */
+void explain(const Choice *choice, const Plan *plan, avd_line_callback *each_line, void *opaque);
+
+#endif
