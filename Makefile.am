@@ -27,6 +27,7 @@ include backends/vulkan/local.mk
 include tests/unit/local.mk
 include tests/standin/local.mk
 include tests/vulkan/local.mk
+include tests/gpu-check.mk
 include tools/train/local.mk
 
 if BUILD_PROGRAM

@@ -96,18 +96,18 @@ class TestCase(unittest.TestCase):
 
 
 def main() -> None:
-    """Runs the tests of the main module, or those named, and prints TAP for Automake."""
+    """Runs the tests of the main module, or the tests and classes named, and prints TAP."""
     module, loader = sys.modules["__main__"], unittest.defaultTestLoader
     names = sys.argv[1:]
     suites: Any = loader.loadTestsFromModule(module)
     tests = [test for suite in suites for test in suite
-             if not names or test.id().rpartition(".")[2] in names]
+             if not names or set(test.id().split(".")) & set(names)]
     print(f"1..{len(tests)}")
     for number, test in enumerate(tests, 1):
         result = unittest.TestResult()
         test.run(result)
         verdict = "ok" if result.wasSuccessful() else "not ok"
         skip = f" # SKIP {result.skipped[0][1]}" if result.skipped and verdict == "ok" else ""
-        print(f"{verdict} {number} {test.id().rpartition('.')[2]}{skip}", flush=True)
+        print(f"{verdict} {number} {test.id().partition('.')[2]}{skip}", flush=True)
         for case, trace in result.failures + result.errors:
             print(*(f"# {line}" for line in [str(case), *trace.splitlines()]), sep="\n")

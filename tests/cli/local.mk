@@ -1,5 +1,7 @@
 cli_tests = \
 	tests/cli/test_containers.py \
+	tests/cli/test_devices.py \
+	tests/cli/test_drivers.py \
 	tests/cli/test_errors.py \
 	tests/cli/test_memory.py \
 	tests/cli/test_messages.py \

@@ -1,7 +1,9 @@
 /* How the public API treats its callers. */
 #include <math.h>
+#include <string.h>
 
 #include "base/common.h"
+#include "src/denoise/clip.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 
@@ -85,12 +87,87 @@ END_TEST
 
 START_TEST(back_end_lists_are_checked)
 {
-    const char *const good[] = {NULL, "auto", "cpu", "cpu,cpu"};
+    const char *const good[] = {NULL, "auto", "cpu", "cpu,cpu", "vulkan,rocm,cuda,cpu,cuda"};
     const char *const bad[] = {"", ",", "cpu,", ",cpu", "cp", "cpux", "auto,cpu"};
     for (int i = 0; i < COUNT_OF(good); i++)
         ck_assert_int_eq(avd_check_backends(good[i]), AVD_OK);
     for (int i = 0; i < COUNT_OF(bad); i++)
         ck_assert_int_eq(avd_check_backends(bad[i]), AVD_ERROR_ARGUMENT);
+}
+END_TEST
+
+static void count_notice(void *count, avd_log_level level, const char *line)
+{
+    *(int *)count += level == AVD_LOG_NOTICE && !strncmp(line, "cuda skipped: ", 14);
+}
+
+START_TEST(bad_device_options_are_refused)
+{
+    avd_device *other;
+    avd_device_options options = AVD_DEVICE_OPTIONS_INIT;
+    options.index = -2;
+    ck_assert_int_eq(avd_device_open(&other, &options), AVD_ERROR_ARGUMENT);
+    options.index = 0;
+    options.probe_timeout = NAN;
+    ck_assert_int_eq(avd_device_open(&other, &options), AVD_ERROR_ARGUMENT);
+    ck_assert_ptr_null(other);
+    options.probe_timeout = 0;
+    ck_assert_int_eq(avd_list_devices(&options, NULL, NULL), AVD_ERROR_ARGUMENT);
+}
+END_TEST
+
+START_TEST(a_skipped_back_end_is_announced_once)
+{
+    avd_device_close(&device); /* its threads would rule out a fork */
+    int notices = 0;
+    avd_device_options options = AVD_DEVICE_OPTIONS_INIT;
+    options.log = count_notice;
+    options.log_opaque = &notices;
+    options.index = 1000;
+    options.probe_timeout = 60;
+    options.backends = "cuda";
+    ck_assert_int_eq(avd_device_open(&device, &options), AVD_ERROR_NO_BACKEND);
+    options.backends = "cuda,cpu";
+    ck_assert_int_eq(avd_device_open(&device, &options), AVD_OK);
+    ck_assert_str_eq(avd_device_backend(device), "cpu");
+    ck_assert_int_eq(notices, 1);
+}
+END_TEST
+
+START_TEST(the_self_test_takes_any_format)
+{
+    double psnr = 0;
+    format.color = AVD_COLOR_GRAY;
+    format.depth = 12;
+    ck_assert_int_eq(avd_device_self_test(device, &format, &psnr), AVD_OK);
+    ck_assert_double_ge(psnr, 54);
+    format.depth = 17;
+    ck_assert_int_eq(avd_device_self_test(device, &format, &psnr), AVD_ERROR_UNSUPPORTED);
+}
+END_TEST
+
+/* The self-test and the benchmark count on all this. */
+START_TEST(generated_frames_have_noise_one_cut_and_no_repeats)
+{
+    enum {
+        FRAMES = 12,
+        CUT = 9
+    };
+    Clip clip;
+    format = format_420(72, 48, 8);
+    ck_assert_int_eq(clip_create(&clip, &format, FRAMES), OK);
+    clip_paint(&clip, CUT);
+    Video in = video_blank(format, FRAMES);
+    ck_assert_uint_eq(in.frame_bytes, clip.frame_bytes);
+    memcpy(in.data, clip.data, FRAMES * clip.frame_bytes);
+    Video out = video_denoise_on(device, &in, &settings);
+    for (int frame = 1; frame < FRAMES; frame++) {
+        ck_assert_uint_eq(out.info[frame].flags, frame == CUT ? AVD_FRAME_SCENE_START : 0);
+        ck_assert_float_eq_tol(out.info[frame].sigma[0], 7, 2);
+    }
+    video_free(&out);
+    video_free(&in);
+    clip_free(&clip);
 }
 END_TEST
 
@@ -149,6 +226,10 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, bad_settings_are_refused);
     tcase_add_test(tests, structures_may_be_older_but_not_newer);
     tcase_add_test(tests, back_end_lists_are_checked);
+    tcase_add_test(tests, bad_device_options_are_refused);
+    tcase_add_test(tests, a_skipped_back_end_is_announced_once);
+    tcase_add_test(tests, the_self_test_takes_any_format);
+    tcase_add_test(tests, generated_frames_have_noise_one_cut_and_no_repeats);
     tcase_add_test(tests, sending_waits_for_receiving);
     tcase_add_test(tests, strides_may_be_negative_but_not_short);
     return NULL;
