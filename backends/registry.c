@@ -9,11 +9,13 @@ static const Backend *const registry[MAX_BACKENDS] = {&backend_cuda, &backend_ro
                                                       &backend_cpu};
 
 typedef struct Findings {
-    Verdict driver;
     ProcessorList list;
+    Verdict driver;
     Verdict processors[MAX_PROCESSORS];
     bool skip_logged;
 } Findings;
+
+static const Verdict left_out = {HEALTH_UNAVAILABLE, {"it was left out of this build"}};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of the next two */
 static Findings findings[MAX_BACKENDS];
@@ -37,12 +39,12 @@ bool backends_include(const BackendList *list, const Backend *backend)
 
 Error backends_parse(BackendList *list, const char *names)
 {
-    *list = (BackendList){.named = names && strcmp(names, "auto")};
-    if (!list->named) {
-        list->count = COUNT_OF(registry);
+    if (!names || !strcmp(names, "auto")) {
+        *list = (BackendList){.count = COUNT_OF(registry)};
         memcpy(list->backends, registry, sizeof(registry));
         return OK;
     }
+    *list = (BackendList){.named = true};
     do {
         const size_t length = strcspn(names, ",");
         const Backend *backend = find(names, length);
@@ -67,13 +69,11 @@ static void investigate(Findings *known, const Backend *backend, const Probe *pr
                         const Host *host)
 {
     ProbeReport report = {.index = -1};
-    if (!backend->list)
-        report.driver = (Verdict){HEALTH_UNAVAILABLE, {"it was left out of this build"}};
-    else if (driver_loaded && probe->timeout > 0)
+    if (driver_loaded && probe->timeout > 0)
         report.driver = (Verdict){HEALTH_UNAVAILABLE, {"cannot probe once a driver is loaded"}};
     else
         probe_run(&report, probe, backend, host);
-    driver_loaded |= backend->list && !(probe->timeout > 0);
+    driver_loaded |= probe->timeout == 0;
 
     if (known->driver.health == HEALTH_UNKNOWN) {
         known->driver = report.driver;
@@ -112,6 +112,8 @@ static int find_processor(const Backend *backend, Probe probe, const Host *host)
 
 static Error open_backend(Choice *choice, const Backend *backend, Probe probe, const Host *host)
 {
+    if (!backend->list)
+        return error_because(ERROR_UNSUPPORTED, host->reason, "%s", left_out.reason.text);
     host->reason->text[0] = '\0';
     probe.index = backend == &backend_cpu ? 0 : find_processor(backend, probe, host);
     if (probe.index < 0)
@@ -158,6 +160,10 @@ Error backends_open(Choice *choice, const BackendList *list, const Probe *probe,
 /* Processors that were not asked for stay of unknown health. */
 static void survey_backend(Findings *result, const Backend *backend, Probe probe, const Host *host)
 {
+    if (!backend->list) {
+        *result = (Findings){.driver = left_out};
+        return;
+    }
     if (backend == &backend_cpu) {
         *result = (Findings){.driver.health = HEALTH_GOOD, .processors[0].health = HEALTH_GOOD};
         (void)backend->list(backend, &result->list, host); /* it needs nothing that can fail */

@@ -35,8 +35,7 @@ static avd_status open_where_it_fits(avd_denoiser *denoiser, const Settings *set
 {
     avd_device *device = denoiser->device;
     const avd_status status = open_on(denoiser, &device->choice, settings);
-    if ((status != AVD_ERROR_DEVICE_MEMORY && status != AVD_ERROR_TOO_LARGE) ||
-        !device->fallback.processor)
+    if (status != AVD_ERROR_DEVICE_MEMORY || !device->fallback.processor)
         return status;
 
     log_line(&device->host.log, LOG_NOTICE, "%s skipped: %s%s%s; using the CPU",

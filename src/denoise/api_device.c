@@ -128,19 +128,22 @@ static void close_choice(const Choice *choice)
         choice->processor->backend->close(choice->processor);
 }
 
-void avd_device_close(avd_device **handle)
+static void free_device(avd_device *device)
 {
-    if (!handle || !*handle)
-        return;
-    avd_device *device = *handle;
-    *handle = NULL;
-    if (--device->references > 0)
-        return;
     close_choice(&device->fallback);
     close_choice(&device->choice);
     pool_destroy(&device->host.pool);
     free(device->cache_folder);
     free(device);
+}
+
+void avd_device_close(avd_device **device)
+{
+    if (!device || !*device)
+        return;
+    if (--(*device)->references == 0)
+        free_device(*device);
+    *device = NULL;
 }
 
 const char *avd_device_backend(const avd_device *device)

@@ -123,8 +123,9 @@ class HardwareDriver(EveryDriver):
 
     def test_listing_devices(self) -> None:
         env = self.driver(AVD_STANDIN_DEVICES="2")
-        for options, numbers in [([], ["0", "1"]), (["-d", "1"], ["1"])]:
-            shown = self.denoise("-b", self.backend, "--list-devices", *options, env=env).stdout
+        for options, numbers in [("", ["0", "1"]), ("-d 1", ["1"])]:
+            shown = self.denoise("-b", self.backend, "--list-devices", *options.split(),
+                                 env=env).stdout
             self.assertEqual(re.findall(r"^\w+ +(\d)  ready .* MiB$", shown.decode(), re.M),
                              numbers)
 
@@ -169,10 +170,10 @@ class Vulkan(EveryDriver):
             self.assertEqual(any(Path(folder).glob("avdenoise/*")), folder != "a", folder)
 
     def test_gpu_check_takes_software_only_in_rehearsal(self) -> None:
-        for options, status, last in [([], 1, "0 passed, 2 failed"),
-                                      (["--rehearse"], 0, "4 passed, 0 failed")]:
+        for options, status, last in [("vulkan", 1, "0 passed, 2 failed"),
+                                      ("--rehearse vulkan", 0, "4 passed, 0 failed")]:
             result = subprocess.run(
-                [GPU_CHECK, "--kit", BUILD / "gpu-check", "--size", "48x32", *options, "vulkan"],
+                [GPU_CHECK, "--kit", BUILD / "gpu-check", "--size", "48x32", *options.split()],
                 env=self.driver(), capture_output=True, text=True, timeout=TIMEOUT)
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)
             self.assertIn(last, result.stdout.splitlines()[-1])
