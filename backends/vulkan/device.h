@@ -1,0 +1,125 @@
+/* An open Vulkan device, as the files of this folder share it. */
+#ifndef BACKENDS_VULKAN_DEVICE_H
+#define BACKENDS_VULKAN_DEVICE_H
+
+#include <limits.h>
+
+#include "backends/gpu/device.h"
+#include "backends/vulkan/hardware.h"
+#include "backends/vulkan/loader.h"
+
+#define BATCHES        32 /* of a queue in flight, before the host waits for the oldest */
+#define BATCH_LAUNCHES 32
+#define SETS           (BATCHES * BATCH_LAUNCHES)
+#define SAMPLE_FORMATS 2 /* ELEMENT_U8 and ELEMENT_U16 */
+#define BINDINGS       (KERNEL_SURFACES + KERNEL_BUFFERS)
+
+static inline VkDescriptorType vulkan_binding_type(int binding)
+{
+    return binding < KERNEL_SURFACES ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+                                     : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+/* An Object of any kind but a fence. The handles that it does not need are null. */
+typedef struct Storage {
+    VkDeviceMemory memory;
+    VkBuffer buffer;
+    VkImage image; /* always in the general layout */
+    VkImageView view;
+    VkExtent3D extent;
+    Element element;
+} Storage;
+
+typedef struct Fence {
+    Queue queue;
+    uint64_t batches;      /* stands for the first so many of that queue */
+    VkQueryPool timestamp; /* if it is timed and the device has a clock */
+} Fence;
+
+/* A Queue. Its work is recorded into a ring of batches, and a timeline counts those done. */
+typedef struct Lane {
+    VkQueue queue; /* other lanes may share it */
+    VkSemaphore timeline;
+    VkCommandPool pool;
+    VkCommandBuffer ring[BATCHES];
+    uint64_t submitted;
+    uint64_t done;             /* as far as the host knows */
+    uint64_t followed[QUEUES]; /* batches of other lanes that new work comes after */
+
+    /* The open batch. */
+    VkCommandBuffer commands; /* NULL if there is none */
+    unsigned waits;           /* a bit for each lane whose `followed` it is the first to need */
+    int launches;
+    bool downloads;
+} Lane;
+
+typedef struct PipelineCache {
+    VkPipelineCache handle; /* null if there is none */
+    uint64_t key;
+    uint64_t on_disk; /* checksum of what was read */
+    char path[PATH_MAX];
+} PipelineCache;
+
+typedef struct VulkanDevice {
+    Device base;
+    Loader vk;
+    Hardware hardware;
+    VkDevice handle;
+    QueuePlace places[QUEUES];
+    Lane lanes[QUEUES];
+    Error broken; /* once queued work has been lost, no more is taken */
+    Reason why_broken;
+
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout pipeline_layout;
+    VkDescriptorPool set_pool;
+    VkDescriptorSet sets[SETS];
+    VkPipeline pipelines[KERNELS][SAMPLE_FORMATS];
+    PipelineCache cache;
+
+    /* For launches without surfaces or buffers. A recycled set could otherwise name a destroyed
+     * object, and some drivers look at all of a set. */
+    Object spare_array, spare_surface, spare_buffer;
+} VulkanDevice;
+
+/* Calls a function that takes the VkDevice first, and gives an Error. */
+#define VULKAN_CALL(vulkan, function, ...)                                                         \
+    vulkan_check((vulkan)->vk.function((vulkan)->handle, __VA_ARGS__), "vk" #function,             \
+                 (vulkan)->base.host->reason)
+
+/* Calls vkCreate<type>(). A failure leaves *made undefined, so this makes it null. */
+#define VULKAN_CREATE(vulkan, type, info, made)                                                    \
+    vulkan_check_created(vulkan, (vulkan)->vk.Create##type((vulkan)->handle, info, NULL, made),    \
+                         "vkCreate" #type, made)
+Error vulkan_check_created(const VulkanDevice *vulkan, VkResult result, const char *function,
+                           void *made);
+
+/* queues.c. Each close function here also cleans up after its open function has failed. */
+Error vulkan_queues_open(VulkanDevice *vulkan);
+void vulkan_queues_close(VulkanDevice *vulkan);
+/* Opens a batch if need be. The next command in its `commands` comes after all earlier ones. */
+Error vulkan_record(VulkanDevice *vulkan, Queue queue);
+Error vulkan_submit(VulkanDevice *vulkan, Queue queue);
+/* All of the next batch to be submitted waits, which costs less than splitting an open one. */
+void vulkan_order_after(VulkanDevice *vulkan, Queue queue, const Fence *fence);
+Error vulkan_signal(Device *device, Queue queue, Object object);
+Error vulkan_follow(Device *device, Queue queue, Object object);
+Error vulkan_wait(Device *device, Object object);
+Error vulkan_finish(Device *device);
+Error vulkan_elapsed(Device *device, Object first, Object second, double *seconds);
+
+/* objects.c */
+Error vulkan_create(Device *device, const ObjectSpec *spec, Object *object, void **mapped);
+void vulkan_destroy(Device *device, ObjectKind kind, Object object);
+
+/* pipelines.c */
+Error vulkan_pipelines_open(VulkanDevice *vulkan);
+void vulkan_pipelines_close(VulkanDevice *vulkan);
+Error vulkan_prepare(Device *device, Kernel kernel, Element element);
+VkPipeline *vulkan_pipeline(VulkanDevice *vulkan, Kernel kernel, Element element);
+
+/* commands.c */
+Error vulkan_copy(Device *device, Queue queue, const Copy *copy);
+Error vulkan_launch(Device *device, const Launch *launch);
+
+#endif

@@ -1,0 +1,35 @@
+/* What a physical device has, and which of its queues and memories to use. */
+#ifndef BACKENDS_VULKAN_HARDWARE_H
+#define BACKENDS_VULKAN_HARDWARE_H
+
+#include "backends/gpu/device.h"
+#include "backends/vulkan/loader.h"
+
+#define MAX_QUEUE_FAMILIES 16
+
+typedef struct Hardware {
+    VkPhysicalDevice handle;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceFeatures features;
+    VkPhysicalDeviceMemoryProperties memory;
+    VkDeviceSize max_allocation;
+    uint32_t family_count;
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+} Hardware;
+
+typedef struct QueuePlace {
+    uint32_t family, index;
+} QueuePlace;
+
+/* Finds at least one. */
+Error vulkan_enumerate(const Loader *vk, VkPhysicalDevice handles[MAX_PROCESSORS], int *count,
+                       Reason *reason);
+void vulkan_inspect(Hardware *hardware, const Loader *vk, VkPhysicalDevice handle);
+void vulkan_describe(ProcessorInfo *info, const Hardware *hardware);
+
+/* For usable hardware. Places coincide where it has too few queues. */
+void vulkan_place_queues(QueuePlace places[QUEUES], const Hardware *hardware);
+/* The best of the memory types whose bits are set in `allowed`, or -1. */
+int vulkan_memory_type(const Hardware *hardware, uint32_t allowed, bool pinned);
+
+#endif

@@ -1,0 +1,284 @@
+/*
+ * Batches and their order. A fence is only a point on a lane's timeline. It is submitted before
+ * anything can follow it, so lanes that share a VkQueue cannot block one another for ever.
+ */
+#include "backends/vulkan/device.h"
+
+static Error open_lane(VulkanDevice *vulkan, Lane *lane, QueuePlace place)
+{
+    const VkSemaphoreTypeCreateInfo timeline = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+        .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE,
+    };
+    const VkSemaphoreCreateInfo semaphore = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+        .pNext = &timeline,
+    };
+    const VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+        .queueFamilyIndex = place.family,
+    };
+    vulkan->vk.GetDeviceQueue(vulkan->handle, place.family, place.index, &lane->queue);
+    Error error;
+    if ((error = VULKAN_CREATE(vulkan, Semaphore, &semaphore, &lane->timeline)) ||
+        (error = VULKAN_CREATE(vulkan, CommandPool, &pool, &lane->pool)))
+        return error;
+
+    const VkCommandBufferAllocateInfo ring = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = lane->pool,
+        .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+        .commandBufferCount = BATCHES,
+    };
+    return VULKAN_CALL(vulkan, AllocateCommandBuffers, &ring, lane->ring);
+}
+
+Error vulkan_queues_open(VulkanDevice *vulkan)
+{
+    Error error = OK;
+    for (int queue = 0; queue < QUEUES && !error; queue++)
+        error = open_lane(vulkan, &vulkan->lanes[queue], vulkan->places[queue]);
+    return error;
+}
+
+/* For cleaning up, which has to go on whatever the result. A lost device counts as idle. */
+static void drain(VulkanDevice *vulkan)
+{
+    (void)vulkan->vk.DeviceWaitIdle(vulkan->handle);
+}
+
+void vulkan_queues_close(VulkanDevice *vulkan)
+{
+    drain(vulkan);
+    for (int queue = 0; queue < QUEUES; queue++) {
+        vulkan->vk.DestroyCommandPool(vulkan->handle, vulkan->lanes[queue].pool, NULL);
+        vulkan->vk.DestroySemaphore(vulkan->handle, vulkan->lanes[queue].timeline, NULL);
+    }
+}
+
+static Error refuse_if_broken(const VulkanDevice *vulkan)
+{
+    if (vulkan->broken)
+        *vulkan->base.host->reason = vulkan->why_broken;
+    return vulkan->broken;
+}
+
+/* A failure leaves the device idle for good, so that any object can be destroyed. */
+static Error check_queued(VulkanDevice *vulkan, VkResult result, const char *function)
+{
+    vulkan->broken = vulkan_check(result, function, &vulkan->why_broken);
+    if (vulkan->broken)
+        drain(vulkan);
+    return refuse_if_broken(vulkan);
+}
+
+static Error wait_for_batches(VulkanDevice *vulkan, Lane *lane, uint64_t batches)
+{
+    if (vulkan->broken || batches <= lane->done)
+        return refuse_if_broken(vulkan);
+
+    const VkSemaphoreWaitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+        .semaphoreCount = 1,
+        .pSemaphores = &lane->timeline,
+        .pValues = &batches,
+    };
+    lane->done = batches;
+    return check_queued(vulkan, vulkan->vk.WaitSemaphores(vulkan->handle, &info, UINT64_MAX),
+                        "vkWaitSemaphores");
+}
+
+static Error open_batch(VulkanDevice *vulkan, Lane *lane)
+{
+    if (vulkan->broken || lane->commands)
+        return refuse_if_broken(vulkan);
+    if (lane->submitted >= BATCHES) {
+        const Error error = wait_for_batches(vulkan, lane, lane->submitted - BATCHES + 1);
+        if (error)
+            return error;
+    }
+
+    const VkCommandBufferBeginInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
+    };
+    lane->commands = lane->ring[lane->submitted % BATCHES];
+    return check_queued(vulkan, vulkan->vk.BeginCommandBuffer(lane->commands, &info),
+                        "vkBeginCommandBuffer");
+}
+
+Error vulkan_record(VulkanDevice *vulkan, Queue queue)
+{
+    Lane *lane = &vulkan->lanes[queue];
+    const Error error = open_batch(vulkan, lane);
+    if (error)
+        return error;
+
+    VkPipelineStageFlags stages = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+    };
+    if (queue == QUEUE_COMPUTE) { /* a copy engine may not even name this stage */
+        stages |= VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+        barrier.srcAccessMask |= VK_ACCESS_SHADER_WRITE_BIT;
+        barrier.dstAccessMask |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+    }
+    vulkan->vk.CmdPipelineBarrier(lane->commands, stages, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+    return OK;
+}
+
+/* Waiting for a semaphore does not by itself show the device's writes to the host. */
+static void publish_downloads(const VulkanDevice *vulkan, const Lane *lane)
+{
+    const VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT,
+    };
+    vulkan->vk.CmdPipelineBarrier(lane->commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                  VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+static VkResult submit_batch(const VulkanDevice *vulkan, const Lane *lane)
+{
+    VkSemaphore timelines[QUEUES];
+    uint64_t values[QUEUES];
+    VkPipelineStageFlags stages[QUEUES];
+    uint32_t waits = 0;
+    for (int other = 0; other < QUEUES; other++) {
+        if (lane->waits >> other & 1) {
+            timelines[waits] = vulkan->lanes[other].timeline;
+            values[waits] = lane->followed[other];
+            stages[waits++] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+        }
+    }
+
+    const uint64_t batches = lane->submitted + 1;
+    const VkTimelineSemaphoreSubmitInfo points = {
+        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .waitSemaphoreValueCount = waits,
+        .pWaitSemaphoreValues = values,
+        .signalSemaphoreValueCount = 1,
+        .pSignalSemaphoreValues = &batches,
+    };
+    const VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .pNext = &points,
+        .waitSemaphoreCount = waits,
+        .pWaitSemaphores = timelines,
+        .pWaitDstStageMask = stages,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &lane->commands,
+        .signalSemaphoreCount = 1,
+        .pSignalSemaphores = &lane->timeline,
+    };
+    return vulkan->vk.QueueSubmit(lane->queue, 1, &info, VK_NULL_HANDLE);
+}
+
+Error vulkan_submit(VulkanDevice *vulkan, Queue queue)
+{
+    Lane *lane = &vulkan->lanes[queue];
+    if (vulkan->broken || !lane->commands)
+        return refuse_if_broken(vulkan);
+    if (lane->downloads)
+        publish_downloads(vulkan, lane);
+
+    const VkResult ended = vulkan->vk.EndCommandBuffer(lane->commands);
+    Error error;
+    if ((error = check_queued(vulkan, ended, "vkEndCommandBuffer")) ||
+        (error = check_queued(vulkan, submit_batch(vulkan, lane), "vkQueueSubmit")))
+        return error;
+
+    lane->submitted++;
+    lane->commands = NULL;
+    lane->waits = 0;
+    lane->launches = 0;
+    lane->downloads = false;
+    return OK;
+}
+
+Error vulkan_signal(Device *device, Queue queue, Object object)
+{
+    VulkanDevice *vulkan = (VulkanDevice *)device;
+    Lane *lane = &vulkan->lanes[queue];
+    Fence *fence = object;
+    Error error;
+
+    if (fence->timestamp && queue == QUEUE_COMPUTE) {
+        if ((error = open_batch(vulkan, lane)))
+            return error;
+        vulkan->vk.CmdResetQueryPool(lane->commands, fence->timestamp, 0, 1);
+        vulkan->vk.CmdWriteTimestamp(lane->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                     fence->timestamp, 0);
+    }
+    if ((error = vulkan_submit(vulkan, queue)))
+        return error;
+    fence->queue = queue;
+    fence->batches = lane->submitted;
+    return OK;
+}
+
+void vulkan_order_after(VulkanDevice *vulkan, Queue queue, const Fence *fence)
+{
+    Lane *lane = &vulkan->lanes[queue];
+    if (fence->queue != queue && fence->batches > lane->followed[fence->queue]) {
+        lane->followed[fence->queue] = fence->batches;
+        lane->waits |= 1u << fence->queue;
+    }
+}
+
+/* Opens a batch, so that the next signal covers the wait even if no work comes between. */
+Error vulkan_follow(Device *device, Queue queue, Object object)
+{
+    VulkanDevice *vulkan = (VulkanDevice *)device;
+    Lane *lane = &vulkan->lanes[queue];
+    vulkan_order_after(vulkan, queue, object);
+    return lane->waits ? open_batch(vulkan, lane) : OK;
+}
+
+Error vulkan_wait(Device *device, Object object)
+{
+    VulkanDevice *vulkan = (VulkanDevice *)device;
+    const Fence *fence = object;
+    return wait_for_batches(vulkan, &vulkan->lanes[fence->queue], fence->batches);
+}
+
+Error vulkan_finish(Device *device)
+{
+    VulkanDevice *vulkan = (VulkanDevice *)device;
+    Error error = OK;
+    for (int queue = 0; queue < QUEUES && !error; queue++) {
+        Lane *lane = &vulkan->lanes[queue];
+        if (!(error = vulkan_submit(vulkan, queue)))
+            error = wait_for_batches(vulkan, lane, lane->submitted);
+    }
+    return error;
+}
+
+static Error read_timestamp(VulkanDevice *vulkan, const Fence *fence, uint64_t *ticks)
+{
+    if (!fence->timestamp)
+        return error_because(ERROR_DEVICE, vulkan->base.host->reason, "the device has no clock");
+    return VULKAN_CALL(vulkan, GetQueryPoolResults, fence->timestamp, 0, 1, sizeof(*ticks), ticks,
+                       sizeof(*ticks), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+}
+
+Error vulkan_elapsed(Device *device, Object first, Object second, double *seconds)
+{
+    VulkanDevice *vulkan = (VulkanDevice *)device;
+    uint64_t start = 0, end = 0;
+    Error error;
+    if ((error = refuse_if_broken(vulkan)) || (error = read_timestamp(vulkan, first, &start)) ||
+        (error = read_timestamp(vulkan, second, &end)))
+        return error;
+
+    /* The clock may have as few as 36 bits, and wrap. */
+    const Hardware *hardware = &vulkan->hardware;
+    const int bits = hardware->families[vulkan->places[QUEUE_COMPUTE].family].timestampValidBits;
+    const uint64_t ticks = (end - start) & UINT64_MAX >> (64 - bits);
+    *seconds = 1e-9 * hardware->properties.limits.timestampPeriod * (double)ticks;
+    return OK;
+}
