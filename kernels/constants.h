@@ -29,6 +29,9 @@
 /* The trained gain: a linear unit, and rectified units that are added and subtracted in turn. */
 #define GAIN_UNITS      5
 #define MAGNITUDE_LIMIT 6.0f
+/* What is cut off at the limit is added with this weight, so that whatever the units make of
+ * input unlike their training, a coefficient far above the noise is kept. */
+#define EXCESS_WEIGHT 0.25f
 
 /* Its inputs. A magnitude is |coefficient| / sigma, up to the limit; edges are mirrored. */
 #define INPUT_OWN       0 /* the coefficient's magnitude */

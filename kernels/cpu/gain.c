@@ -15,6 +15,7 @@ void gain_magnitudes(Magnitudes *out, const Cube *cube, int length, const NoiseT
             const float ratio = fabsf(cube->at[t][i]) * noise->inverse_spectrum[t][i];
             const float magnitude = fmin2(ratio * inverse_level, MAGNITUDE_LIMIT);
             out->cube.at[t][i] = magnitude;
+            out->excess.at[t][i] = ratio * inverse_level - magnitude;
             out->frequency[i] += t ? magnitude : 0;
             sum += magnitude;
         }
@@ -53,7 +54,7 @@ void gain_inputs(float out[GAIN_INPUTS][BLOCK_AREA], const Magnitudes *magnitude
 
 void gain_evaluate(float out[BLOCK_AREA], float units[GAIN_UNITS][BLOCK_AREA],
                    const float weight[GAIN_UNITS][GAIN_INPUTS],
-                   float inputs[GAIN_INPUTS][BLOCK_AREA])
+                   float inputs[GAIN_INPUTS][BLOCK_AREA], const float excess[BLOCK_AREA])
 {
     float z[BLOCK_AREA] = {0};
     for (int unit = 0; unit < GAIN_UNITS; unit++) {
@@ -66,7 +67,7 @@ void gain_evaluate(float out[BLOCK_AREA], float units[GAIN_UNITS][BLOCK_AREA],
         memcpy(units[unit], sum, sizeof(sum));
     }
     for (int i = 0; i < BLOCK_AREA; i++)
-        out[i] = fclip(z[i], 0, 1);
+        out[i] = fclip(z[i] + EXCESS_WEIGHT * excess[i], 0, 1);
 }
 
 static float isolate_noise(Cube *cube, int length, const GainModel *model, const NoiseTable *noise,
@@ -79,7 +80,7 @@ static float isolate_noise(Cube *cube, int length, const GainModel *model, const
     for (int t = 0; t < length; t++) {
         float inputs[GAIN_INPUTS][BLOCK_AREA], units[GAIN_UNITS][BLOCK_AREA], z[BLOCK_AREA];
         gain_inputs(inputs, &magnitudes, t);
-        gain_evaluate(z, units, model->weight[t > 0], inputs);
+        gain_evaluate(z, units, model->weight[t > 0], inputs, magnitudes.excess.at[t]);
         if (t == 0)
             z[0] = 1; /* the tube's mean is never changed */
         for (int i = 0; i < BLOCK_AREA; i++) {

@@ -6,7 +6,7 @@
 #include "kernels/cpu/dsp.h"
 
 typedef struct Magnitudes {
-    Cube cube;
+    Cube cube, excess;
     float frequency[BLOCK_AREA], plane[TUBE_MAX], tube;
     int length;
 } Magnitudes;
@@ -20,7 +20,7 @@ void gain_inputs(float out[GAIN_INPUTS][BLOCK_AREA], const Magnitudes *magnitude
 /* Every unit's weighted sum, and their combination, clamped to [0, 1]. */
 void gain_evaluate(float out[BLOCK_AREA], float units[GAIN_UNITS][BLOCK_AREA],
                    const float weight[GAIN_UNITS][GAIN_INPUTS],
-                   float inputs[GAIN_INPUTS][BLOCK_AREA]);
+                   float inputs[GAIN_INPUTS][BLOCK_AREA], const float excess[BLOCK_AREA]);
 
 /* With what sign a rectified unit counts. */
 static inline float gain_unit_sign(int unit)

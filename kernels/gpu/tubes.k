@@ -23,16 +23,26 @@ FUNCTION float noise_level()
     return low + (high - low) * (position - to_float(bin));
 }
 
-/* Returns this thread's magnitudes once `magnitudes` and `row_sums` hold everyone's. */
-FUNCTION Line share_magnitudes(Line coefficients)
+/* Magnitudes before their limit. */
+FUNCTION Line noise_ratios(Line coefficients)
 {
     const float inverse_level = 1.0f / noise_level();
+    Line ratios;
+    UNROLL
+    for (int t = 0; t < TUBE_MAX; t++)
+        ratios.at[t] = fabs2(coefficients.at[t]) *
+                       load_float(BUFFER_NOISE, params.noise + t * BLOCK_AREA + THREAD) *
+                       inverse_level;
+    return ratios;
+}
+
+/* Returns this thread's magnitudes once `magnitudes` and `row_sums` hold everyone's. */
+FUNCTION Line share_magnitudes(Line ratios)
+{
     Line own;
     UNROLL
     for (int t = 0; t < TUBE_MAX; t++) {
-        const float ratio = fabs2(coefficients.at[t]) *
-                            load_float(BUFFER_NOISE, params.noise + t * BLOCK_AREA + THREAD);
-        own.at[t] = fmin2(ratio * inverse_level, MAGNITUDE_LIMIT);
+        own.at[t] = fmin2(ratios.at[t], MAGNITUDE_LIMIT);
         magnitudes[cube_index(t, major(), minor())] = own.at[t];
     }
     BARRIER();
@@ -51,9 +61,9 @@ FUNCTION float magnitude_near(int t, int down, int right)
     return magnitudes[cube_index(t, v < BLOCK ? v : BLOCK - 2, u < BLOCK ? u : BLOCK - 2)];
 }
 
-FUNCTION float evaluate(Inputs inputs, int weights)
+FUNCTION float evaluate(Inputs inputs, float excess, int weights)
 {
-    float z = 0.0f;
+    float z = EXCESS_WEIGHT * excess;
     UNROLL
     for (int unit = 0; unit < GAIN_UNITS; unit++) {
         const int first = weights + unit * GAIN_INPUTS;
@@ -74,7 +84,8 @@ FUNCTION float evaluate(Inputs inputs, int weights)
 /* Keeps of each coefficient the part that is noise, and fills `kept_by_thread`. */
 FUNCTION Line isolate_noise(Line coefficients)
 {
-    const Line own = share_magnitudes(coefficients);
+    const Line ratios = noise_ratios(coefficients);
+    const Line own = share_magnitudes(ratios);
     Line planes;
     Inputs inputs;
     inputs.at[INPUT_FREQUENCY] = 0.0f;
@@ -106,7 +117,8 @@ FUNCTION Line isolate_noise(Line coefficients)
                                              magnitude_near(0, 1, -1) + magnitude_near(0, 1, 1);
         inputs.at[INPUT_PLANE] = planes.at[t];
         inputs.at[INPUT_TIME] = to_float(t);
-        float gain = evaluate(inputs, AT_GAIN + (2 * params.kind + imin(t, 1)) * GAIN_WORDS);
+        float gain = evaluate(inputs, ratios.at[t] - own.at[t],
+                              AT_GAIN + (2 * params.kind + imin(t, 1)) * GAIN_WORDS);
         if (t == 0 && THREAD == 0)
             gain = 1.0f; /* the tube's mean is never changed */
         coefficients.at[t] *= 1.0f - gain;

@@ -11,7 +11,7 @@
 /* Picture leaks into low frequencies, so their power is held to these multiples of others'. */
 #define SLOW_EXCESS      1.15f
 #define MEAN_EXCESS      1.5f
-#define STILL_EXCESS     3.0f
+#define STILL_EXCESS     2.5f
 #define NEIGHBOUR_WEIGHT 0.15f
 
 void noise_lingering(float out[TUBE_MAX], float correlation, int length)

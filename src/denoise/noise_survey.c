@@ -18,6 +18,16 @@
 #define MIN_CHOSEN  4
 /* A chosen tube whose other half is louder than this, against the choice's limit, counts less. */
 #define OUTLIER 2.5f
+/* In a still, texture passes for noise, so no bin may be much louder than the quietest blocks. */
+#define STILL_SHARE  0.04f
+#define STILL_SPREAD 1.7f
+/* Text and drawings have over this share of their tubes beside a constant area. Had there been
+ * noise, it would not be constant, so no more than a codec's ringing is taken out. */
+#define GRAPHICS_SHARE       0.25f
+#define STILL_GRAPHICS_SHARE 0.1f
+#define GRAPHICS_POWER       0.5f
+/* So it is if only one tube in this many is usable, as with a logo on black. */
+#define SCARCE 12
 
 /*
  * Choosing quiet tubes and then measuring them would find too little noise. So the frequencies are
@@ -47,6 +57,12 @@ void noise_carve(NoiseScratch *scratch, Region *region, int samples)
 static int half_of(int frequency)
 {
     return (frequency ^ frequency / BLOCK) & 1;
+}
+
+/* The power of one 8-bit step. */
+static float step_power(const NoiseSurvey *survey)
+{
+    return ldexpf(1, 2 * (survey->depth - 8));
 }
 
 /* Leaves out the blocks' means, which fades and flicker move. */
@@ -179,8 +195,10 @@ static void average_noise(float out[BANDS][BLOCK_AREA], const Bin *bin, float sh
             out[band][f] = fmin2(out[band][f], rise * quietest[band][f]);
 }
 
-static void survey_bin(NoiseSummary *out, int index, const Bin *bin, int length, int depth)
+static void survey_bin(NoiseSummary *out, int index, const Bin *bin, float limit,
+                       const NoiseSurvey *survey)
 {
+    const int length = survey->tube_length;
     const float pure = length > 1 ? purity(bin) : IMPURE;
     const float share =
         LEAST_SHARE + (MOST_SHARE - LEAST_SHARE) * fclip((pure - IMPURE) / (PURE - IMPURE), 0, 1);
@@ -192,22 +210,64 @@ static void survey_bin(NoiseSummary *out, int index, const Bin *bin, int length,
     const float trust = (float)bin->count * (pure + 0.01f);
     out->tubes[index] = (float)bin->count;
     out->trust[index] = trust;
-    out->log_power[index] = trust * logf(ldexpf(power, 2 * (8 - depth)));
+    out->log_power[index] = trust * logf(fmin2(power, limit) / step_power(survey));
     for (int band = 0; band < BANDS; band++)
         for (int f = 0; f < BLOCK_AREA; f++)
             out->band[band][f] += trust * bands[band][f] / power;
 }
 
-void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSample *samples,
-                     int count, int length, int depth)
+/* The tubes that hold both picture and a constant area, apart from those along bars. */
+static int count_bordering(const NoiseSurvey *survey)
+{
+    int left = survey->columns, right = 0, top = survey->rows, bottom = 0, bordering = 0;
+    for (int y = 0; y < survey->rows; y++) {
+        for (int x = 0; x < survey->columns; x++) {
+            if (survey->samples[y * survey->columns + x].brightness < 0)
+                continue;
+            left = imin(left, x);
+            right = imax(right, x);
+            top = imin(top, y);
+            bottom = y;
+        }
+    }
+    for (int y = top; y <= bottom; y++) {
+        for (int x = left; x <= right; x++) {
+            const NoiseSample *sample = &survey->samples[y * survey->columns + x];
+            float sums[HALVES] = {0};
+            if (sample->brightness < 0)
+                sum_halves(sums, sample->band[BAND_STILL]);
+            bordering += sums[0] + sums[1] > BLOCK_AREA * step_power(survey);
+        }
+    }
+    return bordering;
+}
+
+/* The most noise that a bin is believed to have. */
+static float power_limit(const NoiseSurvey *survey, const NoiseScratch *scratch, int usable)
+{
+    const int bordering = count_bordering(survey);
+    const float share = survey->tube_length > 1 ? GRAPHICS_SHARE : STILL_GRAPHICS_SHARE;
+    if ((float)bordering > share * (float)(bordering + usable) ||
+        usable * SCARCE < survey->columns * survey->rows)
+        return GRAPHICS_POWER * step_power(survey);
+    if (survey->tube_length > 1)
+        return INFINITY;
+    for (int i = 0; i < usable; i++)
+        scratch->values[i] = scratch->candidates[i].power / (BLOCK_AREA - 1);
+    return STILL_SPREAD * quantile(scratch->values, usable, STILL_SHARE) + POWER_FLOOR;
+}
+
+void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSurvey *survey)
 {
     memset(out, 0, sizeof(*out));
     Candidate *rest = scratch->candidates;
-    count = list_candidates(scratch, samples, count, length);
+    int count = list_candidates(scratch, survey->samples, survey->columns * survey->rows,
+                                survey->tube_length);
+    const float limit = count ? power_limit(survey, scratch, count) : 0;
     for (int index = 0; index < BRIGHTNESS_BINS; index++) {
         const Bin bin = {rest, gather_bin(rest, count, index), scratch->values};
         if (bin.count)
-            survey_bin(out, index, &bin, length, depth);
+            survey_bin(out, index, &bin, limit, survey);
         rest += bin.count;
         count -= bin.count;
     }

@@ -16,6 +16,13 @@ typedef struct NoiseSummary {
     float band[BANDS][BLOCK_AREA];    /* every bin's over its power, times its trust */
 } NoiseSummary;
 
+/* One plane's grid of measured tubes. */
+typedef struct NoiseSurvey {
+    const NoiseSample *samples;
+    int columns, rows;
+    int tube_length, depth;
+} NoiseSurvey;
+
 typedef struct NoiseScratch {
     struct Candidate *candidates;
     float *values;
@@ -24,8 +31,7 @@ typedef struct NoiseScratch {
 /* For both rounds of a region. */
 void noise_carve(NoiseScratch *scratch, Region *region, int samples);
 
-void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSample *samples,
-                     int count, int tube_length, int depth);
+void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSurvey *survey);
 void noise_pool(NoiseSummary *pool, const NoiseSummary *summary, float weight);
 
 /* The band that holds the least of the picture. A bin's power is the mean of it. */

@@ -141,22 +141,24 @@ static Error measure(Window *window, int64_t at)
     return run(window, &job);
 }
 
-typedef struct Survey {
+typedef struct Measured {
     const Window *window;
     Entry *entry;
     Span span;
-} Survey;
+} Measured;
 
 static void summarise_plane(void *context, int plane)
 {
-    const Survey *survey = context;
-    const Window *window = survey->window;
-    Entry *entry = survey->entry;
-    const Grid grid = measure_grid(window, entry, survey->span, plane);
+    const Measured *measured = context;
+    const Window *window = measured->window;
+    Entry *entry = measured->entry;
+    const Grid grid = measure_grid(window, entry, measured->span, plane);
+    const NoiseSurvey survey = {
+        entry->picture->samples[plane],    grid.columns, grid.rows, measured->span.length,
+        window->plan->shapes[plane].depth,
+    };
     if (window->plan->filtered[plane])
-        noise_summarise(&entry->noise[plane], &window->scratch[plane],
-                        entry->picture->samples[plane], grid.columns * grid.rows,
-                        survey->span.length, window->plan->shapes[plane].depth);
+        noise_summarise(&entry->noise[plane], &window->scratch[plane], &survey);
 }
 
 static Error summarise(Window *window, int64_t at)
@@ -167,7 +169,7 @@ static Error summarise(Window *window, int64_t at)
     const Error error = wait_for(window, entry, STAGE_MEASURE);
     if (!error)
         pool_run(window->pool, window->plan->planes, summarise_plane,
-                 &(Survey){window, entry, span_at(window, at)});
+                 &(Measured){window, entry, span_at(window, at)});
     return error;
 }
 

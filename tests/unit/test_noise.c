@@ -81,6 +81,40 @@ START_TEST(bars_and_clipped_areas_do_not_count)
 }
 END_TEST
 
+/* Small print, as a still and as it jumps about, which no motion search can follow. */
+START_TEST(text_is_not_taken_for_noise)
+{
+    Random random = random_seeded(_i);
+    Video page = video_blank(clean.format, _i ? 10 : 1);
+    for (int frame = 0; frame < page.frames; frame++) {
+        FOR_EACH_SAMPLE (&page, 0, x, y) {
+            const bool in_word = y % 16 < 11 && (x + y / 16 * 7) % 40 < 34;
+            video_set(&page, frame, 0, x, y, in_word && !random_int(&random, 0, 2) ? 30 : 235);
+        }
+    }
+    result = video_denoise(&page, NULL, 1);
+    ck_assert_double_gt(video_psnr(&result, &page, 0, 0, page.frames), 50);
+    video_free(&page);
+}
+END_TEST
+
+START_TEST(no_more_is_removed_than_the_noise_allows)
+{
+    Random random = random_seeded(_i);
+    avd_settings settings = AVD_SETTINGS_INIT;
+    settings.sigma = 0.2;
+    Video shapes = video_blank(clean.format, 1 << _i);
+    for (int frame = 0; frame < shapes.frames; frame++)
+        FOR_EACH_SAMPLE (&shapes, 0, x, y)
+            video_set(&shapes, frame, 0, x, y,
+                      y < HEIGHT / 2 ? 200 * ((x + y + 3 * frame * frame) / 5 & 1)
+                                     : random_int(&random, 0, 255));
+    result = video_denoise(&shapes, &settings, 1);
+    ck_assert_double_gt(video_psnr(&result, &shapes, 0, 0, shapes.frames), 60);
+    video_free(&shapes);
+}
+END_TEST
+
 START_TEST(noise_may_vary_with_brightness)
 {
     for (int frame = 0; frame < FRAMES; frame++) {
@@ -196,6 +230,8 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, level_of_white_noise_and_grain, 0, 6);
     tcase_add_test(tests, clean_video_is_left_nearly_alone);
     tcase_add_loop_test(tests, bars_and_clipped_areas_do_not_count, 0, 2);
+    tcase_add_loop_test(tests, text_is_not_taken_for_noise, 0, 2);
+    tcase_add_loop_test(tests, no_more_is_removed_than_the_noise_allows, 0, 4);
     tcase_add_test(tests, noise_may_vary_with_brightness);
     tcase_add_test(tests, fades_keep_their_level_and_are_denoised);
     tcase_add_loop_test(tests, repeats_get_their_originals_result, 0, 6);

@@ -147,7 +147,7 @@ static void backpropagate(GainModel *gradient, Crop *crop, const CropTube *item)
     for (int t = 0; t < crop->length; t++) {
         float inputs[GAIN_INPUTS][BLOCK_AREA], units[GAIN_UNITS][BLOCK_AREA], z[BLOCK_AREA];
         gain_inputs(inputs, &magnitudes, t);
-        gain_evaluate(z, units, crop->model->weight[t > 0], inputs);
+        gain_evaluate(z, units, crop->model->weight[t > 0], inputs, magnitudes.excess.at[t]);
         for (int unit = 0; unit < GAIN_UNITS; unit++) {
             float by_unit[BLOCK_AREA];
             for (int i = 0; i < BLOCK_AREA; i++) {

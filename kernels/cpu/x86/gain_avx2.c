@@ -7,6 +7,7 @@ typedef const float Weights[GAIN_UNITS][GAIN_INPUTS];
 
 typedef struct Inputs {
     __m256 own[TUBE_MAX][BLOCK];
+    __m256 excess[TUBE_MAX][BLOCK];
     __m256 frequency[BLOCK];
     __m256 planes; /* a lane for each */
     float tube;
@@ -57,10 +58,11 @@ static ALWAYS_INLINE void gather_inputs(Inputs *in, const Cube *cube, int length
         UNROLL
         for (int t = 0; t < length; t++) {
             const __m256 size = _mm256_andnot_ps(splat(-0.0f), load_row(cube->at[t], v));
-            const __m256 ratio = _mm256_mul_ps(size, load_row(noise->inverse_spectrum[t], v));
-            const __m256 own =
-                _mm256_min_ps(_mm256_mul_ps(ratio, splat(inverse_level)), splat(MAGNITUDE_LIMIT));
+            const __m256 ratio = _mm256_mul_ps(
+                _mm256_mul_ps(size, load_row(noise->inverse_spectrum[t], v)), splat(inverse_level));
+            const __m256 own = _mm256_min_ps(ratio, splat(MAGNITUDE_LIMIT));
             in->own[t][v] = own;
+            in->excess[t][v] = _mm256_sub_ps(ratio, own);
             planes[t] = _mm256_add_ps(planes[t], own);
             frequency = t ? _mm256_add_ps(frequency, own) : frequency;
         }
@@ -116,7 +118,7 @@ static ALWAYS_INLINE __m256 evaluate(const Inputs *in, Weights weights, int leng
         sum = weigh(weights, unit, INPUT_ALONG, along, sum);
         sum = weigh(weights, unit, INPUT_AROUND, around, sum);
         const __m256 rectified = _mm256_max_ps(sum, _mm256_setzero_ps());
-        z = !unit                      ? sum
+        z = !unit ? _mm256_fmadd_ps(splat(EXCESS_WEIGHT), in->excess[t][v], sum)
             : gain_unit_sign(unit) > 0 ? _mm256_add_ps(z, rectified)
                                        : _mm256_sub_ps(z, rectified);
     }
