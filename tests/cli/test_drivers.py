@@ -32,12 +32,13 @@ class DriverTest(TestCase):
 
     def driver(self, variant: str = "", **variables: str) -> dict[str, str]:
         folder = BUILD / (STAND_INS[self.backend] + variant)
-        if not any(folder.glob("lib*.so*")):
-            self.skipTest(f"{self.backend} or its stand-in is not built")
+        if f"#define HAVE_{self.backend.upper()} 1" not in (BUILD / "config.h").read_text():
+            self.skipTest(f"{self.backend} is not in this build")
+        self.assertTrue(any(folder.glob("lib*.so*")), f"{folder} is empty; run make check")
         if self.backend == "vulkan" and not LAVAPIPE:
             self.skipTest("lavapipe is not installed")
         return with_libraries(folder, VK_ICD_FILENAMES=LAVAPIPE, VK_DRIVER_FILES=LAVAPIPE,
-                              **variables)
+                              NODEVICE_SELECT="1", **variables)
 
     def run_on(self, backends: str, env: dict[str, str], *options: str) -> Result:
         return self.denoise("-b", backends, *options, "in.y4m", "-", env=env)
