@@ -1,0 +1,18 @@
+if HAVE_ROCM
+if !HAVE_CUDA
+libavdenoise_la_SOURCES += $(stream_sources)
+endif
+libavdenoise_la_SOURCES += backends/rocm/rocm.c backends/rocm/runtime_api.h
+libavdenoise_la_LIBADD += librocmkernels.la
+noinst_LTLIBRARIES += librocmkernels.la
+nodist_librocmkernels_la_SOURCES = backends/rocm/rocm_kernels.c
+
+backends/rocm/kernels.co: $(gpu_kernel_sources) config.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && HIP_PLATFORM=amd $(HIPCC) --genco -O3 -std=c++17 \
+	    $(ROCM_TARGETS) -I$(top_srcdir) $(HIPCCFLAGS) $(top_srcdir)/kernels/gpu/module.cu -o $@
+
+backends/rocm/rocm_kernels.c: backends/rocm/kernels.co tools/embed
+	$(AM_V_GEN)$(top_srcdir)/tools/embed rocm_kernels backends/rocm/kernels.co >$@.tmp && \
+	    mv $@.tmp $@
+endif
+CLEANFILES += backends/rocm/kernels.co backends/rocm/rocm_kernels.c

@@ -1,0 +1,109 @@
+#include "tests/standin/execute.h"
+
+#include <string.h>
+
+#include "tests/standin/fiber.h"
+#include "tests/standin/rule.h"
+
+/* The linker's bounds of the section that holds every SHARED array. */
+extern __attribute__((visibility("hidden"))) char shared_start[] __asm__("__start_standin_shared"),
+    shared_end[] __asm__("__stop_standin_shared");
+
+Lane running_lane;
+static uint32_t launch_number;
+static int barrier_line; /* where the last thread stopped; 0 at the kernel's end */
+
+void barrier_at(int line)
+{
+    barrier_line = line;
+    fiber_yield(running_lane.thread);
+}
+
+/* Takes every thread to its next barrier. Returns false once they have all ended. */
+static bool run_threads(bool start, bool backward)
+{
+    int first_line = 0;
+    for (int i = 0; i < GROUP_SIZE; i++) {
+        running_lane.thread = backward ? GROUP_SIZE - 1 - i : i;
+        barrier_line = 0;
+        if (start)
+            fiber_start(running_lane.thread, running_lane.execution->kernel);
+        else
+            fiber_resume(running_lane.thread);
+        if (i == 0)
+            first_line = barrier_line;
+        RULE(barrier_line == first_line, "%s: threads diverge at the barrier in line %d",
+             running_lane.execution->name, first_line ? first_line : barrier_line);
+    }
+    return first_line != 0;
+}
+
+void execute(const Execution *execution)
+{
+    const bool odd = ++launch_number & 1;
+    const int64_t groups = (int64_t)execution->groups_x * execution->groups_y;
+    for (int64_t i = 0; i < groups; i++) {
+        const int64_t group = odd ? groups - 1 - i : i;
+        running_lane =
+            (Lane){execution, 0, group % execution->groups_x, group / execution->groups_x};
+        /* One pattern is a NaN, the other a large integer. */
+        memset(shared_start, group & 2 ? 0xff : 0x5b,
+               (uintptr_t)shared_end - (uintptr_t)shared_start);
+        const bool backward = odd ^ (group & 1);
+        for (bool start = true; run_threads(start, backward);)
+            start = false;
+    }
+    running_lane.execution = NULL;
+}
+
+static const Image *image_with(int slot, int x, int y)
+{
+    const Execution *execution = running_lane.execution;
+    RULE(slot >= 0 && slot < KERNEL_SURFACES, "%s: there is no surface %d", execution->name, slot);
+    const Image *image = &execution->surfaces[slot];
+    RULE(x >= 0 && x < image->width && y >= 0 && y < image->height,
+         "%s: (%d, %d) is outside surface %d, of %dx%d", execution->name, x, y, slot, image->width,
+         image->height);
+    return image;
+}
+
+int load_sample(int slot, int x, int y)
+{
+    const Image *image = image_with(slot, x, y);
+    const size_t i = (size_t)y * image->width + x;
+    RULE(image->writers[i] != launch_number, "%s: reads back what it stored in surface %d",
+         running_lane.execution->name, slot);
+    return image->wide ? ((uint16_t *)image->samples)[i] : ((uint8_t *)image->samples)[i];
+}
+
+void store_sample(int slot, int x, int y, int value)
+{
+    const Image *image = image_with(slot, x, y);
+    const size_t i = (size_t)y * image->width + x;
+    /* One GPU would wrap such a value and another would clamp it. */
+    RULE(value >= 0 && value <= (image->wide ? UINT16_MAX : UINT8_MAX),
+         "%s: %d does not fit surface %d", running_lane.execution->name, value, slot);
+    image->writers[i] = launch_number;
+    if (image->wide)
+        ((uint16_t *)image->samples)[i] = value;
+    else
+        ((uint8_t *)image->samples)[i] = value;
+}
+
+uint32_t *word_at(int slot, int index)
+{
+    const Execution *execution = running_lane.execution;
+    RULE(slot >= 0 && slot < KERNEL_BUFFERS, "%s: there is no buffer %d", execution->name, slot);
+    const Words *buffer = &execution->buffers[slot];
+    RULE(index >= 0 && (size_t)index < buffer->count, "%s: word %d is outside buffer %d, of %zu",
+         execution->name, index, slot, buffer->count);
+    return &buffer->words[index];
+}
+
+void accumulate(int slot, int index, int weight, int removed)
+{
+    uint32_t *weights = word_at(slot, 2 * index);
+    RULE(!__builtin_add_overflow(*weights, (uint32_t)weight, weights),
+         "%s: a sum of weights carries", running_lane.execution->name);
+    *word_at(slot, 2 * index + 1) += (uint32_t)removed;
+}
