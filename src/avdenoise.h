@@ -168,10 +168,10 @@ avd_status avd_device_self_test(avd_device *device, const avd_format *format, do
 /* Receives the name of a pass, and its time for one frame. */
 typedef void avd_pass_callback(void *opaque, const char *name, double seconds);
 
-/* Denoises generated frames for a few seconds, copies included. `each_pass` may be NULL. */
-avd_status avd_device_benchmark(avd_device *device, const avd_format *format,
-                                double *frames_per_second, avd_pass_callback *each_pass,
-                                void *opaque);
+/* Denoises generated frames for a few seconds, copies included. On a device too slow for that,
+ * the format's width and height are halved as often as it takes. `each_pass` may be NULL. */
+avd_status avd_device_benchmark(avd_device *device, avd_format *format, double *frames_per_second,
+                                avd_pass_callback *each_pass, void *opaque);
 
 /* The caller's memory. Strides count bytes and may be negative; no alignment is needed. */
 typedef struct avd_planes {

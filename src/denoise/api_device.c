@@ -169,13 +169,15 @@ avd_status avd_device_self_test(avd_device *device, const avd_format *format, do
     return api_result(device, self_test(device->choice.processor, format ? &ours : NULL, psnr));
 }
 
-avd_status avd_device_benchmark(avd_device *device, const avd_format *format,
-                                double *frames_per_second, avd_pass_callback *each_pass,
-                                void *opaque)
+avd_status avd_device_benchmark(avd_device *device, avd_format *format, double *frames_per_second,
+                                avd_pass_callback *each_pass, void *opaque)
 {
     avd_format ours = AVD_FORMAT_INIT;
     if (!device || !frames_per_second || !api_import(&ours, sizeof(ours), format))
         return AVD_ERROR_ARGUMENT;
-    return api_result(
-        device, benchmark(device->choice.processor, &ours, frames_per_second, each_pass, opaque));
+    const Error error =
+        benchmark(device->choice.processor, &ours, frames_per_second, each_pass, opaque);
+    if (!error)
+        memcpy(format, &ours, ours.size);
+    return api_result(device, error);
 }

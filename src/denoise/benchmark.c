@@ -2,16 +2,20 @@
 #include "src/denoise/benchmark.h"
 
 #include "base/clock.h"
+#include "base/common.h"
 #include "src/denoise/clip.h"
 #include "src/denoise/denoiser.h"
 
 #define CLIP_FRAMES   12
+#define SMALLEST_SIDE 32
+#define FILL_SECONDS  2.0 /* a window that takes longer to fill is not tried with larger frames */
 #define SPEED_SECONDS 2.0
 #define PASS_SECONDS  1.0
 
 typedef struct Bench {
     Clip in, out;
     Denoiser denoiser;
+    bool opened;
 } Bench;
 
 /* Plays the clip forwards and backwards, which has neither repeats nor cuts. */
@@ -53,9 +57,7 @@ static Error measure(Bench *bench, double *frames_per_second, avd_pass_callback 
 {
     int64_t frames;
     double elapsed;
-    Error error = run_for(bench, 0, &frames, &elapsed); /* fills the window */
-    if (!error)
-        error = run_for(bench, SPEED_SECONDS, &frames, &elapsed);
+    Error error = run_for(bench, SPEED_SECONDS, &frames, &elapsed);
     if (error)
         return error;
     *frames_per_second = (double)frames / elapsed;
@@ -73,22 +75,49 @@ static Error measure(Bench *bench, double *frames_per_second, avd_pass_callback 
     return error;
 }
 
-Error benchmark(Processor *processor, const avd_format *format, double *frames_per_second,
+static void bench_close(Bench *bench)
+{
+    if (bench->opened)
+        denoiser_close(&bench->denoiser);
+    clip_free(&bench->out);
+    clip_free(&bench->in);
+}
+
+/* Fills the window, in *seconds. The bench is to be closed even after an error. */
+static Error bench_open(Bench *bench, Processor *processor, const avd_format *format,
+                        double *seconds)
+{
+    *bench = (Bench){0};
+    Error error;
+    if ((error = clip_create(&bench->in, format, CLIP_FRAMES)) ||
+        (error = clip_create(&bench->out, format, 1)))
+        return error;
+    clip_paint(&bench->in, CLIP_FRAMES);
+    bench->opened = true;
+    error = denoiser_open(&bench->denoiser, processor, processor->host->pool, &bench->in.settings);
+    return error ? error : run_for(bench, 0, &(int64_t){0}, seconds);
+}
+
+Error benchmark(Processor *processor, avd_format *format, double *frames_per_second,
                 avd_pass_callback *each_pass, void *opaque)
 {
-    Bench bench = {0};
-    Error error = clip_create(&bench.in, format, CLIP_FRAMES);
-    if (!error)
-        error = clip_create(&bench.out, format, 1);
-    if (!error) {
-        clip_paint(&bench.in, CLIP_FRAMES);
-        error =
-            denoiser_open(&bench.denoiser, processor, processor->host->pool, &bench.in.settings);
-        if (!error)
+    const int width = format->width, height = format->height;
+    Error error = settings_init(&(Settings){0}, format, &(avd_settings)AVD_SETTINGS_INIT);
+    int divisor = 1;
+    while (imin(width, height) / divisor >= 2 * SMALLEST_SIDE)
+        divisor *= 2;
+
+    /* A software device could take minutes over one large frame, so the size grows by steps. */
+    for (bool last = false; !error && !last; divisor /= 2) {
+        Bench bench;
+        double seconds = 0;
+        format->width = ceil_div(width, divisor);
+        format->height = ceil_div(height, divisor);
+        error = bench_open(&bench, processor, format, &seconds);
+        last = divisor == 1 || seconds > FILL_SECONDS;
+        if (!error && last)
             error = measure(&bench, frames_per_second, each_pass, opaque);
-        denoiser_close(&bench.denoiser);
+        bench_close(&bench);
     }
-    clip_free(&bench.out);
-    clip_free(&bench.in);
     return error;
 }

@@ -54,7 +54,7 @@ class Devices(TestCase):
     def test_benchmark(self) -> None:
         shown = self.denoise("--benchmark").stdout.decode()
         self.assertRegex(shown, r"\Acpu: .*\n(  [a-z]+\.\d +[\d.]+ ms\n)+"
-                                r"[\d.]+ frames per second at 1920x1080, copies included\n\Z")
+                                r"[\d.]+ frames per second at \d+x\d+, copies included\n\Z")
         self.assertIn("tubes.2", shown)
 
     def test_no_gpu_library_is_linked(self) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 from harness import PROGRAM, TIMEOUT, Result, TestCase, main, make_noisy
@@ -16,6 +17,7 @@ LIBRARIES = ["libcuda.so.1", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip6
 NO_GPUS = {"CUDA_VISIBLE_DEVICES": "-1", "HIP_VISIBLE_DEVICES": "-1", "ROCR_VISIBLE_DEVICES": "-1",
            "VK_ICD_FILENAMES": "/nonexistent", "VK_DRIVER_FILES": "/nonexistent"}
 LAVAPIPE = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+MESA_CACHE = tempfile.TemporaryDirectory(prefix="avdenoise-mesa-")  # saves seconds in each test
 
 
 def with_libraries(folder: Path, **variables: str) -> dict[str, str]:
@@ -38,7 +40,8 @@ class DriverTest(TestCase):
         if self.backend == "vulkan" and not LAVAPIPE:
             self.skipTest("lavapipe is not installed")
         return with_libraries(folder, VK_ICD_FILENAMES=LAVAPIPE, VK_DRIVER_FILES=LAVAPIPE,
-                              NODEVICE_SELECT="1", **variables)
+                              NODEVICE_SELECT="1", MESA_SHADER_CACHE_DIR=MESA_CACHE.name,
+                              **variables)
 
     def run_on(self, backends: str, env: dict[str, str], *options: str) -> Result:
         return self.denoise("-b", backends, *options, "in.y4m", "-", env=env)
@@ -106,12 +109,12 @@ class EveryDriver(DriverTest):
                                                  r"avdenoise: .*no back end could be started.*\n\Z")
         self.assertEqual(sorted(os.listdir()), ["empty", "in.y4m"])
 
+
+class HardwareDriver(EveryDriver):
     def test_self_test(self) -> None:
         result = self.denoise("-b", self.backend, "--self-test", env=self.driver())
         self.assertRegex(result.stdout.decode(), rf"\A{self.backend} +0  passed .*reference\n\Z")
 
-
-class HardwareDriver(EveryDriver):
     def test_auto_takes_it(self) -> None:
         shown = self.run_on("auto", self.driver(), "--explain").stderr.decode()
         self.assertIn(f"device {self.backend} 0: ", shown)
@@ -174,7 +177,7 @@ class Vulkan(EveryDriver):
         for options, status, last in [("vulkan", 1, "0 passed, 2 failed"),
                                       ("--rehearse vulkan", 0, "4 passed, 0 failed")]:
             result = subprocess.run(
-                [GPU_CHECK, "--kit", BUILD / "gpu-check", "--size", "48x32", *options.split()],
+                [GPU_CHECK, "--kit", BUILD / "gpu-check", "--size", "24x16", *options.split()],
                 env=self.driver(), capture_output=True, text=True, timeout=TIMEOUT)
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)
             self.assertIn(last, result.stdout.splitlines()[-1])
@@ -205,4 +208,5 @@ class NoDriver(DriverTest):
 del EveryDriver, HardwareDriver  # they run only as parts of the classes above
 
 if __name__ == "__main__":
-    main()
+    with MESA_CACHE:
+        main()

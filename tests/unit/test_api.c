@@ -146,6 +146,23 @@ START_TEST(the_self_test_takes_any_format)
 }
 END_TEST
 
+static void add_time(void *sum, const char *name, double seconds)
+{
+    ck_assert_ptr_nonnull(strchr(name, '.'));
+    *(double *)sum += seconds;
+}
+
+START_TEST(the_benchmark_times_frames_and_passes)
+{
+    double speed = 0, seconds = 0;
+    ck_assert_int_eq(avd_device_benchmark(device, &format, &speed, add_time, &seconds), AVD_OK);
+    ck_assert(speed > 0 && isfinite(speed) && seconds > 0 && isfinite(seconds));
+    ck_assert_int_eq(format.width, 32);
+    format.width = 0;
+    ck_assert_int_eq(avd_device_benchmark(device, &format, &speed, NULL, NULL), AVD_ERROR_ARGUMENT);
+}
+END_TEST
+
 /* The self-test and the benchmark count on all this. */
 START_TEST(generated_frames_have_noise_one_cut_and_no_repeats)
 {
@@ -229,6 +246,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, bad_device_options_are_refused);
     tcase_add_test(tests, a_skipped_back_end_is_announced_once);
     tcase_add_test(tests, the_self_test_takes_any_format);
+    tcase_add_test(tests, the_benchmark_times_frames_and_passes);
     tcase_add_test(tests, generated_frames_have_noise_one_cut_and_no_repeats);
     tcase_add_test(tests, sending_waits_for_receiving);
     tcase_add_test(tests, strides_may_be_negative_but_not_short);
