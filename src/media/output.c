@@ -50,7 +50,7 @@ int output_open(Output *output, const MediaJob *job, const Input *input, const P
     output->video = &output->routes[input->video->index];
 
     if ((ret = encoder_open(&output->encoder, job, output->muxer->oformat, input, picture)) < 0 ||
-        (ret = streams_create(output->muxer, output->routes, input, &output->encoder)) < 0)
+        (ret = streams_lay_out(output->muxer, output->routes, input, &output->encoder)) < 0)
         return ret;
     return write_header(output);
 }

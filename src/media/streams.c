@@ -200,8 +200,8 @@ static int copy_chapters(AVFormatContext *muxer, const AVFormatContext *demuxer)
     return 0;
 }
 
-int streams_create(AVFormatContext *muxer, Route *routes, const Input *input,
-                   const Encoder *encoder)
+int streams_lay_out(AVFormatContext *muxer, Route *routes, const Input *input,
+                    const Encoder *encoder)
 {
     const AVFormatContext *demuxer = input->demuxer;
     int ret = av_dict_copy(&muxer->metadata, demuxer->metadata, 0);

@@ -13,7 +13,7 @@ typedef struct Route {
 } Route;
 
 /* Adds streams, chapters and metadata to `muxer`, and fills in a route for each input stream. */
-int streams_create(AVFormatContext *muxer, Route *routes, const Input *input,
-                   const Encoder *encoder);
+int streams_lay_out(AVFormatContext *muxer, Route *routes, const Input *input,
+                    const Encoder *encoder);
 
 #endif
