@@ -6,6 +6,7 @@ top=$PWD
 jobs=$(nproc)
 passed=0 failed=0 skipped=0
 failures=()
+one_arch_each=(--with-cuda-archs=80 --with-rocm-archs=gfx1030)
 
 export LSAN_OPTIONS="suppressions=$top/tests/leaks.supp:print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
@@ -46,14 +47,20 @@ suite() {
     skipped=$((skipped + $(count_results "$folder" SKIP)))
 }
 
-# build FOLDER TARGET CONFIGURE_ARGUMENT...: with warnings as errors.
+# build FOLDER TARGET CONFIGURE_ARGUMENT...: with warnings as errors, and few GPU architectures.
 build() (
     folder=$1 target=$2
     shift 2
     mkdir -p "$folder" && cd "$folder" &&
-        "$top/configure" --quiet --enable-werror "$@" >/dev/null &&
+        "$top/configure" --quiet --enable-werror "${one_arch_each[@]}" "$@" >/dev/null &&
         make --silent -j "$jobs" "$target"
 )
+
+# A machine with nvcc is one for GPU work, and so gets AMD's toolchain too.
+NVCC=$(PATH=$PATH:/usr/local/cuda/bin command -v "${NVCC:-nvcc}") && export NVCC
+install_hipcc() {
+    command -v hipcc >/dev/null || tools/install-packages hipcc libamdhip64-dev rocm-device-libs
+}
 
 finish() {
     local name

@@ -15,3 +15,4 @@ backends/cuda/cuda_kernels.c: backends/cuda/kernels.fatbin tools/embed
 	    mv $@.tmp $@
 endif
 CLEANFILES += backends/cuda/kernels.fatbin backends/cuda/cuda_kernels.c
+EXTRA_DIST += tools/kernel-report

@@ -1,5 +1,6 @@
 /* Compiles only if our declarations of CUDA's driver API agree with NVIDIA's header. */
 #include <stdio.h>
+#include <string.h>
 
 #if __has_include(<cuda.h>)
 #include <cuda.h>
@@ -84,9 +85,10 @@ CUDA_CALLS(SAME_CALL)
 int main(void)
 {
     printf("compared with CUDA %d\n", CUDA_VERSION);
-    return DRIVER_LAUNCH_BUFFER != CU_LAUNCH_PARAM_BUFFER_POINTER ||
-           DRIVER_LAUNCH_SIZE != CU_LAUNCH_PARAM_BUFFER_SIZE ||
-           CUDA_LAUNCH_END != CU_LAUNCH_PARAM_END;
+    void *const ours[] = {DRIVER_LAUNCH_BUFFER, DRIVER_LAUNCH_SIZE, CUDA_LAUNCH_END};
+    void *const theirs[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, CU_LAUNCH_PARAM_BUFFER_SIZE,
+                            CU_LAUNCH_PARAM_END};
+    return memcmp(ours, theirs, sizeof(ours)) != 0;
 }
 #else
 int main(void)

@@ -1,5 +1,6 @@
 /* Compiles only if our declarations of the HIP runtime agree with AMD's header. */
 #include <stdio.h>
+#include <string.h>
 
 #if __has_include(<hip/hip_runtime_api.h>)
 #define __HIP_PLATFORM_AMD__ /* NOLINT(bugprone-reserved-identifier) */
@@ -73,9 +74,10 @@ HIP_SURFACE_CALLS(SAME_SURFACE_CALL)
 int main(void)
 {
     printf("compared with HIP %d.%d\n", HIP_VERSION_MAJOR, HIP_VERSION_MINOR);
-    return DRIVER_LAUNCH_BUFFER != HIP_LAUNCH_PARAM_BUFFER_POINTER ||
-           DRIVER_LAUNCH_SIZE != HIP_LAUNCH_PARAM_BUFFER_SIZE ||
-           HIP_LAUNCH_END != HIP_LAUNCH_PARAM_END;
+    void *const ours[] = {DRIVER_LAUNCH_BUFFER, DRIVER_LAUNCH_SIZE, HIP_LAUNCH_END};
+    void *const theirs[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, HIP_LAUNCH_PARAM_BUFFER_SIZE,
+                            HIP_LAUNCH_PARAM_END};
+    return memcmp(ours, theirs, sizeof(ours)) != 0;
 }
 #else
 int main(void)

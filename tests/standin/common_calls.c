@@ -13,6 +13,7 @@
 #define PICK(cuda, hip) cuda
 #endif
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it makes a declarator */
 #define DECLARE_CALL(name, cuda, hip, parameters) EXPORT DriverStatus PICK(cuda, hip) parameters;
 COMMON_CALLS(DECLARE_CALL)
 

@@ -6,9 +6,13 @@
 
 static const Backend *backends[2];
 
+/* One plane, since more would only repeat the same calls. */
 static Video noisy_video(int side, int frames)
 {
-    Video clean = video_scene(format_420(side, side, 8), frames, 0);
+    avd_format format = format_420(side, side, 8);
+    format.color = AVD_COLOR_GRAY;
+    format.chroma_shift_x = format.chroma_shift_y = 0;
+    Video clean = video_scene(format, frames, 0);
     Video noisy = video_noisy(&clean, 10, false, 1);
     video_free(&clean);
     return noisy;
