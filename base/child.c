@@ -30,7 +30,7 @@ enum {
 typedef struct Watch {
     Child *child;
     pid_t pid;
-    struct pollfd pipes[PIPES]; /* negative once closed */
+    int pipes[PIPES]; /* negative once closed */
     char line[256];
     size_t length;
 } Watch;
@@ -122,14 +122,14 @@ static void close_pipe(int *fd)
     errno = saved;
 }
 
-static bool open_pipe(struct pollfd *ours, int *theirs)
+static bool open_pipe(int *ours, int *theirs)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return false;
-    *ours = (struct pollfd){.fd = ends[0], .events = POLLIN};
+    *ours = ends[0];
     *theirs = ends[1];
-    return !fcntl(ours->fd, F_SETFL, O_NONBLOCK);
+    return !fcntl(*ours, F_SETFL, O_NONBLOCK);
 }
 
 /* Signals stay blocked in the child until it has dropped the parent's handlers. */
@@ -171,7 +171,7 @@ static bool read_pipes(Watch *watch)
 {
     bool any = false;
     for (int pipe = 0; pipe < PIPES; pipe++) {
-        int *fd = &watch->pipes[pipe].fd;
+        int *fd = &watch->pipes[pipe];
         if (*fd < 0)
             continue;
         char bytes[4096];
@@ -202,8 +202,10 @@ static bool await_end(Watch *watch, double seconds)
     while (!has_ended(watch)) {
         if (clock_seconds() >= deadline)
             return false;
-        const int milliseconds = watch->pipes[REPLY].fd < 0 ? 1 : 20;
-        if (poll(watch->pipes, PIPES, milliseconds) > 0)
+        const int milliseconds = watch->pipes[REPLY] < 0 ? 1 : 20;
+        struct pollfd pipes[PIPES] = {{.fd = watch->pipes[REPLY], .events = POLLIN},
+                                      {.fd = watch->pipes[OUTPUT], .events = POLLIN}};
+        if (poll(pipes, PIPES, milliseconds) > 0)
             read_pipes(watch);
     }
     return true;
@@ -222,7 +224,7 @@ static void supervise(Watch *watch)
 bool child_run(Child *child, ChildMain *child_main, void *context)
 {
     const pid_t parent = getpid();
-    Watch watch = {.child = child, .pid = -1, .pipes = {{.fd = -1}, {.fd = -1}}};
+    Watch watch = {.child = child, .pid = -1, .pipes = {-1, -1}};
     int reply = -1, output = -1;
     if (open_pipe(&watch.pipes[REPLY], &reply) && open_pipe(&watch.pipes[OUTPUT], &output))
         watch.pid = fork_blocked();
@@ -236,7 +238,7 @@ bool child_run(Child *child, ChildMain *child_main, void *context)
     close_pipe(&output);
     if (watch.pid > 0)
         supervise(&watch);
-    close_pipe(&watch.pipes[REPLY].fd);
-    close_pipe(&watch.pipes[OUTPUT].fd);
+    close_pipe(&watch.pipes[REPLY]);
+    close_pipe(&watch.pipes[OUTPUT]);
     return watch.pid > 0;
 }
