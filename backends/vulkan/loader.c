@@ -1,5 +1,6 @@
 #include "backends/vulkan/loader.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "backends/gpu/library.h"
@@ -30,7 +31,7 @@ Error vulkan_check(VkResult result, const char *function, Reason *reason)
     }
 }
 
-static Error create_instance(Loader *vk, PFN_vkGetInstanceProcAddr find, Reason *reason)
+static Error create_instance(VkInstance *made, PFN_vkGetInstanceProcAddr find, Reason *reason)
 {
     const PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
     if (!create)
@@ -48,7 +49,21 @@ static Error create_instance(Loader *vk, PFN_vkGetInstanceProcAddr find, Reason 
     VkInstance instance;
     const Error error = vulkan_check(create(&info, NULL, &instance), "vkCreateInstance", reason);
     if (!error)
-        vk->instance = instance;
+        *made = instance;
+    return error;
+}
+
+/* The loader unloads the drivers with their last instance, which not all of them survive cleanly,
+ * and loading them again is slow. So one instance is never destroyed. */
+static Error keep_drivers_loaded(PFN_vkGetInstanceProcAddr find, Reason *reason)
+{
+    static atomic_flag claimed = ATOMIC_FLAG_INIT;
+    static VkInstance anchor __attribute__((used)); /* for leak checkers to find */
+    if (atomic_flag_test_and_set(&claimed))
+        return OK;
+    const Error error = create_instance(&anchor, find, reason);
+    if (error)
+        atomic_flag_clear(&claimed);
     return error;
 }
 
@@ -75,7 +90,9 @@ Error vulkan_loader_open(Loader *vk, Reason *reason)
     PFN_vkGetInstanceProcAddr find;
     Error error;
     if ((error = library_load(&find, files, &entry, 1, reason)) ||
-        (error = create_instance(vk, find, reason)) || (error = find_functions(vk, find, reason)))
+        (error = keep_drivers_loaded(find, reason)) ||
+        (error = create_instance(&vk->instance, find, reason)) ||
+        (error = find_functions(vk, find, reason)))
         vulkan_loader_close(vk);
     return error;
 }
