@@ -10,9 +10,9 @@
 typedef struct Hardware {
     VkPhysicalDevice handle;
     VkPhysicalDeviceProperties properties;
-    VkPhysicalDeviceFeatures features;
     VkPhysicalDeviceMemoryProperties memory;
     VkDeviceSize max_allocation;
+    VkPhysicalDeviceFeatures features;
     uint32_t family_count;
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
 } Hardware;

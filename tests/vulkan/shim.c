@@ -109,11 +109,11 @@ COUNTED(ImageView)
 COUNTED(PipelineLayout)
 COUNTED(QueryPool)
 COUNTED(Semaphore)
-COUNTED(ShaderModule)
 CREATOR(AllocateMemory, VkDevice, VkMemoryAllocateInfo, VkDeviceMemory)
 CREATOR(CreateDevice, VkPhysicalDevice, VkDeviceCreateInfo, VkDevice)
 DESTROYER(DestroyPipeline, VkPipeline)
 DESTROYER(DestroyPipelineCache, VkPipelineCache)
+DESTROYER(DestroyShaderModule, VkShaderModule)
 DESTROYER(FreeMemory, VkDeviceMemory)
 
 FALLIBLE(AllocateCommandBuffers,
@@ -153,8 +153,9 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info, Allocator alloc
     if (fails("vkCreateInstance"))
         return fail_with_junk(made, sizeof(*made));
     const PFN_vkCreateInstance create = (PFN_vkCreateInstance)find_real(NULL, "vkCreateInstance");
-    const VkResult result = count_created(create(info, allocator, made));
+    const VkResult result = create(info, allocator, made);
     if (result == VK_SUCCESS) {
+        shim_state.instances++;
 #define FIND(name) real.name = (PFN_vk##name)find_real(*made, "vk" #name);
         VULKAN_FUNCTIONS(FIND)
         if (shim_state.copy_engine)
@@ -165,7 +166,7 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info, Allocator alloc
 
 static void DestroyInstance(VkInstance instance, Allocator allocator)
 {
-    shim_state.live -= instance != NULL;
+    shim_state.instances -= instance != NULL;
     real.DestroyInstance(instance, allocator);
 }
 
@@ -195,6 +196,35 @@ static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreate
     return count_created(real.CreatePipelineCache(device, info, allocator, made));
 }
 
+/* clang-format off */
+static const uint32_t empty_kernel[] = {
+    0x07230203, 0x00010000, 0, 5, 0,        /* SPIR-V 1.0, with names below 5 */
+    2 << 16 | 17, 1,                        /* Capability Shader */
+    3 << 16 | 14, 0, 1,                     /* MemoryModel Logical GLSL450 */
+    5 << 16 | 15, 5, 1, 0x6e69616d, 0,      /* EntryPoint GLCompute %1 "main" */
+    6 << 16 | 16, 1, 17, 1, 1, 1,           /* ExecutionMode %1 LocalSize 1 1 1 */
+    2 << 16 | 19, 2,                        /* %2 = TypeVoid */
+    3 << 16 | 33, 3, 2,                     /* %3 = TypeFunction %2 */
+    5 << 16 | 54, 2, 1, 0, 3,               /* %1 = Function %2 None %3 */
+    2 << 16 | 248, 4,                       /* %4 = Label */
+    1 << 16 | 253,                          /* Return */
+    1 << 16 | 56,                           /* FunctionEnd */
+};
+/* clang-format on */
+
+static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
+                                   Allocator allocator, VkShaderModule *made)
+{
+    if (fails("vkCreateShaderModule"))
+        return fail_with_junk(made, sizeof(*made));
+    VkShaderModuleCreateInfo chosen = *info;
+    if (shim_state.empty_kernels || has_fault("wrong")) {
+        chosen.pCode = empty_kernel;
+        chosen.codeSize = sizeof(empty_kernel);
+    }
+    return count_created(real.CreateShaderModule(device, &chosen, allocator, made));
+}
+
 static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo *infos,
                                        Allocator allocator, VkPipeline *made)
@@ -213,12 +243,6 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *i
     if (fails("vkQueueSubmit"))
         return shim_state.failure;
     return real.QueueSubmit(queue, count, infos, fence);
-}
-
-static void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
-{
-    if (!has_fault("wrong"))
-        real.CmdDispatch(commands, x, y, z);
 }
 
 static void CmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags before,
@@ -252,7 +276,6 @@ PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name)
     VULKAN_FALLIBLE_FUNCTIONS(INTERCEPT)
     VULKAN_RELEASING_FUNCTIONS(INTERCEPT)
     INTERCEPT(CreateInstance)
-    INTERCEPT(CmdDispatch)
     INTERCEPT(CmdPipelineBarrier)
 #define FORWARD(function)                                                                          \
     if (!strcmp(name, "vk" #function))                                                             \

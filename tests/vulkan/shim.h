@@ -17,10 +17,12 @@ typedef struct ShimState {
     long failing_call;  /* 0 for none */
     int failure;        /* the VkResult that it gives */
     const char *failed; /* its name, once it has been made */
-    long created, live; /* objects */
+    long created, live; /* objects, other than instances */
+    long instances;     /* live */
     long submissions;
-    size_t cache_size; /* of the data that the last pipeline cache started with */
-    bool copy_engine;  /* the next instance pretends to have one */
+    size_t cache_size;  /* of the data that the last pipeline cache started with */
+    bool copy_engine;   /* the next instance pretends to have one */
+    bool empty_kernels; /* spares lavapipe seconds of compiling */
 } ShimState;
 
 #endif
