@@ -260,6 +260,7 @@ static int decode_first_frame(Input *input)
 int input_open(Input *input, const MediaFile *file, int threads)
 {
     input->name = file->name;
+    input->first_number = 1;
     input->last_pts = AV_NOPTS_VALUE;
 
     int ret;

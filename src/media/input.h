@@ -14,6 +14,7 @@ typedef struct Input {
     AVFormatContext *demuxer;
     AVStream *video;
     AVRational frame_rate;
+    int64_t first_number; /* of the first image of a sequence; otherwise 1 */
     AVFrame *first_frame; /* decoded ahead to describe the video; empty once it has been read */
     Complaint damage;     /* the first sign of it */
 

@@ -2,6 +2,7 @@
 #ifndef SRC_MEDIA_MEDIA_H
 #define SRC_MEDIA_MEDIA_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "src/avdenoise.h"
@@ -26,8 +27,39 @@ typedef struct MediaFile {
     int fd;           /* stays the caller's */
 } MediaFile;
 
+/* Numbered image files, in place of one output. Both calls report their own failures. */
+typedef struct MediaSequence {
+    bool (*open)(void *opaque, int64_t number, MediaFile *file); /* one at a time */
+    bool (*close)(void *opaque, MediaFile *file);
+    void *opaque;
+} MediaSequence;
+
+typedef enum MediaFields {
+    MEDIA_FIELDS_AUTO,
+    MEDIA_FIELDS_PROGRESSIVE,
+    MEDIA_FIELDS_TOP_FIRST,
+    MEDIA_FIELDS_BOTTOM_FIRST,
+} MediaFields;
+
+typedef struct MediaPicture {
+    MediaFields fields;
+    int depth; /* 8, 9, 10, 12, 14 or 16; 0 keeps the source's */
+    bool dither;
+} MediaPicture;
+
+typedef struct MediaCodec {
+    const char *name; /* of an encoder or a codec; NULL for one that suits the source */
+    double crf;       /* negative for the encoder's transparent quality */
+    bool lossless;
+    int option_count;
+    const char *const *options; /* KEY=VALUE */
+} MediaCodec;
+
 typedef struct MediaJob {
     MediaFile input, output;
+    const MediaSequence *sequence; /* if set, `output` is a pattern, and has no descriptor */
+    MediaPicture picture;
+    MediaCodec codec;
     const char *container;
     avd_device *device;
     avd_settings settings;

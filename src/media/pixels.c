@@ -6,6 +6,7 @@
 #include <libavutil/common.h>
 #include <libavutil/pixdesc.h>
 
+#include "src/media/compat.h"
 #include "src/media/report.h"
 
 enum {
@@ -38,8 +39,8 @@ void pixels_normalize(AVFrame *frame)
 
 Picture pixels_picture_of(const AVFrame *frame)
 {
-    return (Picture){frame->width, frame->height, frame->format, frame->colorspace,
-                     frame->color_range};
+    return (Picture){frame->width,      frame->height,      frame->format,
+                     frame->colorspace, frame->color_range, compat_field_order(frame)};
 }
 
 static bool is_rgb(const AVPixFmtDescriptor *layout)

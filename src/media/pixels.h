@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include <libavutil/frame.h>
+#include <libavcodec/avcodec.h>
 
 #include "src/avdenoise.h"
 
@@ -14,6 +14,7 @@ typedef struct Picture {
     enum AVPixelFormat format;
     enum AVColorSpace matrix;
     enum AVColorRange range;
+    enum AVFieldOrder fields; /* AV_FIELD_PROGRESSIVE, AV_FIELD_TT or AV_FIELD_BB */
 } Picture;
 
 Picture pixels_picture_of(const AVFrame *frame);

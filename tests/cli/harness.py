@@ -1,5 +1,6 @@
 """What the command-line tests share: making files, running the program, and reading results."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -53,6 +54,21 @@ def pixels(name: str) -> bytes:
 def frame_times(name: str) -> list[float]:
     frames = probe(name, "-select_streams v:0 -show_entries frame=pts_time")["frames"]
     return [float(frame["pts_time"]) for frame in frames]
+
+
+def ordinary_files() -> Path:
+    """The folder that make-ordinary-files fills, made once and kept beside the program."""
+    script = Path(__file__).resolve().with_name("make-ordinary-files")
+    folder = Path(PROGRAM).with_name("ordinary-files")
+    folder.mkdir(exist_ok=True)
+    done = folder / "done"
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.exists() or done.stat().st_mtime < script.stat().st_mtime:
+            # It fails if this FFmpeg cannot make a file; the tests then skip that one.
+            subprocess.run([script, folder], stdin=subprocess.DEVNULL, stdout=sys.stderr)
+            done.touch()
+    return folder
 
 
 class TestCase(unittest.TestCase):

@@ -9,7 +9,12 @@ cli_tests = \
 	tests/cli/test_pictures.py
 
 TESTS += $(cli_tests)
-EXTRA_DIST += $(cli_tests) tests/cli/harness.py tests/cli/run
+EXTRA_DIST += $(cli_tests) tests/cli/harness.py tests/cli/make-ordinary-files tests/cli/run
+
+clean-local: clean-ordinary-files
+.PHONY: clean-ordinary-files
+clean-ordinary-files:
+	rm -rf ordinary-files
 
 PY_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 PY_LOG_COMPILER = $(SHELL) $(top_srcdir)/tests/cli/run $(abs_builddir)/avdenoise$(EXEEXT)
