@@ -1,5 +1,8 @@
 #include "src/media/container.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include <libavutil/avstring.h>
 
 #include "src/media/compat.h"
@@ -21,13 +24,42 @@ static bool is_one_of(const AVOutputFormat *container, const char *names)
     return av_match_name(container->name, names);
 }
 
-const char *media_container_for(const char *file_name)
+/* AVFMT_NOFILE marks playlists, devices and the like, which open files or URLs of their own. */
+static const char *name_if_writable(const AVOutputFormat *container)
 {
-    const AVOutputFormat *container = av_guess_format(NULL, file_name, NULL);
-    /* AVFMT_NOFILE marks image sequences and playlists, which open files of their own. */
-    if (!container || container->video_codec == AV_CODEC_ID_NONE || container->flags & AVFMT_NOFILE)
+    if (!container || container->video_codec == AV_CODEC_ID_NONE)
+        return NULL;
+    if (container->flags & AVFMT_NOFILE && !container_is_images(container))
+        return NULL;
+    /* The first are for a network or a chain of muxers, and the rest hold only cover art. */
+    if (is_one_of(container, "rtp,rtp_mpegts,rtsp,sap,fifo,tee,mp3,flac,aiff"))
         return NULL;
     return container->name;
+}
+
+static const AVOutputFormat *guess_from_extension(const char *extension)
+{
+    char file_name[32]; /* libav would read a percent sign in the real name as a pattern */
+    if (snprintf(file_name, sizeof(file_name), "x.%s", extension) >= (int)sizeof(file_name))
+        return NULL;
+    return av_guess_format(NULL, file_name, NULL);
+}
+
+const char *media_container_for(const char *file_name)
+{
+    const char *dot = strrchr(file_name, '.');
+    return dot ? name_if_writable(guess_from_extension(dot + 1)) : NULL;
+}
+
+const char *media_container_named(const char *name)
+{
+    const AVOutputFormat *container = av_guess_format(name, NULL, NULL);
+    return name_if_writable(container ? container : guess_from_extension(name));
+}
+
+bool container_is_images(const AVOutputFormat *container)
+{
+    return is_one_of(container, MEDIA_CONTAINER_IMAGES);
 }
 
 bool container_is_y4m(const AVOutputFormat *container)

@@ -6,6 +6,7 @@
 
 #include <libavformat/avformat.h>
 
+bool container_is_images(const AVOutputFormat *container);
 bool container_is_y4m(const AVOutputFormat *container);
 bool container_is_mp4_family(const AVOutputFormat *container);
 

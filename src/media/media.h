@@ -7,7 +7,8 @@
 
 #include "src/avdenoise.h"
 
-#define MEDIA_CONTAINER_Y4M "yuv4mpegpipe"
+#define MEDIA_CONTAINER_Y4M    "yuv4mpegpipe"
+#define MEDIA_CONTAINER_IMAGES "image2" /* one still, or a sequence of them */
 
 typedef enum MediaLevel {
     MEDIA_ERROR,
@@ -80,6 +81,9 @@ void media_init(MediaLog *log);
 
 /* The container that a file name's extension asks for, or NULL if none can be written. */
 const char *media_container_for(const char *file_name);
+
+/* The same for a container's name or its usual extension. */
+const char *media_container_named(const char *name);
 
 /* Logs the cause of any result but MEDIA_COMPLETE. */
 MediaResult media_run(const MediaJob *job);
