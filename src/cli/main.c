@@ -78,7 +78,8 @@ static ExitStatus denoise(const Options *options)
     Progress progress = {0};
     MediaJob job = {
         .container = media_container_for(options->output),
-        .codec.crf = -1,
+        .picture = options->picture,
+        .codec = options->codec,
         .settings = options->settings,
         .threads = options->device.threads,
         .progress_opaque = &progress,

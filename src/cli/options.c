@@ -7,10 +7,12 @@
 
 #include "src/cli/message.h"
 
-#define MAX_DEVICE            255
-#define DEFAULT_PROBE_TIMEOUT 60 /* waking a GPU and compiling its kernels can take many seconds   \
-                                  */
+#define MAX_CRF           63
+#define MAX_DEVICE        255
 #define MAX_PROBE_TIMEOUT 86400
+
+/* Waking a GPU and compiling its kernels can take many seconds. */
+#define DEFAULT_PROBE_TIMEOUT 60
 
 const char options_help[] =
     "Usage: avdenoise [OPTION]... INPUT OUTPUT\n"
@@ -25,6 +27,11 @@ const char options_help[] =
     "      --chroma-strength X  multiply the strength for colour (1)\n"
     "      --sigma S            assume white noise of S 8-bit steps; do not measure\n"
     "\n"
+    "Picture:\n"
+    "      --field-order ORDER  auto, progressive, tff or bff (auto: as flagged)\n"
+    "      --depth N            8, 9, 10, 12, 14 or 16 bits (the source's)\n"
+    "      --dither             dither the result, against banding\n"
+    "\n"
     "Device:\n"
     "  -b, --backend LIST       back ends to try in order, from cuda,rocm,vulkan,cpu\n"
     "                           (auto, or $AVDENOISE_BACKEND)\n"
@@ -36,6 +43,11 @@ const char options_help[] =
     "      --benchmark          time the device, and each pass, on 1080p frames\n"
     "\n"
     "Output:\n"
+    "  -c, --codec NAME         the video encoder or codec (one that suits INPUT)\n"
+    "      --crf N              its constant quality; lower is better (transparent)\n"
+    "      --lossless           encode without loss\n"
+    "  -x, --codec-option KEY=VALUE\n"
+    "                           set an option of the encoder; may be repeated\n"
     "  -y, --overwrite          replace OUTPUT if it exists\n"
     "\n"
     "Messages:\n"
@@ -50,19 +62,27 @@ enum {
     OPTION_LUMA_STRENGTH = UCHAR_MAX + 1,
     OPTION_CHROMA_STRENGTH,
     OPTION_SIGMA,
+    OPTION_FIELD_ORDER,
+    OPTION_DEPTH,
+    OPTION_DITHER,
+    OPTION_CRF,
+    OPTION_LOSSLESS,
     OPTION_EXPLAIN,
     OPTION_LIST_DEVICES,
     OPTION_SELF_TEST,
     OPTION_BENCHMARK,
 };
 
-static const char short_options[] = ":s:b:d:j:yqvhV";
+static const char short_options[] = ":s:b:d:j:c:x:yqvhV";
 
 static const struct option long_options[] = {
     {"strength", required_argument, NULL, 's'},
     {"luma-strength", required_argument, NULL, OPTION_LUMA_STRENGTH},
     {"chroma-strength", required_argument, NULL, OPTION_CHROMA_STRENGTH},
     {"sigma", required_argument, NULL, OPTION_SIGMA},
+    {"field-order", required_argument, NULL, OPTION_FIELD_ORDER},
+    {"depth", required_argument, NULL, OPTION_DEPTH},
+    {"dither", no_argument, NULL, OPTION_DITHER},
     {"backend", required_argument, NULL, 'b'},
     {"device", required_argument, NULL, 'd'},
     {"threads", required_argument, NULL, 'j'},
@@ -70,6 +90,10 @@ static const struct option long_options[] = {
     {"list-devices", no_argument, NULL, OPTION_LIST_DEVICES},
     {"self-test", no_argument, NULL, OPTION_SELF_TEST},
     {"benchmark", no_argument, NULL, OPTION_BENCHMARK},
+    {"codec", required_argument, NULL, 'c'},
+    {"crf", required_argument, NULL, OPTION_CRF},
+    {"lossless", no_argument, NULL, OPTION_LOSSLESS},
+    {"codec-option", required_argument, NULL, 'x'},
     {"overwrite", no_argument, NULL, 'y'},
     {"quiet", no_argument, NULL, 'q'},
     {"verbose", no_argument, NULL, 'v'},
@@ -116,6 +140,47 @@ static bool parse_count(const char *origin, const char *text, int least, int mos
     return false;
 }
 
+/* The position of `text` among `words`, which are split by ", "; or -1, with a message. */
+static int parse_word(const char *origin, const char *text, const char *words)
+{
+    const char *word = words;
+    for (int position = 0; *word; position++) {
+        const size_t length = strcspn(word, ",");
+        if (strlen(text) == length && !strncmp(text, word, length))
+            return position;
+        word += length + strspn(word + length, ", ");
+    }
+    message_format(MEDIA_ERROR, NULL, "%s: '%s' is not one of %s", origin, text, words);
+    return -1;
+}
+
+static bool parse_field_order(const char *text, MediaFields *fields)
+{
+    const int position = parse_word("--field-order", text, "auto, progressive, tff, bff");
+    *fields = (MediaFields)position;
+    return position >= 0;
+}
+
+static bool parse_depth(const char *text, int *depth)
+{
+    return parse_word("--depth", text, "8, 9, 10, 12, 14, 16") >= 0 &&
+           parse_count("--depth", text, 8, 16, depth);
+}
+
+static bool add_codec_option(Options *options, const char *text)
+{
+    if (text[0] == '=' || !strchr(text, '=')) {
+        message_format(MEDIA_ERROR, NULL, "--codec-option: '%s' is not KEY=VALUE", text);
+        return false;
+    }
+    if (options->codec.option_count == MAX_CODEC_OPTIONS) {
+        message_format(MEDIA_ERROR, NULL, "--codec-option: give at most %d", MAX_CODEC_OPTIONS);
+        return false;
+    }
+    options->codec_options[options->codec.option_count++] = text;
+    return true;
+}
+
 static bool parse_backends(const char *origin, const char *text, const char **backends)
 {
     *backends = text;
@@ -160,6 +225,13 @@ static bool apply_option(Options *options, int code, const char *argument)
                             &settings->chroma_strength);
     case OPTION_SIGMA:
         return parse_number("--sigma", optarg, AVD_MAX_SIGMA, &settings->sigma);
+    case OPTION_FIELD_ORDER:
+        return parse_field_order(optarg, &options->picture.fields);
+    case OPTION_DEPTH:
+        return parse_depth(optarg, &options->picture.depth);
+    case OPTION_DITHER:
+        options->picture.dither = true;
+        return true;
     case 'b':
         return parse_backends("--backend", optarg, &options->device.backends);
     case 'd':
@@ -175,6 +247,16 @@ static bool apply_option(Options *options, int code, const char *argument)
         return choose_diagnostic(options, ACTION_SELF_TEST);
     case OPTION_BENCHMARK:
         return choose_diagnostic(options, ACTION_BENCHMARK);
+    case 'c':
+        options->codec.name = optarg;
+        return true;
+    case OPTION_CRF:
+        return parse_number("--crf", optarg, MAX_CRF, &options->codec.crf);
+    case OPTION_LOSSLESS:
+        options->codec.lossless = true;
+        return true;
+    case 'x':
+        return add_codec_option(options, optarg);
     case 'y':
         options->overwrite = true;
         return true;
@@ -239,6 +321,7 @@ bool options_parse(Options *options, int argc, char **argv)
 {
     *options = (Options){
         .settings = AVD_SETTINGS_INIT,
+        .codec = {.crf = -1, .options = options->codec_options},
         .device = AVD_DEVICE_OPTIONS_INIT,
         .verbosity = MEDIA_NOTICE,
     };
@@ -251,6 +334,8 @@ bool options_parse(Options *options, int argc, char **argv)
         if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
             return true;
     }
+    if (options->codec.lossless && options->codec.crf >= 0)
+        return message_fail(NULL, "give only one of --crf and --lossless");
     return parse_operands(options, argc - optind, argv + optind) &&
            parse_environment(&options->device);
 }

@@ -7,6 +7,8 @@
 #include "src/avdenoise.h"
 #include "src/media/media.h"
 
+#define MAX_CODEC_OPTIONS 64
+
 typedef enum Action {
     ACTION_DENOISE,
     ACTION_LIST_DEVICES,
@@ -20,6 +22,9 @@ typedef struct Options {
     Action action;
     const char *input, *output;
     avd_settings settings;
+    MediaPicture picture;
+    MediaCodec codec; /* its options point into `codec_options` */
+    const char *codec_options[MAX_CODEC_OPTIONS];
     avd_device_options device; /* without a log or a cache folder */
     bool explain, overwrite;
     MediaLevel verbosity;
