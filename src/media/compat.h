@@ -39,6 +39,20 @@ static inline enum AVFieldOrder compat_field_order(const AVFrame *frame)
     return top_first ? AV_FIELD_TT : AV_FIELD_BB;
 }
 
+static inline void compat_set_field_order(AVFrame *frame, enum AVFieldOrder order)
+{
+    if (order == compat_field_order(frame))
+        return;
+#ifdef AV_FRAME_FLAG_INTERLACED
+    frame->flags &= ~(AV_FRAME_FLAG_INTERLACED | AV_FRAME_FLAG_TOP_FIELD_FIRST);
+    frame->flags |= (order != AV_FIELD_PROGRESSIVE ? AV_FRAME_FLAG_INTERLACED : 0) |
+                    (order == AV_FIELD_TT ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+#else
+    frame->interlaced_frame = order != AV_FIELD_PROGRESSIVE;
+    frame->top_field_first = order == AV_FIELD_TT;
+#endif
+}
+
 /* The list ends with AV_PIX_FMT_NONE. NULL means any format. */
 static inline const enum AVPixelFormat *compat_pixel_formats(const AVCodec *codec)
 {

@@ -5,59 +5,146 @@
 #include <libavutil/pixdesc.h>
 
 #include "src/media/compat.h"
+#include "src/media/formats.h"
 #include "src/media/report.h"
+
+/* A frame that is in the denoiser. */
+typedef struct Waiting {
+    AVFrame *result;     /* has the source's properties, and gets pixels when they are needed */
+    AVFrame *source;     /* kept only for the workspace */
+    AVBufferRef *planes; /* of the workspace */
+    bool by_field;
+} Waiting;
+
+static void free_waiting(Waiting **waiting)
+{
+    av_frame_free(&(*waiting)->result);
+    av_frame_free(&(*waiting)->source);
+    av_buffer_unref(&(*waiting)->planes);
+    av_freep(waiting);
+}
 
 static int check_status(const Filter *filter, avd_status status)
 {
     if (status == AVD_OK)
         return 0;
-    const char *reason = avd_device_reason(filter->device);
-    return report_error(filter->name, "cannot denoise: %s%s%s", avd_status_string(status),
-                        reason[0] ? ": " : "", reason);
+    const char *reason = avd_device_reason(filter->job->device);
+    return report_error(filter->job->input.name, "cannot denoise: %s%s%s",
+                        avd_status_string(status), reason[0] ? ": " : "", reason);
+}
+
+static enum AVFieldOrder field_order(const MediaJob *job, const AVFrame *frame)
+{
+    switch (job->picture.fields) {
+    case MEDIA_FIELDS_PROGRESSIVE:
+        return AV_FIELD_PROGRESSIVE;
+    case MEDIA_FIELDS_TOP_FIRST:
+        return AV_FIELD_TT;
+    case MEDIA_FIELDS_BOTTOM_FIRST:
+        return AV_FIELD_BB;
+    default:
+        return compat_field_order(frame);
+    }
+}
+
+static int open_lane(Filter *filter, LaneKind kind)
+{
+    const MediaJob *job = filter->job;
+    const Picture *base = &filter->base;
+    const int fields = kind == LANE_FRAMES ? 1 : 2;
+    avd_format format = formats_for_denoiser(base);
+    avd_settings settings = job->settings;
+    settings.first_frame += filter->sent;
+
+    Lane *lane = &filter->lanes[kind];
+    lane->next = filter->sent;
+    lane->plain = formats_is_plain(base->format) && filter->picture.format == base->format &&
+                  !job->picture.dither &&
+                  (fields == 1 || base->height % (2 << format.chroma_shift_y) == 0);
+    if (!lane->plain) {
+        format.depth = filter->workspace.format.depth;
+        workspace_adjust(&filter->workspace, &settings);
+    }
+    if (fields == 2)
+        format.height = filter->workspace.format.height / 2;
+
+    const int ret =
+        check_status(filter, avd_denoiser_create(&lane->denoiser, job->device, &format, &settings));
+    if (ret >= 0 && job->explain && kind != LANE_BOTTOM_FIELDS)
+        avd_denoiser_explain(lane->denoiser, job->explain, NULL);
+    return ret;
+}
+
+static int start_fields(Filter *filter)
+{
+    report(MEDIA_DEBUG, filter->job->input.name, "denoising by field from frame %" PRId64,
+           filter->sent);
+    filter->by_field = true;
+    avd_denoiser *frames = filter->lanes[LANE_FRAMES].denoiser;
+    int ret = frames ? check_status(filter, avd_denoiser_finish(frames)) : 0;
+    for (LaneKind kind = LANE_TOP_FIELDS; ret >= 0 && kind < LANES; kind++)
+        ret = open_lane(filter, kind);
+    return ret;
 }
 
 int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame)
 {
-    filter->name = job->input.name;
-    filter->device = job->device;
+    filter->job = job;
     filter->source = pixels_picture_of(first_frame);
-    filter->picture = pixels_nearest_planar(&filter->source, NULL);
-    pixels_announce(filter->name, filter->source.format, filter->picture.format, "denoising");
-    if (compat_field_order(first_frame) != AV_FIELD_PROGRESSIVE)
-        report(MEDIA_NOTICE, filter->name, "interlaced video is denoised by frame, not by field");
+    filter->source.fields = field_order(job, first_frame);
+    const Formats formats = formats_choose(first_frame, job->picture.depth);
+    if (formats.result == AV_PIX_FMT_NONE)
+        return report_error(job->input.name, "%s has no form with %d bits; try --depth 16",
+                            av_get_pix_fmt_name(first_frame->format), job->picture.depth);
+    filter->base = filter->picture = filter->source;
+    filter->base.format = formats.base;
+    filter->picture.format = formats.result;
+    pixels_announce(job->input.name, filter->source.format, formats.base, "denoising");
 
     int ret;
-    if ((ret = converter_open(&filter->converter, &filter->picture)) < 0 ||
+    if ((ret = converter_open(&filter->converter, &filter->base)) < 0 ||
+        (ret = workspace_open(&filter->workspace, &filter->base, formats.result,
+                              job->picture.dither)) < 0 ||
         (ret = frame_pool_open(&filter->results, &filter->picture)) < 0)
         return ret;
-    if (!(filter->waiting = av_fifo_alloc2(32, sizeof(AVFrame *), AV_FIFO_FLAG_AUTO_GROW)))
+    if (!(filter->waiting = av_fifo_alloc2(32, sizeof(Waiting *), AV_FIFO_FLAG_AUTO_GROW)))
         return AVERROR(ENOMEM);
-
-    const avd_format format = pixels_denoiser_format(&filter->picture);
-    ret = check_status(
-        filter, avd_denoiser_create(&filter->denoiser, job->device, &format, &job->settings));
-    if (ret >= 0 && job->explain)
-        avd_denoiser_explain(filter->denoiser, job->explain, NULL);
-    return ret;
+    return filter->base.fields == AV_FIELD_PROGRESSIVE ? open_lane(filter, LANE_FRAMES)
+                                                       : start_fields(filter);
 }
 
 void filter_close(Filter *filter)
 {
-    AVFrame *frame;
-    while (filter->waiting && av_fifo_read(filter->waiting, &frame, 1) >= 0)
-        av_frame_free(&frame);
+    Waiting *waiting;
+    while (filter->waiting && av_fifo_read(filter->waiting, &waiting, 1) >= 0)
+        free_waiting(&waiting);
     av_fifo_freep2(&filter->waiting);
-    avd_denoiser_destroy(&filter->denoiser);
+    for (LaneKind kind = 0; kind < LANES; kind++)
+        avd_denoiser_destroy(&filter->lanes[kind].denoiser);
     frame_pool_close(&filter->results);
+    workspace_close(&filter->workspace);
     converter_close(&filter->converter);
 }
 
-static avd_planes planes_of(const AVFrame *frame)
+static bool in_lane(const Waiting *waiting, LaneKind kind)
 {
-    avd_planes planes;
-    for (int i = 0; i < AVD_MAX_PLANES; i++) {
-        planes.data[i] = frame->data[i];
-        planes.stride[i] = frame->linesize[i];
+    return waiting->by_field == (kind != LANE_FRAMES);
+}
+
+/* The lane's rows, in the workspace's buffer if there is one, and otherwise in the frame. */
+static avd_planes lane_planes(const Filter *filter, LaneKind kind, const AVFrame *frame,
+                              const AVBufferRef *buffer)
+{
+    avd_planes planes = buffer ? workspace_planes(&filter->workspace, buffer) : (avd_planes){0};
+    for (int p = 0; p < AVD_MAX_PLANES; p++) {
+        if (!buffer) {
+            planes.data[p] = frame->data[p];
+            planes.stride[p] = frame->linesize[p];
+        }
+        if (kind == LANE_BOTTOM_FIELDS && planes.data[p])
+            planes.data[p] = (uint8_t *)planes.data[p] + planes.stride[p];
+        if (kind != LANE_FRAMES)
+            planes.stride[p] *= 2;
     }
     return planes;
 }
@@ -65,72 +152,150 @@ static avd_planes planes_of(const AVFrame *frame)
 static void follow_source(Filter *filter, const AVFrame *frame)
 {
     const Picture now = pixels_picture_of(frame);
-    const Picture *before = &filter->source;
+    const Picture *before = &filter->source, *result = &filter->picture;
     if (now.width != before->width || now.height != before->height || now.format != before->format)
-        report(MEDIA_WARNING, filter->name, "the video changes to %dx%d %s; the output stays %dx%d",
-               now.width, now.height, av_get_pix_fmt_name(now.format), filter->picture.width,
-               filter->picture.height);
+        report(MEDIA_WARNING, filter->job->input.name,
+               "the video changes to %dx%d %s at frame %" PRId64 "; the output stays %dx%d %s",
+               now.width, now.height, av_get_pix_fmt_name(now.format), filter->sent, result->width,
+               result->height, av_get_pix_fmt_name(result->format));
     filter->source = now;
 }
 
-static int remember_properties(Filter *filter, const AVFrame *frame)
+static int add_waiting(Filter *filter, const AVFrame *frame, Waiting **added)
 {
-    AVFrame *properties = av_frame_alloc();
-    if (!properties)
+    Waiting *waiting = av_mallocz(sizeof(*waiting));
+    if (!waiting)
         return AVERROR(ENOMEM);
-    int ret;
-    if ((ret = av_frame_copy_props(properties, frame)) < 0 ||
-        (ret = av_fifo_write(filter->waiting, &properties, 1)) < 0)
-        av_frame_free(&properties);
+    const int ret = av_fifo_write(filter->waiting, &waiting, 1);
+    if (ret < 0) {
+        av_free(waiting);
+        return ret;
+    }
+    *added = waiting;
+    filter->sent++;
+    waiting->by_field = filter->by_field;
+    if (!filter->lanes[filter->by_field ? LANE_TOP_FIELDS : LANE_FRAMES].plain &&
+        (!(waiting->source = av_frame_clone(frame)) ||
+         !(waiting->planes = av_buffer_pool_get(filter->workspace.buffers))))
+        return AVERROR(ENOMEM);
+    return (waiting->result = av_frame_alloc()) ? av_frame_copy_props(waiting->result, frame)
+                                                : AVERROR(ENOMEM);
+}
+
+static int finish(Filter *filter)
+{
+    int ret = 0;
+    for (LaneKind kind = 0; ret >= 0 && kind < LANES; kind++)
+        if (filter->lanes[kind].denoiser)
+            ret = check_status(filter, avd_denoiser_finish(filter->lanes[kind].denoiser));
     return ret;
 }
 
 int filter_send(Filter *filter, AVFrame *frame)
 {
     if (!frame)
-        return check_status(filter, avd_denoiser_finish(filter->denoiser));
+        return finish(filter);
 
+    const enum AVFieldOrder order = field_order(filter->job, frame);
+    compat_set_field_order(frame, order);
     follow_source(filter, frame);
     int ret = converter_apply(&filter->converter, frame);
     if (ret < 0)
-        return report_failure(filter->name, "cannot convert the pixel format", ret);
-    if ((ret = remember_properties(filter, frame)) < 0)
+        return report_failure(filter->job->input.name, "cannot convert the pixel format", ret);
+    if (order != AV_FIELD_PROGRESSIVE && !filter->by_field && (ret = start_fields(filter)) < 0)
         return ret;
-    const avd_planes planes = planes_of(frame);
-    return check_status(filter, avd_denoiser_send(filter->denoiser, &planes));
+
+    Waiting *waiting = NULL;
+    if ((ret = add_waiting(filter, frame, &waiting)) < 0 || !waiting)
+        return ret;
+    if (waiting->planes) {
+        const avd_planes planes = workspace_planes(&filter->workspace, waiting->planes);
+        workspace_fill(&filter->workspace, &planes, frame);
+    }
+    for (LaneKind kind = 0; ret >= 0 && kind < LANES; kind++) {
+        const avd_planes planes = lane_planes(filter, kind, frame, waiting->planes);
+        if (in_lane(waiting, kind))
+            ret = check_status(filter, avd_denoiser_send(filter->lanes[kind].denoiser, &planes));
+    }
+    av_buffer_unref(&waiting->planes);
+    return ret;
 }
 
 static void describe_scene(const Filter *filter, const avd_frame_info *info)
 {
     char chroma[64] = "";
-    if (av_pix_fmt_count_planes(filter->picture.format) > 1)
+    if (filter->workspace.format.color != AVD_COLOR_GRAY)
         snprintf(chroma, sizeof(chroma), ", U %.2f, V %.2f", info->sigma[1], info->sigma[2]);
-    report(MEDIA_DEBUG, filter->name, "scene at frame %" PRId64 ": noise Y %.2f%s", info->number,
-           info->sigma[0], chroma);
+    report(MEDIA_DEBUG, filter->job->input.name, "scene at frame %" PRId64 ": noise Y %.2f%s",
+           info->number, info->sigma[0], chroma);
+}
+
+/* Takes one picture from a lane, or returns AVERROR(EAGAIN). */
+static int receive_from(Filter *filter, LaneKind kind)
+{
+    Lane *lane = &filter->lanes[kind];
+    Waiting *waiting;
+    if (!lane->denoiser ||
+        av_fifo_peek(filter->waiting, &waiting, 1, lane->next - filter->received) < 0)
+        return AVERROR(EAGAIN);
+
+    /* A frame keeps its buffers from an earlier try that found no result. */
+    const int ret =
+        waiting->result->buf[0] ? 0 : frame_pool_attach(&filter->results, waiting->result);
+    if (ret < 0)
+        return ret;
+    if (!lane->plain && !waiting->planes &&
+        !(waiting->planes = av_buffer_pool_get(filter->workspace.buffers)))
+        return AVERROR(ENOMEM);
+
+    const avd_planes planes = lane_planes(filter, kind, waiting->result, waiting->planes);
+    avd_frame_info info = AVD_FRAME_INFO_INIT;
+    const avd_status status = avd_denoiser_receive(lane->denoiser, &planes, &info);
+    if (status != AVD_OK)
+        return status == AVD_AGAIN ? AVERROR(EAGAIN) : check_status(filter, status);
+    if (info.flags & AVD_FRAME_SCENE_START && kind != LANE_BOTTOM_FIELDS)
+        describe_scene(filter, &info);
+    lane->next++;
+    return 0;
+}
+
+/* A lane takes no picture while it has one ready. So if one field is missing, the other lane is
+ * emptied all the same. */
+static int complete_oldest(Filter *filter, const Waiting *oldest)
+{
+    for (LaneKind kind = 0; kind < LANES; kind++) {
+        if (!in_lane(oldest, kind) || filter->lanes[kind].next > filter->received)
+            continue;
+        int ret = receive_from(filter, kind);
+        if (ret >= 0)
+            continue;
+        for (LaneKind other = 0; ret == AVERROR(EAGAIN) && other < LANES; other++)
+            while (other != kind && (ret = receive_from(filter, other)) >= 0)
+                continue;
+        return ret;
+    }
+    return 0;
 }
 
 int filter_receive(Filter *filter, AVFrame **frame)
 {
-    AVFrame *oldest;
+    Waiting *oldest;
     if (av_fifo_peek(filter->waiting, &oldest, 1, 0) < 0)
         return AVERROR(EAGAIN);
-
-    /* It keeps its buffer from an earlier try that found no result. */
-    int ret;
-    if (!oldest->buf[0] && (ret = frame_pool_attach(&filter->results, oldest)) < 0)
+    if (oldest->by_field)
+        avd_denoiser_destroy(&filter->lanes[LANE_FRAMES].denoiser);
+    int ret = complete_oldest(filter, oldest);
+    if (ret >= 0 && oldest->planes) {
+        const avd_planes planes = workspace_planes(&filter->workspace, oldest->planes);
+        ret = workspace_apply(&filter->workspace, oldest->result, oldest->source, &planes);
+    }
+    if (ret < 0)
         return ret;
 
-    const avd_planes planes = planes_of(oldest);
-    avd_frame_info info = AVD_FRAME_INFO_INIT;
-    const avd_status status = avd_denoiser_receive(filter->denoiser, &planes, &info);
-    if (status == AVD_AGAIN)
-        return AVERROR(EAGAIN);
-    if ((ret = check_status(filter, status)) < 0)
-        return ret;
-
-    if (info.flags & AVD_FRAME_SCENE_START || info.number == 0)
-        describe_scene(filter, &info);
     av_fifo_drain2(filter->waiting, 1);
-    *frame = oldest;
+    filter->received++;
+    *frame = oldest->result;
+    oldest->result = NULL;
+    free_waiting(&oldest);
     return 0;
 }

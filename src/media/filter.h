@@ -6,16 +6,36 @@
 
 #include "src/media/converter.h"
 #include "src/media/media.h"
+#include "src/media/workspace.h"
+
+/* Video is denoised by frame up to its first interlaced frame, and from there on by field. */
+typedef enum LaneKind {
+    LANE_FRAMES,
+    LANE_TOP_FIELDS,
+    LANE_BOTTOM_FIELDS,
+    LANES,
+} LaneKind;
+
+/* One stream of pictures. Each holds back its own number of them. */
+typedef struct Lane {
+    avd_denoiser *denoiser;
+    bool plain;   /* it reads and writes frames directly, and not through the workspace */
+    int64_t next; /* the frame that it gives back next */
+} Lane;
 
 typedef struct Filter {
-    const char *name;
-    Picture picture; /* of the results */
+    const MediaJob *job;
     Picture source;  /* of the last frame sent */
+    Picture base;    /* what the converter makes of it */
+    Picture picture; /* of the results */
     Converter converter;
-    const avd_device *device;
-    avd_denoiser *denoiser;
+    Workspace workspace;
     FramePool results;
-    AVFifo *waiting; /* AVFrame pointers without pixels, one for each frame in the denoiser */
+
+    Lane lanes[LANES];
+    bool by_field;
+    AVFifo *waiting; /* the frames from `received` up to `sent` */
+    int64_t sent, received;
 } Filter;
 
 /* `filter` starts zeroed, and needs closing even if opening fails. */

@@ -3,6 +3,8 @@ libmedia_la_CPPFLAGS = $(AM_CPPFLAGS) $(FFMPEG_CFLAGS)
 libmedia_la_LIBADD = $(FFMPEG_LIBS)
 libmedia_la_SOURCES = \
 	src/media/compat.h \
+	src/media/components.c \
+	src/media/components.h \
 	src/media/container.c \
 	src/media/container.h \
 	src/media/converter.c \
@@ -13,6 +15,8 @@ libmedia_la_SOURCES = \
 	src/media/file_io.h \
 	src/media/filter.c \
 	src/media/filter.h \
+	src/media/formats.c \
+	src/media/formats.h \
 	src/media/frame_pool.c \
 	src/media/frame_pool.h \
 	src/media/input.c \
@@ -27,5 +31,7 @@ libmedia_la_SOURCES = \
 	src/media/report.h \
 	src/media/streams.c \
 	src/media/streams.h \
+	src/media/workspace.c \
+	src/media/workspace.h \
 	src/media/y4m.c \
 	src/media/y4m.h

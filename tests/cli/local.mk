@@ -1,8 +1,10 @@
 cli_tests = \
+	tests/cli/test_cases.py \
 	tests/cli/test_containers.py \
 	tests/cli/test_devices.py \
 	tests/cli/test_drivers.py \
 	tests/cli/test_errors.py \
+	tests/cli/test_formats.py \
 	tests/cli/test_memory.py \
 	tests/cli/test_messages.py \
 	tests/cli/test_output_file.py \
@@ -11,9 +13,7 @@ cli_tests = \
 TESTS += $(cli_tests)
 EXTRA_DIST += $(cli_tests) tests/cli/harness.py tests/cli/make-ordinary-files tests/cli/run
 
-clean-local: clean-ordinary-files
-.PHONY: clean-ordinary-files
-clean-ordinary-files:
+clean-local:
 	rm -rf ordinary-files
 
 PY_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

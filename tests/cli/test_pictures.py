@@ -112,21 +112,6 @@ class Pictures(TestCase):
         written = self.denoise("-", "-", input=header + b"\n" + frame * 2).stdout
         self.assertLessEqual(set(header.split()), set(written.partition(b"\n")[0].split()))
 
-    def test_packed_formats_are_converted_exactly(self) -> None:
-        for packed, planar in [("nv12", "yuv420p"), ("uyvy422", "yuv422p")]:
-            make_noisy("in.nut", options=f"-y -c:v rawvideo -pix_fmt {packed}")
-            self.assert_one_line(self.denoise("-y", "-s", "0", "in.nut", "out.y4m"),
-                                 f"in.nut: converting {packed} to {planar}")
-            expected = ffmpeg(f"-i in.nut -pix_fmt {planar} -f rawvideo -")
-            self.assertTrue(pixels("out.y4m") == expected)
-
-    def test_rgb_keeps_its_colours_and_warns(self) -> None:
-        self.need_encoder("libx264")
-        ffmpeg("-f lavfi -i color=0xc04020:s=64x64,format=rgb24 -frames:v 2 -c:v rawvideo in.nut")
-        self.assert_one_line(self.denoise("-q", "in.nut", "out.mkv"), "in.nut: converting rgb24")
-        before, after = pixels("in.nut"), ffmpeg("-i out.mkv -pix_fmt rgb24 -f rawvideo -")
-        self.assertLess(error(after, before), 2)
-
     def test_a_change_of_size_is_scaled_and_named(self) -> None:
         parts = [ffmpeg(f"{picture(size, 3)},{NOISE} -f mjpeg -") for size in ["96x64", "48x32"]]
         Path("in.mjpeg").write_bytes(b"".join(parts))

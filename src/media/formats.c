@@ -1,0 +1,125 @@
+#include "src/media/formats.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include <libavutil/intreadwrite.h>
+
+#include "src/media/components.h"
+
+enum {
+    DEEPEST = 16,
+};
+
+static bool has_alpha(const AVPixFmtDescriptor *layout)
+{
+    return layout->flags & AV_PIX_FMT_FLAG_ALPHA;
+}
+
+/* Native-endian integers of one depth, in the low bits of their words. */
+static bool is_regular(const AVPixFmtDescriptor *layout, int depth)
+{
+    const uint64_t allowed = AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;
+    const uint64_t byte_order = depth > 8 && AV_HAVE_BIGENDIAN ? AV_PIX_FMT_FLAG_BE : 0;
+    bool regular =
+        (layout->flags & ~allowed) == byte_order && strncmp(layout->name, "yuvj", 4) != 0;
+    for (int i = 0; i < layout->nb_components; i++)
+        regular &= layout->comp[i].depth == depth && !layout->comp[i].shift;
+    return regular;
+}
+
+static bool is_planar(const AVPixFmtDescriptor *layout)
+{
+    return av_pix_fmt_count_planes(av_pix_fmt_desc_get_id(layout)) == layout->nb_components;
+}
+
+bool formats_is_plain(enum AVPixelFormat format)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
+    const int depth = layout->comp[0].depth;
+    return depth >= 8 && depth <= DEEPEST && is_regular(layout, depth) && is_planar(layout) &&
+           !components_are_rgb(layout) && !has_alpha(layout);
+}
+
+/* What `to` holds beyond `from`, or INT_MAX if it holds less. */
+static int excess(const AVPixFmtDescriptor *from, const AVPixFmtDescriptor *to)
+{
+    const int colours = components_of_colour(to) - components_of_colour(from);
+    const int across = from->log2_chroma_w - to->log2_chroma_w;
+    const int down = from->log2_chroma_h - to->log2_chroma_h;
+    if (components_are_rgb(from) != components_are_rgb(to) || has_alpha(from) != has_alpha(to) ||
+        colours < 0 || across < 0 || down < 0)
+        return INT_MAX;
+    return colours + across + down;
+}
+
+/* The smallest of that depth that loses nothing else; planar if there is a choice. */
+static enum AVPixelFormat with_depth(enum AVPixelFormat format, int depth)
+{
+    const AVPixFmtDescriptor *from = av_pix_fmt_desc_get(format);
+    enum AVPixelFormat best = AV_PIX_FMT_NONE;
+    int64_t least = INT_MAX;
+    for (const AVPixFmtDescriptor *to = NULL; (to = av_pix_fmt_desc_next(to));) {
+        const int64_t cost = 2 * (int64_t)excess(from, to) + !is_planar(to);
+        if (cost < least && is_regular(to, depth) && strncmp(to->name, "xyz", 3) != 0) {
+            least = cost;
+            best = av_pix_fmt_desc_get_id(to);
+        }
+    }
+    return best;
+}
+
+static bool palette_is_opaque(const AVFrame *frame)
+{
+    bool opaque[AVPALETTE_COUNT];
+    for (int i = 0; i < AVPALETTE_COUNT; i++)
+        opaque[i] = AV_RN32(frame->data[1] + 4 * i) >> 24 == 255;
+    for (int y = 0; y < frame->height; y++)
+        for (int x = 0; x < frame->width; x++)
+            if (!opaque[frame->data[0][(ptrdiff_t)y * frame->linesize[0] + x]])
+                return false;
+    return true;
+}
+
+static enum AVPixelFormat accessible_format(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    if (components_are_accessible(frame->format))
+        return frame->format;
+    if (layout->flags & AV_PIX_FMT_FLAG_PAL)
+        return palette_is_opaque(frame) ? AV_PIX_FMT_RGB24 : AV_PIX_FMT_RGBA;
+    if (components_are_rgb(layout))
+        return av_get_bits_per_pixel(layout) > 8 ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24;
+    return with_depth(frame->format, FFMAX(layout->comp[0].depth, 8));
+}
+
+Formats formats_choose(const AVFrame *frame, int depth)
+{
+    Formats formats = {.base = accessible_format(frame)};
+    const AVPixFmtDescriptor *base = av_pix_fmt_desc_get(formats.base);
+    if (!base || !depth ||
+        (depth == base->comp[0].depth && !(base->flags & AV_PIX_FMT_FLAG_FLOAT))) {
+        formats.result = formats.base;
+        return formats;
+    }
+
+    /* Some subsamplings exist only at some depths. */
+    formats.result = with_depth(formats.base, depth);
+    if (formats.result != AV_PIX_FMT_NONE && excess(base, av_pix_fmt_desc_get(formats.result)))
+        formats.base =
+            depth >= base->comp[0].depth ? formats.result : with_depth(formats.result, DEEPEST);
+    return formats;
+}
+
+avd_format formats_for_denoiser(const Picture *picture)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(picture->format);
+    avd_format format = AVD_FORMAT_INIT;
+    format.width = picture->width;
+    format.height = picture->height;
+    format.color = components_of_colour(layout) > 1 ? AVD_COLOR_YUV : AVD_COLOR_GRAY;
+    format.depth = layout->comp[0].depth;
+    format.chroma_shift_x = layout->log2_chroma_w;
+    format.chroma_shift_y = layout->log2_chroma_h;
+    return format;
+}

@@ -1,0 +1,43 @@
+/*
+ * Denoising frames that the library cannot take as they are, by way of 16-bit planes of luma and
+ * chroma. Only the noise found there is carried back and subtracted from the source. So a sample
+ * without noise keeps its exact value, and floats keep their range.
+ */
+#ifndef SRC_MEDIA_WORKSPACE_H
+#define SRC_MEDIA_WORKSPACE_H
+
+#include "src/media/pixels.h"
+
+/* value * scale + offset */
+typedef struct Mapping {
+    float scale, offset;
+} Mapping;
+
+typedef struct Workspace {
+    avd_format format; /* its height is rounded up, so that it splits into two like fields */
+    bool rgb, dither;
+    Mapping to_planes[3], to_result[4];
+
+    int widths[AVD_MAX_PLANES], heights[AVD_MAX_PLANES];
+    AVBufferPool *buffers;
+    float *rows; /* the source's three, then the planes' */
+} Workspace;
+
+/* `workspace` starts zeroed, and needs closing even if opening fails. */
+int workspace_open(Workspace *workspace, const Picture *source, enum AVPixelFormat result,
+                   bool dither);
+void workspace_close(Workspace *workspace);
+
+/* Makes white noise of settings->sigma in the source's components mean the same in the planes. */
+void workspace_adjust(const Workspace *workspace, avd_settings *settings);
+
+/* Of a buffer from `buffers`. */
+avd_planes workspace_planes(const Workspace *workspace, const AVBufferRef *buffer);
+
+void workspace_fill(const Workspace *workspace, const avd_planes *planes, const AVFrame *source);
+
+/* `result` has a buffer of the result's format. */
+int workspace_apply(const Workspace *workspace, AVFrame *result, const AVFrame *source,
+                    const avd_planes *denoised);
+
+#endif
