@@ -104,7 +104,7 @@ START_TEST(motion_finds_a_pan)
     }
     Settings settings;
     Plan plan;
-    Host host = {.reason = &(Reason){0}, .threads = 1};
+    Host host = {.reason = &(Reason){""}, .threads = 1};
     Processor *processor;
     Engine *engine;
     ck_assert_int_eq(settings_init(&settings, &video.format, &(avd_settings)AVD_SETTINGS_INIT), OK);

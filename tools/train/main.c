@@ -127,7 +127,7 @@ int main(int argc, char **argv)
 {
     if (argc < 2 || argv[1][0] == '-')
         errx(2, "usage: %s CLEAN.y4m... >kernels/weights.c", argv[0]);
-    Host host = {.reason = &(Reason){0}, .threads = 1, .cpu_features = cpu_features()};
+    Host host = {.reason = &(Reason){""}, .threads = 1, .cpu_features = cpu_features()};
     Processor *processor;
     if (pool_create(&host.pool, 1) || backend_cpu.open(&backend_cpu, &processor, &host, 0))
         errx(1, "cannot start the CPU back end");
