@@ -8,6 +8,8 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
+#define COMPAT_MATROSKA_HOLDS_PRIMING (LIBAVFORMAT_VERSION_MAJOR >= 60) /* of any codec but Opus   \
+                                                                         */
 #define COMPAT_MATROSKA_HOLDS_ROTATION (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
 
 #if LIBAVFORMAT_VERSION_MAJOR >= 61

@@ -13,9 +13,9 @@ static const struct {
     const char *containers, *codecs;
 } known_codecs[] = {
     {"mpegts", "h264,hevc,mpeg2video,mpeg4,aac,aac_latm,ac3,eac3,mp2,mp3,dts,truehd,opus,"
-               "dvb_subtitle,dvb_teletext"},
-    {"mpeg,vob,svcd,dvd", "mpeg2video,mp2,mp3,ac3,dts,pcm_dvd,dvd_subtitle"},
-    {"mxf", "mpeg2video,pcm_s16le,pcm_s24le"},
+               "mpeg1video,s302m,dvb_subtitle,dvb_teletext,klv,timed_id3,bin_data"},
+    {"mpeg,vob,svcd,dvd", "mpeg1video,mpeg2video,mp2,mp3,ac3,dts,pcm_dvd,dvd_subtitle"},
+    {"mxf", "mpeg2video,dnxhd,prores,dvvideo,pcm_s16le,pcm_s24le"},
     {"ogg,ogv", "theora,vorbis,opus,flac,speex"},
 };
 
@@ -72,9 +72,39 @@ bool container_is_mp4_family(const AVOutputFormat *container)
     return is_one_of(container, "mp4,mov,ipod,ismv,3gp,3g2,f4v");
 }
 
+bool container_is_matroska_family(const AVOutputFormat *container)
+{
+    return is_one_of(container, "matroska,webm");
+}
+
+bool container_is_transport_stream(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mpegts");
+}
+
+bool container_is_mpeg_system(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mpegts,mpeg,vob,vcd,svcd,dvd");
+}
+
+bool container_needs_seeking(const AVOutputFormat *container)
+{
+    return is_one_of(container, "avi,mxf,mxf_d10,mxf_opatom,gxf,avif,rm,swf,wtv,film_cpk");
+}
+
+bool container_orders_packets_itself(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mxf,mxf_d10,mxf_opatom,gxf");
+}
+
+bool container_hides_early_packets(const AVOutputFormat *container)
+{
+    return container->flags & AVFMT_TS_NEGATIVE && !container_is_matroska_family(container);
+}
+
 bool container_has_fixed_rate(const AVOutputFormat *container)
 {
-    return container_is_y4m(container) || is_one_of(container, "avi,mxf");
+    return container_is_y4m(container) || is_one_of(container, "avi,mxf,dv");
 }
 
 bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec)
@@ -86,6 +116,11 @@ bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec
     if (is_one_of(container, "mov") &&
         av_match_name(avcodec_get_name(codec), "vp8,vp9,av1,flac,opus,truehd"))
         return false;
+    /* Matroska takes AVI's codecs too, though libav does not say so. */
+    const struct AVCodecTag *const avi_tags[] = {avformat_get_riff_video_tags(),
+                                                 avformat_get_riff_audio_tags(), NULL};
+    if (is_one_of(container, "matroska") && av_codec_get_tag(avi_tags, codec))
+        return true;
     return codec != AV_CODEC_ID_NONE &&
            avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) > 0;
 }
@@ -96,16 +131,65 @@ bool container_knows_tag(const AVOutputFormat *container, const AVCodecParameter
            av_codec_get_id(container->codec_tag, parameters->codec_tag) == parameters->codec_id;
 }
 
-bool container_holds_stream(const AVOutputFormat *container, const AVStream *stream)
+bool container_holds_stream(const AVOutputFormat *container, const char *file_name,
+                            const AVCodecParameters *parameters)
 {
-    const AVCodecParameters *parameters = stream->codecpar;
-    if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
-        return container_holds_attachments(container) || is_one_of(container, "mp4,ipod");
+    const enum AVCodecID codec = parameters->codec_id;
     if (parameters->codec_type == AVMEDIA_TYPE_ATTACHMENT)
         return container_holds_attachments(container);
-    if (parameters->codec_type == AVMEDIA_TYPE_DATA)
-        return container_knows_tag(container, parameters);
-    return container_holds_codec(container, parameters->codec_id);
+    if (container_is_blu_ray(container, file_name) &&
+        (codec == AV_CODEC_ID_PCM_BLURAY || codec == AV_CODEC_ID_HDMV_PGS_SUBTITLE))
+        return true;
+    if (parameters->codec_type != AVMEDIA_TYPE_DATA || container_is_transport_stream(container))
+        return container_holds_codec(container, codec);
+    /* The muxer can describe no other kind of data track, though it accepts some. */
+    if (container_is_mp4_family(container))
+        return parameters->codec_tag == MKTAG('g', 'p', 'm', 'd');
+    return container_knows_tag(container, parameters);
+}
+
+bool container_is_blu_ray(const AVOutputFormat *container, const char *file_name)
+{
+    return container_is_transport_stream(container) && av_match_ext(file_name, "m2ts,mts");
+}
+
+bool container_needs_start_codes(const AVOutputFormat *container)
+{
+    return is_one_of(container, "avi");
+}
+
+bool container_holds_one_stream(const AVOutputFormat *container)
+{
+    return container->audio_codec == AV_CODEC_ID_NONE;
+}
+
+bool container_holds_cover(const AVOutputFormat *container, enum AVCodecID codec)
+{
+    return is_one_of(container, "mp4,ipod") &&
+           (codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_BMP);
+}
+
+bool container_holds_tags(const AVOutputFormat *container)
+{
+    return container_is_mp4_family(container) ||
+           is_one_of(container, "matroska,webm,nut,asf,flv,ogg,ogv");
+}
+
+bool container_holds_timecode(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mov,mp4,matroska,webm,nut,avi,mxf,mxf_d10,mxf_opatom,dv,gxf");
+}
+
+bool container_holds_reel_name(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mov,matroska,webm,nut,mxf,mxf_d10,mxf_opatom");
+}
+
+const char *container_label(const AVOutputFormat *container)
+{
+    if (is_one_of(container, "image2,image2pipe"))
+        return "an image";
+    return container_is_y4m(container) ? "y4m" : container->name;
 }
 
 bool container_holds_attachments(const AVOutputFormat *container)
@@ -127,4 +211,9 @@ bool container_holds_chapters(const AVOutputFormat *container)
 bool container_holds_static_hdr(const AVOutputFormat *container)
 {
     return is_one_of(container, "mp4,mov,matroska,webm,mxf");
+}
+
+bool container_holds_projection(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mp4,matroska,webm");
 }

@@ -9,16 +9,37 @@
 bool container_is_images(const AVOutputFormat *container);
 bool container_is_y4m(const AVOutputFormat *container);
 bool container_is_mp4_family(const AVOutputFormat *container);
+bool container_is_matroska_family(const AVOutputFormat *container);
+bool container_is_transport_stream(const AVOutputFormat *container);
+bool container_is_mpeg_system(const AVOutputFormat *container); /* transport or program stream */
+bool container_is_blu_ray(const AVOutputFormat *container, const char *file_name);
+
+/* Its name in messages. */
+const char *container_label(const AVOutputFormat *container);
+
+bool container_needs_seeking(const AVOutputFormat *container);
+bool container_needs_start_codes(const AVOutputFormat *container); /* and does not add them */
+bool container_orders_packets_itself(const AVOutputFormat *container);
+
+/* It can store packets from before time zero, and tell players to skip them. */
+bool container_hides_early_packets(const AVOutputFormat *container);
 
 /* It stores a frame rate instead of timestamps. */
 bool container_has_fixed_rate(const AVOutputFormat *container);
 
 bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec);
-bool container_holds_stream(const AVOutputFormat *container, const AVStream *stream);
+bool container_holds_stream(const AVOutputFormat *container, const char *file_name,
+                            const AVCodecParameters *parameters);
+bool container_holds_one_stream(const AVOutputFormat *container);
+bool container_holds_cover(const AVOutputFormat *container, enum AVCodecID codec);
+bool container_holds_tags(const AVOutputFormat *container); /* with any name */
+bool container_holds_timecode(const AVOutputFormat *container);
+bool container_holds_reel_name(const AVOutputFormat *container);
 bool container_holds_attachments(const AVOutputFormat *container);
 bool container_holds_rotation(const AVOutputFormat *container);
 bool container_holds_chapters(const AVOutputFormat *container);
 bool container_holds_static_hdr(const AVOutputFormat *container);
+bool container_holds_projection(const AVOutputFormat *container);
 
 /* Whether the stream's four-character code means the same codec in the container. */
 bool container_knows_tag(const AVOutputFormat *container, const AVCodecParameters *parameters);

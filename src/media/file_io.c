@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "src/media/compat.h"
+#include "src/media/report.h"
 
 enum {
     READ_BUFFER_SIZE = 32 << 10, /* small, because larger reads bypass it and save a copy */
@@ -56,11 +57,14 @@ static int64_t seek(void *opaque, int64_t offset, int whence)
 }
 
 /* libav counts offsets from where it began, which in a redirected file need not be the start. */
-static bool is_seekable(int fd)
+static bool is_seekable(int fd, bool writing)
 {
     struct stat status;
-    return !fstat(fd, &status) && S_ISREG(status.st_mode) && !lseek(fd, 0, SEEK_CUR) &&
-           !(fcntl(fd, F_GETFL) & O_APPEND);
+    if (fstat(fd, &status) || lseek(fd, 0, SEEK_CUR))
+        return false;
+    if (S_ISCHR(status.st_mode)) /* such as /dev/null, which takes any container */
+        return writing;
+    return S_ISREG(status.st_mode) && !(fcntl(fd, F_GETFL) & O_APPEND);
 }
 
 static AVIOContext *create(const MediaFile *file, bool writing, int buffer_size)
@@ -68,9 +72,9 @@ static AVIOContext *create(const MediaFile *file, bool writing, int buffer_size)
     uint8_t *buffer = av_malloc(buffer_size);
     if (!buffer)
         return NULL;
-    AVIOContext *io =
-        avio_alloc_context(buffer, buffer_size, writing, (void *)file, writing ? NULL : read_some,
-                           writing ? write_all : NULL, is_seekable(file->fd) ? seek : NULL);
+    AVIOContext *io = avio_alloc_context(buffer, buffer_size, writing, (void *)file,
+                                         writing ? NULL : read_some, writing ? write_all : NULL,
+                                         is_seekable(file->fd, writing) ? seek : NULL);
     if (!io)
         av_free(buffer);
     return io;
@@ -91,4 +95,11 @@ void file_io_free(AVIOContext **io)
     if (*io)
         av_freep(&(*io)->buffer);
     avio_context_free(io);
+}
+
+int file_io_check_write(const AVIOContext *io, const char *name, int ret)
+{
+    if (io && io->error)
+        return report_error(name, "%s", av_err2str(io->error));
+    return ret < 0 ? report_failure(name, "cannot write", ret) : 0;
 }

@@ -19,18 +19,35 @@ libmedia_la_SOURCES = \
 	src/media/formats.h \
 	src/media/frame_pool.c \
 	src/media/frame_pool.h \
+	src/media/header.c \
+	src/media/header.h \
+	src/media/images.c \
+	src/media/images.h \
 	src/media/input.c \
 	src/media/input.h \
+	src/media/interleaver.c \
+	src/media/interleaver.h \
+	src/media/layout.h \
 	src/media/media.h \
+	src/media/metadata.c \
+	src/media/metadata.h \
 	src/media/output.c \
 	src/media/output.h \
 	src/media/pipeline.c \
 	src/media/pixels.c \
 	src/media/pixels.h \
+	src/media/recoder.c \
+	src/media/recoder.h \
+	src/media/recoder_audio.c \
+	src/media/recoder_text.c \
 	src/media/report.c \
 	src/media/report.h \
 	src/media/streams.c \
 	src/media/streams.h \
+	src/media/timeline.c \
+	src/media/timeline.h \
+	src/media/video_stream.c \
+	src/media/video_stream.h \
 	src/media/workspace.c \
 	src/media/workspace.h \
 	src/media/y4m.c \

@@ -1,66 +1,97 @@
 #include "src/media/output.h"
 
-#include "src/media/container.h"
 #include "src/media/file_io.h"
+#include "src/media/header.h"
+#include "src/media/images.h"
+#include "src/media/streams.h"
+#include "src/media/video_stream.h"
 
-/* libav buffers writes, and does not always return their errors. */
+enum {
+    PRIMING_PACKETS = 3, /* the most that an audio decoder needs before the first that is heard */
+};
+
 static int check_write(const Output *output, int ret)
 {
-    const int io_error = output->muxer->pb->error;
-    if (io_error)
-        return report_error(output->name, "%s", av_err2str(io_error));
-    return ret < 0 ? report_failure(output->name, "cannot write", ret) : 0;
+    return file_io_check_write(output->muxer->pb, output->name, ret);
 }
 
-static int write_header(Output *output)
+static void name_dynamic_hdr(Output *output, const AVFrame *frame)
 {
-    AVFormatContext *muxer = output->muxer;
-    /* Deep y4m, and FLAC or TrueHD in MP4, are behind this in some versions. */
-    muxer->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
-    /* Without timestamps, a late start would have to be filled with empty frames. */
-    if (container_has_fixed_rate(muxer->oformat))
-        muxer->avoid_negative_ts = AVFMT_AVOID_NEG_TS_MAKE_ZERO;
+    const char *kind = output->told_of_dynamic_hdr ? NULL : video_stream_dynamic_hdr(frame);
+    if (!kind)
+        return;
+    report(MEDIA_WARNING, output->name,
+           "dropping the %s data; copy it over from the original if you need it", kind);
+    output->told_of_dynamic_hdr = true;
+}
 
-    /* Phones use free-form keys, which the muxer writes only in place of the usual tags. */
-    AVDictionary *options = NULL;
-    int ret = 0;
-    if (container_is_mp4_family(muxer->oformat) &&
-        av_dict_get(muxer->metadata, "com.", NULL, AV_DICT_IGNORE_SUFFIX))
-        ret = av_dict_set(&options, "movflags", "+use_metadata_tags", 0);
-    report_take_complaint();
-    if (ret >= 0)
-        ret = avformat_write_header(muxer, &options);
-    av_dict_free(&options);
-    return check_write(output, ret);
+static int create_muxer(Output *output, const MediaJob *job, const AVOutputFormat *container)
+{
+    /* libav's muxer for images opens files by name. Its twin for pipes writes where it is told. */
+    const bool images = container_is_images(container);
+    const int ret = avformat_alloc_output_context2(&output->muxer, NULL,
+                                                   images ? "image2pipe" : container->name, NULL);
+    if (ret < 0 || job->sequence)
+        return ret;
+
+    output->still = images;
+    if (!(output->muxer->pb = file_io_writer(&job->output)))
+        return AVERROR(ENOMEM);
+    if (!output->muxer->pb->seekable && container_needs_seeking(container))
+        return report_error(
+            output->name, "%s cannot be written to a pipe; use a file, or --format mkv, nut or mp4",
+            container->name);
+    return 0;
 }
 
 int output_open(Output *output, const MediaJob *job, const Input *input, const Picture *picture)
 {
     output->name = job->output.name;
-    int ret = avformat_alloc_output_context2(&output->muxer, NULL, job->container, NULL);
+    output->sequence = job->sequence;
+    output->next_number = input->first_number;
+    const AVOutputFormat *container = av_guess_format(job->container, NULL, NULL);
+    int ret = container ? create_muxer(output, job, container) : AVERROR_MUXER_NOT_FOUND;
     if (ret < 0)
         return ret;
 
-    output->route_count = (int)input->demuxer->nb_streams;
-    output->routes = av_calloc(output->route_count, sizeof(*output->routes));
+    output->routes = av_calloc(input->demuxer->nb_streams, sizeof(*output->routes));
     output->encoded = av_packet_alloc();
-    output->muxer->pb = file_io_writer(&job->output);
-    if (!output->routes || !output->encoded || !output->muxer->pb)
+    if (!output->routes || !output->encoded)
         return AVERROR(ENOMEM);
+    output->route_count = (int)input->demuxer->nb_streams;
     output->video = &output->routes[input->video->index];
 
-    if ((ret = encoder_open(&output->encoder, job, output->muxer->oformat, input, picture)) < 0 ||
-        (ret = streams_lay_out(output->muxer, output->routes, input, &output->encoder)) < 0)
+    const Layout layout = {
+        .name = output->name,
+        .input = input,
+        .encoder = &output->encoder,
+        .muxer = output->muxer,
+        .routes = output->routes,
+        .video_only = job->sequence || container_holds_one_stream(container),
+    };
+    if ((ret = encoder_open(&output->encoder, job, container, input, picture)) < 0 ||
+        (ret = streams_lay_out(&layout)) < 0)
         return ret;
-    return write_header(output);
+    name_dynamic_hdr(output, input->first_frame);
+    if (job->sequence)
+        return 0;
+
+    const AVStream *video = output->video->stream;
+    timeline_prepare(&output->timeline, output->muxer, input->demuxer);
+    if ((ret = interleaver_open(&output->interleaver, output->muxer, video)) < 0)
+        return ret;
+    return check_write(output, header_write(output->muxer, video, output->name));
 }
 
 void output_close(Output *output)
 {
+    interleaver_close(&output->interleaver);
     AVIOContext *io = output->muxer ? output->muxer->pb : NULL;
     avformat_free_context(output->muxer);
     output->muxer = NULL;
     file_io_free(&io);
+    for (int i = 0; i < output->route_count; i++)
+        recoder_free(&output->routes[i].recoder);
     av_freep(&output->routes);
     av_packet_free(&output->encoded);
     encoder_close(&output->encoder);
@@ -92,43 +123,114 @@ static void keep_order(const Output *output, Route *route, AVPacket *packet)
     route->last_duration = packet->duration;
 }
 
-/*
- * Copied packets arrive ahead of the video by the delay of the denoiser and the encoder. The muxer
- * holds them back to interleave, for ten seconds of stream time at most, so memory stays bounded.
- */
+/* Writes the packets whose turn has come, or all of them. */
+static int write_waiting(Output *output, bool all)
+{
+    AVFormatContext *muxer = output->muxer;
+    int ret = 0;
+    while (ret >= 0 && (all || interleaver_is_ready(&output->interleaver))) {
+        if (!output->timeline.anchored)
+            timeline_anchor(&output->timeline, &output->interleaver);
+        AVPacket *packet = interleaver_take(&output->interleaver);
+        if (!packet)
+            break;
+        timeline_apply(&output->timeline, packet, muxer->streams[packet->stream_index]->time_base);
+        report_take_complaint();
+        ret = check_write(output, container_orders_packets_itself(muxer->oformat)
+                                      ? av_interleaved_write_frame(muxer, packet)
+                                      : av_write_frame(muxer, packet));
+        av_packet_free(&packet);
+    }
+    return ret;
+}
+
 static int mux(Output *output, Route *route, AVPacket *packet)
 {
     av_packet_rescale_ts(packet, route->source_time_base, route->stream->time_base);
     packet->stream_index = route->stream->index;
     packet->pos = -1;
-    report_take_complaint();
 
     int ret = REPORTED;
     pthread_mutex_lock(&output->lock);
     if (!output->failed) {
         keep_order(output, route, packet);
-        ret = check_write(output, av_interleaved_write_frame(output->muxer, packet));
+        if ((ret = interleaver_add(&output->interleaver, packet)) >= 0)
+            ret = write_waiting(output, false);
         output->failed = ret < 0;
     }
     pthread_mutex_unlock(&output->lock);
     return ret;
 }
 
+int output_expect_frame(Output *output, const AVFrame *frame)
+{
+    if (output->still && output->has_frame)
+        return report_error(output->name, "an image holds one frame, and the input has more; "
+                                          "number them with a name such as frame%%04d.png");
+    output->has_frame = true;
+    name_dynamic_hdr(output, frame);
+    return 0;
+}
+
 int output_write_frame(Output *output, AVFrame *frame)
 {
+    AVPacket *packet = output->encoded;
     int ret = encoder_send(&output->encoder, frame);
-    while (ret >= 0 && (ret = encoder_receive(&output->encoder, output->encoded)) >= 0)
-        ret = mux(output, output->video, output->encoded);
+    while (ret >= 0 && (ret = encoder_receive(&output->encoder, packet)) >= 0) {
+        if (output->sequence)
+            ret = images_write(output->sequence, output->next_number++, output->muxer, packet);
+        else
+            ret = mux(output, output->video, packet);
+        av_packet_unref(packet);
+    }
     if (ret == AVERROR(EAGAIN) || ret == AVERROR_EOF)
         return 0;
     return report_failure(output->name, "cannot encode", ret);
 }
 
+typedef struct Destination {
+    Output *output;
+    Route *route;
+} Destination;
+
+static int mux_recoded(void *opaque, AVPacket *packet)
+{
+    const Destination *destination = opaque;
+    return mux(destination->output, destination->route, packet);
+}
+
+static int recode(Output *output, Route *route, AVPacket *packet)
+{
+    const PacketSink sink = {mux_recoded, &(Destination){output, route}};
+    return route->recoder->convert(route->recoder, packet, &sink);
+}
+
+/* Whether an edit list hides this audio, and the output would play it all the same. */
+static bool is_edited_out(const Output *output, Route *route, const AVPacket *packet)
+{
+    if (route->stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
+        return false;
+    if (!(packet->flags & AV_PKT_FLAG_DISCARD)) {
+        route->audible = true;
+        return false;
+    }
+    if (route->audible) /* the muxer can hide only a beginning */
+        return true;
+    return !container_hides_early_packets(output->muxer->oformat) &&
+           packet->pts / PRIMING_PACKETS + packet->duration < 0;
+}
+
 int output_copy_packet(Output *output, AVPacket *packet)
 {
     const int index = packet->stream_index;
-    if (index < output->route_count)
-        return output->routes[index].stream ? mux(output, &output->routes[index], packet) : 0;
+    if (index < output->route_count) {
+        Route *route = &output->routes[index];
+        if (route->recoder)
+            return recode(output, route, packet);
+        if (!route->stream || is_edited_out(output, route, packet))
+            return 0;
+        return mux(output, route, packet);
+    }
 
     if (index > output->highest_stream) {
         report(MEDIA_WARNING, output->name, "dropping stream %d, which appears in mid-file", index);
@@ -139,6 +241,14 @@ int output_copy_packet(Output *output, AVPacket *packet)
 
 int output_finish(Output *output)
 {
+    if (output->sequence)
+        return 0;
+    int ret = 0;
+    for (int i = 0; ret >= 0 && i < output->route_count; i++)
+        if (output->routes[i].recoder)
+            ret = recode(output, &output->routes[i], NULL);
+    if (ret < 0 || (ret = write_waiting(output, true)) < 0)
+        return report_failure(output->name, "cannot write", ret);
     report_take_complaint();
     return check_write(output, av_write_trailer(output->muxer));
 }

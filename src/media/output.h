@@ -4,7 +4,8 @@
 
 #include <pthread.h>
 
-#include "src/media/streams.h"
+#include "src/media/layout.h"
+#include "src/media/timeline.h"
 
 typedef struct Output {
     const char *name;
@@ -12,10 +13,18 @@ typedef struct Output {
     AVPacket *encoded;
     Route *routes, *video; /* indexed like the input's streams */
     int route_count;
+    const MediaSequence *sequence;
+    int64_t next_number; /* in the sequence */
+    bool still;          /* the file holds one picture */
+
+    /* These belong to the thread that reads. */
     int highest_stream; /* that a packet has come for */
+    bool has_frame, told_of_dynamic_hdr;
 
     pthread_mutex_t lock; /* guards what follows */
     AVFormatContext *muxer;
+    Interleaver interleaver;
+    Timeline timeline;
     bool failed;
 } Output;
 
@@ -27,11 +36,14 @@ typedef struct Output {
 int output_open(Output *output, const MediaJob *job, const Input *input, const Picture *picture);
 void output_close(Output *output);
 
-/* These two may run at the same time, each on one thread. A NULL frame drains the encoder. */
-int output_write_frame(Output *output, AVFrame *frame);
+/* One thread shows the output all that is read: frames before they are denoised, and packets. */
+int output_expect_frame(Output *output, const AVFrame *frame);
 int output_copy_packet(Output *output, AVPacket *packet);
 
-/* Writes the trailer. */
+/* Another may call this at the same time. A NULL frame drains the encoder. */
+int output_write_frame(Output *output, AVFrame *frame);
+
+/* Writes what is still held, and the trailer. */
 int output_finish(Output *output);
 
 #endif

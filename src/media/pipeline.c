@@ -68,10 +68,12 @@ static int read_one(Pipeline *pipeline, AVPacket *packet)
 {
     AVFrame *frame = av_frame_alloc();
     int ret = frame ? input_read(&pipeline->input, frame, packet) : AVERROR(ENOMEM);
-    if (ret == INPUT_FRAME)
-        return pass_on(pipeline->decoded, frame);
-    if (ret == INPUT_PACKET)
+    if (ret == INPUT_FRAME) {
+        if ((ret = output_expect_frame(&pipeline->output, frame)) >= 0)
+            return pass_on(pipeline->decoded, frame);
+    } else if (ret == INPUT_PACKET) {
         ret = output_copy_packet(&pipeline->output, packet);
+    }
     av_packet_unref(packet);
     av_frame_free(&frame);
     return ret;

@@ -4,42 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <libavutil/display.h>
-
 #include "src/media/compat.h"
-#include "src/media/container.h"
+#include "src/media/header.h"
+#include "src/media/metadata.h"
+#include "src/media/video_stream.h"
 
-static void report_dropped(const AVFormatContext *muxer, const Encoder *encoder, const char *what,
-                           const char *remedy)
-{
-    const AVOutputFormat *container = muxer->oformat;
-    report(MEDIA_WARNING, encoder->name, "dropping %s, which %s cannot hold%s", what,
-           container_is_y4m(container) ? "y4m" : container->name, remedy);
-}
-
-static int copy_labels(AVStream *stream, const AVStream *source)
-{
-    stream->disposition = source->disposition;
-    stream->avg_frame_rate = source->avg_frame_rate;
-    return av_dict_copy(&stream->metadata, source->metadata, 0);
-}
-
-static int add_copy(AVFormatContext *muxer, Route *route, const AVStream *source)
-{
-    AVStream *stream = route->stream = avformat_new_stream(muxer, NULL);
-    if (!stream)
-        return AVERROR(ENOMEM);
-    int ret = avcodec_parameters_copy(stream->codecpar, source->codecpar);
-    if (!container_knows_tag(muxer->oformat, source->codecpar))
-        stream->codecpar->codec_tag = 0;
-    stream->time_base = route->source_time_base = source->time_base;
-    stream->sample_aspect_ratio = source->sample_aspect_ratio;
-
-    const AVPacketSideData *data;
-    for (int i = 0; ret >= 0 && (data = compat_side_data(source, i)); i++)
-        ret = compat_set_side_data(stream, data->type, data->data, data->size);
-    return ret < 0 ? ret : copy_labels(stream, source);
-}
+enum {
+    MAX_UNSEEN_OFFSET_MS = 50, /* between sound and picture */
+};
 
 /* Matroska stores cover art as an attached file, which libav shows as a stream of one packet. */
 static int add_cover_file(AVFormatContext *muxer, const AVStream *source)
@@ -64,159 +36,233 @@ static int add_cover_file(AVFormatContext *muxer, const AVStream *source)
     return ret < 0 ? ret : av_dict_set(&stream->metadata, "filename", name, AV_DICT_DONT_OVERWRITE);
 }
 
-/* Static HDR data may be in the container, the bitstream or both. All of it goes to the former. */
-static int copy_video_side_data(const AVFormatContext *muxer, AVStream *stream, const Input *input,
-                                const Encoder *encoder)
+/*
+ * AAC from a broadcast describes itself in every packet. Matroska wants that once, in its header,
+ * and on a pipe cannot go back to add it.
+ */
+static int describe_aac(AVCodecParameters *audio)
 {
-    static const struct {
-        enum AVFrameSideDataType in_frame;
-        enum AVPacketSideDataType in_stream;
-    } static_hdr[] = {
-        {AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_MASTERING_DISPLAY_METADATA},
-        {AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL},
-    };
-    bool rotated = false, hdr = false;
-    int ret = 0;
+    static const int rates[] = {96000, 88200, 64000, 48000, 44100, 32000,
+                                24000, 22050, 16000, 12000, 11025, 8000};
+    enum {
+        LOW_COMPLEXITY = 1,
+        HIGH_EFFICIENCY = 4,
+        PARAMETRIC_STEREO = 28
+    }; /* profiles */
 
-    const AVPacketSideData *data;
-    for (int i = 0; ret >= 0 && (data = compat_side_data(input->video, i)); i++) {
-        if (data->type == AV_PKT_DATA_CPB_PROPERTIES || data->type == AV_PKT_DATA_DOVI_CONF)
-            continue; /* these describe the old bitstream */
-        if (data->type == AV_PKT_DATA_DISPLAYMATRIX && data->size >= sizeof(int32_t[9]))
-            rotated = fabs(av_display_rotation_get((const int32_t *)data->data)) > 0.5;
-        hdr |= data->type == AV_PKT_DATA_MASTERING_DISPLAY_METADATA;
-        ret = compat_set_side_data(stream, data->type, data->data, data->size);
-    }
-    for (size_t i = 0; ret >= 0 && i < FF_ARRAY_ELEMS(static_hdr); i++) {
-        const AVFrameSideData *found =
-            av_frame_get_side_data(input->first_frame, static_hdr[i].in_frame);
-        if (found) {
-            hdr = true;
-            ret = compat_set_side_data(stream, static_hdr[i].in_stream, found->data, found->size);
-        }
-    }
+    const bool doubled = audio->profile == HIGH_EFFICIENCY || audio->profile == PARAMETRIC_STEREO;
+    const int type = (doubled || audio->profile < 0 ? LOW_COMPLEXITY : audio->profile) + 1;
+    const int channels =
+        audio->profile == PARAMETRIC_STEREO ? 1 : FFMIN(audio->ch_layout.nb_channels, 7);
 
-    if (rotated && !container_holds_rotation(muxer->oformat))
-        report_dropped(muxer, encoder, "the rotation", "; .mp4 keeps it");
-    if (hdr && !container_holds_static_hdr(muxer->oformat))
-        report_dropped(muxer, encoder, "the HDR mastering data", "; .mkv and .mp4 keep it");
-    if (av_frame_get_side_data(input->first_frame, AV_FRAME_DATA_DYNAMIC_HDR_PLUS) ||
-        av_frame_get_side_data(input->first_frame, AV_FRAME_DATA_DOVI_METADATA))
-        report(MEDIA_WARNING, encoder->name, "dropping the HDR10+ or Dolby Vision data");
-    return ret;
+    for (int i = 0; i < (int)FF_ARRAY_ELEMS(rates); i++) {
+        if (rates[i] << doubled != audio->sample_rate)
+            continue;
+        av_freep(&audio->extradata);
+        if (!(audio->extradata = av_mallocz(2 + AV_INPUT_BUFFER_PADDING_SIZE)))
+            return AVERROR(ENOMEM);
+        audio->extradata[0] = (uint8_t)(type << 3 | i >> 1);
+        audio->extradata[1] = (uint8_t)(i << 7 | channels << 3);
+        audio->extradata_size = 2;
+    }
+    return 0;
 }
 
-/* These tell how the old bitstream was made and how large it was. */
-static int remove_stale_tags(AVDictionary **tags)
+static int adapt_parameters(AVCodecParameters *adapted, const AVCodecParameters *source,
+                            const AVFormatContext *muxer)
 {
-    static const char *const prefixes[] = {"encoder", "alpha_mode", "BPS", "NUMBER_OF_",
-                                           "_STATISTICS_"};
-    int ret = 0;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(prefixes); i++) {
-        const AVDictionaryEntry *tag;
-        while (ret >= 0 && (tag = av_dict_get(*tags, prefixes[i], NULL, AV_DICT_IGNORE_SUFFIX)))
-            ret = av_dict_set(tags, tag->key, NULL, 0);
-    }
-    return ret;
+    const int ret = avcodec_parameters_copy(adapted, source);
+    if (ret < 0)
+        return ret;
+    if (source->codec_type != AVMEDIA_TYPE_DATA && !container_knows_tag(muxer->oformat, source))
+        adapted->codec_tag = 0;
+    if (source->codec_id == AV_CODEC_ID_AAC && !source->extradata_size &&
+        container_is_matroska_family(muxer->oformat))
+        return describe_aac(adapted);
+    return 0;
 }
 
-static int add_video(AVFormatContext *muxer, Route *route, const Input *input,
-                     const Encoder *encoder)
+static int add_stream(const Layout *layout, const AVStream *source)
 {
-    const AVCodecContext *context = encoder->context;
-    AVStream *stream = route->stream = avformat_new_stream(muxer, NULL);
+    Route *route = &layout->routes[source->index];
+    const Recoder *recoder = route->recoder;
+    AVStream *stream = route->stream = avformat_new_stream(layout->muxer, NULL);
     if (!stream)
         return AVERROR(ENOMEM);
+    int ret = adapt_parameters(stream->codecpar, recoder ? recoder->parameters : source->codecpar,
+                               layout->muxer);
+    stream->time_base = route->source_time_base = recoder ? recoder->time_base : source->time_base;
+    stream->sample_aspect_ratio = source->sample_aspect_ratio;
 
-    int ret;
-    if ((ret = avcodec_parameters_from_context(stream->codecpar, context)) < 0 ||
-        (ret = copy_labels(stream, input->video)) < 0 ||
-        (ret = remove_stale_tags(&stream->metadata)) < 0)
+    const AVPacketSideData *data;
+    for (int i = 0; ret >= 0 && (data = compat_side_data(source, i)); i++)
+        ret = compat_set_side_data(stream, data->type, data->data, data->size);
+    return ret < 0 ? ret : metadata_label_stream(stream, source, recoder);
+}
+
+static bool fits(const Layout *layout, const AVCodecParameters *parameters)
+{
+    if (!container_holds_stream(layout->muxer->oformat, layout->name, parameters))
+        return false;
+    if (parameters->codec_type == AVMEDIA_TYPE_ATTACHMENT)
+        return true;
+    AVCodecParameters *adapted = avcodec_parameters_alloc();
+    const bool accepted = adapted && adapt_parameters(adapted, parameters, layout->muxer) >= 0 &&
+                          header_would_accept(layout, adapted);
+    avcodec_parameters_free(&adapted);
+    return accepted;
+}
+
+/* Leaves the route with a recoder if its result fits the container. */
+static int try_recoder(const Layout *layout, const AVStream *source, enum AVCodecID target)
+{
+    Recoder **recoder = &layout->routes[source->index].recoder;
+    const int ret = recoder_create(recoder, layout->name, source, target);
+    if (ret < 0 || !fits(layout, (*recoder)->parameters))
+        recoder_free(recoder);
+    return ret == AVERROR(ENOMEM) ? ret : 0;
+}
+
+static bool lacks_start_codes(const AVCodecParameters *video)
+{
+    return (video->codec_id == AV_CODEC_ID_H264 || video->codec_id == AV_CODEC_ID_HEVC) &&
+           video->extradata_size && video->extradata[0] == 1;
+}
+
+/* Adds the stream as it is, or converted, or not at all. */
+static int add_in_some_form(const Layout *layout, const AVStream *source, const char *what)
+{
+    const AVCodecParameters *parameters = source->codecpar;
+    const Route *route = &layout->routes[source->index];
+    int ret = 0;
+
+    if (container_needs_start_codes(layout->muxer->oformat) && lacks_start_codes(parameters)) {
+        ret = try_recoder(layout, source, parameters->codec_id);
+        return route->recoder ? add_stream(layout, source) : ret;
+    }
+    if (fits(layout, parameters))
+        return add_stream(layout, source);
+
+    const enum AVCodecID *target = recoder_targets(parameters);
+    for (; ret >= 0 && !route->recoder && *target != AV_CODEC_ID_NONE; target++)
+        ret = try_recoder(layout, source, *target);
+    if (!route->recoder)
         return ret;
-    stream->time_base = route->source_time_base = context->time_base;
-    stream->sample_aspect_ratio = context->sample_aspect_ratio;
-    if (encoder->fixed_rate || !stream->avg_frame_rate.num)
-        stream->avg_frame_rate = context->framerate;
-    if (context->codec_id == AV_CODEC_ID_HEVC && container_is_mp4_family(muxer->oformat))
-        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');    /* Apple plays no other */
-    if (av_dict_get(input->video->metadata, "alpha_mode", NULL, 0)) /* a layer beside VP8 or VP9 */
-        report(MEDIA_WARNING, encoder->name, "dropping the video's transparency");
-    return copy_video_side_data(muxer, stream, input, encoder);
+    report(MEDIA_NOTICE, layout->name, "converting %s to %s", what,
+           avcodec_get_name(route->recoder->parameters->codec_id));
+    if (parameters->codec_id == AV_CODEC_ID_ASS)
+        recoder_name_lost_styling(route->recoder);
+    return add_stream(layout, source);
+}
+
+static const char *remedy_for(const Layout *layout, const AVStream *source)
+{
+    static const struct {
+        const char *container, *remedy;
+    } roomy[] = {
+        {"matroska", "; .mkv keeps it"}, {"mov", "; .mov keeps it"}, {"mpegts", "; .ts keeps it"}};
+
+    if (source->disposition & AV_DISPOSITION_ATTACHED_PIC ||
+        *recoder_targets(source->codecpar) != AV_CODEC_ID_NONE)
+        return container_holds_attachments(layout->muxer->oformat) ? "" : roomy[0].remedy;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(roomy); i++) {
+        const AVOutputFormat *container = av_guess_format(roomy[i].container, NULL, NULL);
+        if (container && container != layout->muxer->oformat &&
+            container_holds_stream(container, "", source->codecpar))
+            return roomy[i].remedy;
+    }
+    return "; keep the original if you need it";
+}
+
+/* A container without timestamps starts all of its streams together. */
+static void name_lost_offset(const Layout *layout, const AVStream *source)
+{
+    const Input *input = layout->input;
+    if (!container_has_fixed_rate(layout->muxer->oformat) || source->start_time == AV_NOPTS_VALUE ||
+        source->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
+        return;
+    const double offset_ms =
+        1000 * fabs((double)source->start_time * av_q2d(source->time_base) -
+                    (double)input->first_frame->pts * av_q2d(input->video->time_base));
+    if (offset_ms > MAX_UNSEEN_OFFSET_MS) {
+        char what[96];
+        snprintf(what, sizeof(what), "the %.0f ms between the video's start and stream %d's",
+                 offset_ms, source->index);
+        layout_report_dropped(layout, what, "; .mkv and .mp4 keep it");
+    }
+}
+
+static void describe(char *text, size_t size, const AVStream *source)
+{
+    const AVCodecParameters *parameters = source->codecpar;
+    const char *kind = source->disposition & AV_DISPOSITION_ATTACHED_PIC
+                           ? "cover art"
+                           : av_get_media_type_string(parameters->codec_type);
+    char tag[AV_FOURCC_MAX_STRING_SIZE];
+    const bool known_by_tag =
+        parameters->codec_tag > UINT8_MAX &&
+        (parameters->codec_id == AV_CODEC_ID_NONE || parameters->codec_id == AV_CODEC_ID_BIN_DATA);
+    snprintf(text, size, "stream %d (%s, %s)", source->index, kind ? kind : "unknown",
+             known_by_tag ? av_fourcc_make_string(tag, parameters->codec_tag)
+                          : avcodec_get_name(parameters->codec_id));
 }
 
 /* QuickTime's chapter and timecode tracks also arrive as chapters and tags, and travel as those. */
-static bool travels_as_metadata(const AVOutputFormat *container, const AVStream *source)
+static bool travels_as_metadata(const AVStream *source)
 {
     return source->discard == AVDISCARD_ALL ||
            (source->codecpar->codec_tag == MKTAG('t', 'm', 'c', 'd') &&
-            container_holds_chapters(container));
+            av_dict_get(source->metadata, "timecode", NULL, 0));
 }
 
-static int add_other(AVFormatContext *muxer, Route *route, const AVStream *source,
-                     const Encoder *encoder)
+static int add_other(const Layout *layout, const AVStream *source)
 {
+    const AVOutputFormat *container = layout->muxer->oformat;
     const AVCodecParameters *parameters = source->codecpar;
-    if (travels_as_metadata(muxer->oformat, source))
+    const bool cover = source->disposition & AV_DISPOSITION_ATTACHED_PIC;
+    if (travels_as_metadata(source))
         return 0;
+    if (cover && container_holds_attachments(container) && !layout->video_only)
+        return add_cover_file(layout->muxer, source);
 
-    const char *kind = av_get_media_type_string(parameters->codec_type);
-    if (source->disposition & AV_DISPOSITION_ATTACHED_PIC) {
-        if (container_holds_attachments(muxer->oformat))
-            return add_cover_file(muxer, source);
-        kind = "cover art";
-    }
     char what[128];
-    snprintf(what, sizeof(what), "stream %d (%s, %s)", source->index, kind ? kind : "unknown",
-             avcodec_get_name(parameters->codec_id));
-
-    if ((parameters->codec_type == AVMEDIA_TYPE_AUDIO && !parameters->sample_rate) ||
+    describe(what, sizeof(what), source);
+    if ((parameters->codec_type == AVMEDIA_TYPE_AUDIO && parameters->sample_rate <= 0) ||
         (parameters->codec_type == AVMEDIA_TYPE_VIDEO && !parameters->width)) {
-        report(MEDIA_WARNING, encoder->name, "dropping %s, which is empty or unreadable", what);
+        report(MEDIA_WARNING, layout->name, "dropping %s, which is empty or unreadable", what);
         return 0;
     }
-    if (container_holds_stream(muxer->oformat, source))
-        return add_copy(muxer, route, source);
 
-    const AVOutputFormat *matroska = av_guess_format("matroska", NULL, NULL);
-    const bool remedy = matroska && container_holds_stream(matroska, source);
-    report_dropped(muxer, encoder, what, remedy ? "; .mkv keeps it" : "");
-    return 0;
+    int ret = 0;
+    if (!layout->video_only && !cover)
+        ret = add_in_some_form(layout, source, what);
+    else if (!layout->video_only && container_holds_cover(container, parameters->codec_id))
+        ret = add_stream(layout, source);
+
+    if (ret >= 0 && layout->routes[source->index].stream)
+        name_lost_offset(layout, source);
+    else if (ret >= 0)
+        layout_report_dropped(layout, what, remedy_for(layout, source));
+    return ret;
 }
 
-static int copy_chapters(AVFormatContext *muxer, const AVFormatContext *demuxer)
+static int add_streams(const Layout *layout)
 {
-    if (!(muxer->chapters = av_calloc(demuxer->nb_chapters, sizeof(AVChapter *))))
-        return AVERROR(ENOMEM);
-    for (unsigned i = 0; i < demuxer->nb_chapters; i++) {
-        AVChapter *chapter = av_memdup(demuxer->chapters[i], sizeof(*chapter));
-        if (!chapter)
-            return AVERROR(ENOMEM);
-        muxer->chapters[muxer->nb_chapters++] = chapter;
-        chapter->metadata = NULL;
-        const int ret = av_dict_copy(&chapter->metadata, demuxer->chapters[i]->metadata, 0);
-        if (ret < 0)
-            return ret;
+    const Input *input = layout->input;
+    const bool video_first = container_orders_packets_itself(layout->muxer->oformat);
+    int ret = video_first ? video_stream_add(layout) : 0;
+    for (unsigned i = 0; ret >= 0 && i < input->demuxer->nb_streams; i++) {
+        layout->routes[i].last_dts = AV_NOPTS_VALUE;
+        if (input->demuxer->streams[i] != input->video)
+            ret = add_other(layout, input->demuxer->streams[i]);
+        else if (!video_first)
+            ret = video_stream_add(layout);
     }
-    return 0;
+    return ret;
 }
 
-int streams_lay_out(AVFormatContext *muxer, Route *routes, const Input *input,
-                    const Encoder *encoder)
+int streams_lay_out(const Layout *layout)
 {
-    const AVFormatContext *demuxer = input->demuxer;
-    int ret = av_dict_copy(&muxer->metadata, demuxer->metadata, 0);
-
-    for (unsigned i = 0; ret >= 0 && i < demuxer->nb_streams; i++) {
-        routes[i] = (Route){.last_dts = AV_NOPTS_VALUE};
-        if (demuxer->streams[i] == input->video)
-            ret = add_video(muxer, &routes[i], input, encoder);
-        else
-            ret = add_other(muxer, &routes[i], demuxer->streams[i], encoder);
-    }
-    if (ret < 0 || !demuxer->nb_chapters)
-        return ret;
-    if (container_holds_chapters(muxer->oformat))
-        return copy_chapters(muxer, demuxer);
-    report_dropped(muxer, encoder, "the chapters", "; .mkv and .mp4 keep them");
-    return 0;
+    const int ret = add_streams(layout);
+    return ret < 0 ? ret : metadata_copy(layout);
 }

@@ -118,7 +118,7 @@ class Containers(TestCase):
 
     def test_a_dropped_stream_is_named_even_when_quiet(self) -> None:
         make_noisy("in.mkv", options=f"{TONE} -c:a flac")
-        for name in ["out.y4m", "out.ts", "out.mov"]:
+        for name in ["out.y4m", "out.ts", "out.webm"]:
             self.assert_one_line(self.denoise("-q", "in.mkv", name),
                                  rf"{name}: dropping stream 1 \(audio, flac\).*\.mkv keeps it")
             self.assertEqual(len(probe(name)["streams"]), 1)

@@ -1,0 +1,16 @@
+/* Carries over tags, timecode, chapters and programs. */
+#ifndef SRC_MEDIA_METADATA_H
+#define SRC_MEDIA_METADATA_H
+
+#include "src/media/layout.h"
+
+/* Copies tags and flags. `recoded` leaves out the tags that describe the old bitstream. */
+int metadata_label_stream(AVStream *stream, const AVStream *source, bool recoded);
+
+/* Copies what belongs to the file as a whole, once its streams are there. */
+int metadata_copy(const Layout *layout);
+
+/* Whether an MP4 or QuickTime muxer must write free-form keys in place of its usual tags. */
+bool metadata_needs_keys(const AVFormatContext *muxer);
+
+#endif

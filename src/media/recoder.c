@@ -1,0 +1,108 @@
+#include "src/media/recoder.h"
+
+#include "src/media/report.h"
+
+const enum AVCodecID *recoder_targets(const AVCodecParameters *source)
+{
+    static const enum AVCodecID none[] = {AV_CODEC_ID_NONE};
+    const enum AVCodecID *targets = NULL;
+    if (source->codec_type == AVMEDIA_TYPE_AUDIO)
+        targets = recoder_audio_targets(source);
+    else if (source->codec_type == AVMEDIA_TYPE_SUBTITLE)
+        targets = recoder_text_targets(source);
+    return targets ? targets : none;
+}
+
+int recoder_skip(Recoder *recoder, int error)
+{
+    if (error == AVERROR(ENOMEM))
+        return error;
+    if (!recoder->told_of_damage)
+        report(MEDIA_WARNING, recoder->name, "dropping parts of stream %d that cannot be converted",
+               recoder->source->index);
+    recoder->told_of_damage = true;
+    return 0;
+}
+
+static int filter_packet(Recoder *recoder, AVPacket *packet, const PacketSink *sink)
+{
+    if (packet && !packet->size) /* it would end the stream */
+        return 0;
+    int ret = av_bsf_send_packet(recoder->filter, packet);
+    while (ret >= 0 && (ret = av_bsf_receive_packet(recoder->filter, recoder->result)) >= 0) {
+        ret = sink->write(sink->opaque, recoder->result);
+        av_packet_unref(recoder->result);
+        if (ret < 0)
+            return ret;
+    }
+    return ret == AVERROR(EAGAIN) || ret == AVERROR_EOF ? 0 : recoder_skip(recoder, ret);
+}
+
+static int open_filter(Recoder *recoder)
+{
+    const AVCodecParameters *source = recoder->source->codecpar;
+    int ret = av_bsf_list_parse_str(source->codec_id == AV_CODEC_ID_H264 ? "h264_mp4toannexb"
+                                                                         : "hevc_mp4toannexb",
+                                    &recoder->filter);
+    if (ret < 0 || (ret = avcodec_parameters_copy(recoder->filter->par_in, source)) < 0)
+        return ret;
+    recoder->filter->time_base_in = recoder->time_base = recoder->source->time_base;
+    recoder->filter->par_in->codec_tag = 0;
+    recoder->convert = filter_packet;
+    if ((ret = av_bsf_init(recoder->filter)) < 0)
+        return ret;
+    return avcodec_parameters_copy(recoder->parameters, recoder->filter->par_out);
+}
+
+static int open_codecs(Recoder *recoder, enum AVCodecID target)
+{
+    const AVCodecParameters *source = recoder->source->codecpar;
+    const AVCodec *decoder = avcodec_find_decoder(source->codec_id);
+    const AVCodec *encoder = avcodec_find_encoder(target);
+    if (!decoder || !encoder)
+        return AVERROR(ENOSYS);
+    recoder->decoder = avcodec_alloc_context3(decoder);
+    recoder->encoder = avcodec_alloc_context3(encoder);
+    if (!recoder->decoder || !recoder->encoder)
+        return AVERROR(ENOMEM);
+
+    int ret = avcodec_parameters_to_context(recoder->decoder, source);
+    recoder->decoder->pkt_timebase = recoder->source->time_base;
+    if (ret < 0 || (ret = avcodec_open2(recoder->decoder, NULL, NULL)) < 0)
+        return ret;
+    ret = source->codec_type == AVMEDIA_TYPE_AUDIO ? recoder_open_audio(recoder)
+                                                   : recoder_open_text(recoder);
+    recoder->time_base = recoder->encoder->time_base;
+    return ret < 0 ? ret : avcodec_parameters_from_context(recoder->parameters, recoder->encoder);
+}
+
+int recoder_create(Recoder **created, const char *name, const AVStream *source,
+                   enum AVCodecID target)
+{
+    Recoder *recoder = *created = av_mallocz(sizeof(*recoder));
+    if (!recoder)
+        return AVERROR(ENOMEM);
+    recoder->name = name;
+    recoder->source = source;
+    recoder->parameters = avcodec_parameters_alloc();
+    recoder->result = av_packet_alloc();
+    if (!recoder->parameters || !recoder->result)
+        return AVERROR(ENOMEM);
+    return source->codecpar->codec_type == AVMEDIA_TYPE_VIDEO ? open_filter(recoder)
+                                                              : open_codecs(recoder, target);
+}
+
+void recoder_free(Recoder **freed)
+{
+    Recoder *recoder = *freed;
+    if (!recoder)
+        return;
+    if (recoder->samples)
+        av_audio_fifo_free(recoder->samples);
+    avcodec_free_context(&recoder->encoder);
+    avcodec_free_context(&recoder->decoder);
+    av_bsf_free(&recoder->filter);
+    av_packet_free(&recoder->result);
+    avcodec_parameters_free(&recoder->parameters);
+    av_freep(freed);
+}

@@ -1,0 +1,81 @@
+#include "src/media/timeline.h"
+
+#include "src/media/compat.h"
+#include "src/media/container.h"
+
+enum {
+    /* MPEG systems send each packet up to this long before its time, on a clock that starts at 0.
+     */
+    TRANSPORT_LEAD = 7 * AV_TIME_BASE / 10,
+};
+
+void timeline_prepare(Timeline *timeline, AVFormatContext *muxer, const AVFormatContext *demuxer)
+{
+    const AVOutputFormat *container = muxer->oformat;
+    timeline->starts_anywhere =
+        demuxer->iformat->flags & AVFMT_TS_DISCONT && !container_is_mpeg_system(container);
+    if (container_is_mpeg_system(container))
+        muxer->max_delay = TRANSPORT_LEAD;
+    if (container_is_matroska_family(container) || container_has_fixed_rate(container))
+        muxer->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
+}
+
+static int64_t microseconds(int64_t time, const AVStream *stream)
+{
+    return av_rescale_q(time, stream->time_base, AV_TIME_BASE_Q);
+}
+
+/* The time that the container will store for a packet, and that must not be negative. */
+static int64_t stored_time(const AVOutputFormat *container, const AVStream *stream,
+                           const AVPacket *packet)
+{
+    if (!container_is_matroska_family(container))
+        return microseconds(packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts, stream);
+
+    const AVCodecParameters *audio = stream->codecpar;
+    int64_t priming = 0;
+    if (audio->sample_rate > 0 &&
+        (audio->codec_id == AV_CODEC_ID_OPUS || COMPAT_MATROSKA_HOLDS_PRIMING))
+        priming = av_rescale_q(audio->initial_padding, (AVRational){1, audio->sample_rate},
+                               stream->time_base);
+    return microseconds(av_sat_add64(packet->pts, priming), stream);
+}
+
+void timeline_anchor(Timeline *timeline, const Interleaver *waiting)
+{
+    const AVOutputFormat *container = waiting->muxer->oformat;
+    int64_t first_shown = INT64_MAX, first_stored = INT64_MAX;
+    timeline->anchored = true;
+
+    for (unsigned i = 0; i < waiting->muxer->nb_streams; i++) {
+        const AVStream *stream = waiting->muxer->streams[i];
+        const AVPacket *packet = interleaver_peek(waiting, i);
+        if (!packet || packet->pts == AV_NOPTS_VALUE ||
+            stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+            continue;
+        if (stream == waiting->video && container_has_fixed_rate(container)) {
+            timeline->shift = av_sat_sub64(0, microseconds(packet->pts, stream));
+            return;
+        }
+        first_shown = FFMIN(first_shown, microseconds(packet->pts, stream));
+        first_stored = FFMIN(first_stored, stored_time(container, stream, packet));
+    }
+    if (first_shown == INT64_MAX)
+        return;
+
+    if (timeline->starts_anywhere)
+        timeline->shift = av_sat_sub64(0, first_shown);
+    if (!container_hides_early_packets(container)) {
+        const int64_t lowest = container_is_transport_stream(container) ? TRANSPORT_LEAD : 0;
+        timeline->shift = FFMAX(timeline->shift, av_sat_sub64(lowest, first_stored));
+    }
+}
+
+void timeline_apply(const Timeline *timeline, AVPacket *packet, AVRational time_base)
+{
+    const int64_t shift = av_rescale_q(timeline->shift, AV_TIME_BASE_Q, time_base);
+    if (packet->pts != AV_NOPTS_VALUE)
+        packet->pts = av_sat_add64(packet->pts, shift);
+    if (packet->dts != AV_NOPTS_VALUE)
+        packet->dts = av_sat_add64(packet->dts, shift);
+}

@@ -1,0 +1,109 @@
+#include "src/media/video_stream.h"
+
+#include <libavutil/pixdesc.h>
+
+#include "src/media/compat.h"
+#include "src/media/metadata.h"
+
+static const AVPacketSideData *find_side_data(const AVStream *stream,
+                                              enum AVPacketSideDataType type)
+{
+    const AVPacketSideData *data;
+    for (int i = 0; (data = compat_side_data(stream, i)); i++)
+        if (data->type == type)
+            break;
+    return data;
+}
+
+/* These may be in the container, the bitstream or both. All of it goes to the former. */
+static int copy_side_data(AVStream *stream, const Input *input)
+{
+    static const struct {
+        enum AVFrameSideDataType in_frame;
+        enum AVPacketSideDataType in_stream;
+    } lasting[] = {
+        {AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_MASTERING_DISPLAY_METADATA},
+        {AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL},
+        {AV_FRAME_DATA_DISPLAYMATRIX, AV_PKT_DATA_DISPLAYMATRIX},
+        {AV_FRAME_DATA_ICC_PROFILE, AV_PKT_DATA_ICC_PROFILE},
+    };
+    int ret = 0;
+    for (size_t i = 0; ret >= 0 && i < FF_ARRAY_ELEMS(lasting); i++) {
+        const AVFrameSideData *found =
+            av_frame_get_side_data(input->first_frame, lasting[i].in_frame);
+        if (found)
+            ret = compat_set_side_data(stream, lasting[i].in_stream, found->data, found->size);
+    }
+
+    const AVPacketSideData *data;
+    for (int i = 0; ret >= 0 && (data = compat_side_data(input->video, i)); i++) {
+        if (data->type == AV_PKT_DATA_CPB_PROPERTIES || data->type == AV_PKT_DATA_DOVI_CONF)
+            continue; /* these describe the old bitstream */
+        ret = compat_set_side_data(stream, data->type, data->data, data->size);
+    }
+    return ret;
+}
+
+static bool is_turned_or_flipped(const AVStream *stream)
+{
+    const AVPacketSideData *data = find_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX);
+    if (!data || data->size < sizeof(int32_t[9]))
+        return false;
+    const int32_t *matrix = (const int32_t *)data->data;
+    return matrix[0] < 0 || matrix[1] || matrix[3] || matrix[4] < 0;
+}
+
+static void name_losses(const Layout *layout, const AVStream *stream)
+{
+    const AVOutputFormat *container = layout->muxer->oformat;
+    const Input *input = layout->input;
+
+    if (is_turned_or_flipped(stream) && !container_holds_rotation(container))
+        layout_report_dropped(layout, "the rotation or flip", "; .mp4 keeps it");
+    if ((find_side_data(stream, AV_PKT_DATA_MASTERING_DISPLAY_METADATA) ||
+         find_side_data(stream, AV_PKT_DATA_CONTENT_LIGHT_LEVEL)) &&
+        !container_holds_static_hdr(container))
+        layout_report_dropped(layout, "the HDR mastering data", "; .mkv and .mp4 keep it");
+    if (find_side_data(stream, AV_PKT_DATA_SPHERICAL) && !container_holds_projection(container))
+        layout_report_dropped(layout, "the 360-degree projection", "; .mkv and .mp4 keep it");
+
+    /* VP8 and VP9 have it in a layer that not every decoder reads. */
+    const AVDictionaryEntry *alpha = av_dict_get(input->video->metadata, "alpha_mode", NULL, 0);
+    if (alpha && alpha->value[0] != '0' &&
+        !(av_pix_fmt_desc_get(input->first_frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA))
+        report(MEDIA_WARNING, layout->name, "dropping the video's transparency");
+}
+
+int video_stream_add(const Layout *layout)
+{
+    const AVStream *source = layout->input->video;
+    const AVCodecContext *context = layout->encoder->context;
+    Route *route = &layout->routes[source->index];
+    AVStream *stream = route->stream = avformat_new_stream(layout->muxer, NULL);
+    if (!stream)
+        return AVERROR(ENOMEM);
+
+    int ret;
+    if ((ret = avcodec_parameters_from_context(stream->codecpar, context)) < 0 ||
+        (ret = metadata_label_stream(stream, source, true)) < 0 ||
+        (ret = copy_side_data(stream, layout->input)) < 0)
+        return ret;
+    stream->time_base = route->source_time_base = context->time_base;
+    stream->sample_aspect_ratio = context->sample_aspect_ratio;
+    if (layout->encoder->fixed_rate || !stream->avg_frame_rate.num)
+        stream->avg_frame_rate = context->framerate;
+    if (context->codec_id == AV_CODEC_ID_HEVC && container_is_mp4_family(layout->muxer->oformat))
+        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1'); /* Apple plays no other */
+    name_losses(layout, stream);
+    return 0;
+}
+
+const char *video_stream_dynamic_hdr(const AVFrame *frame)
+{
+    if (av_frame_get_side_data(frame, AV_FRAME_DATA_DOVI_METADATA) ||
+        av_frame_get_side_data(frame, AV_FRAME_DATA_DOVI_RPU_BUFFER))
+        return "Dolby Vision";
+    if (av_frame_get_side_data(frame, AV_FRAME_DATA_DYNAMIC_HDR_PLUS))
+        return "HDR10+";
+    return av_frame_get_side_data(frame, AV_FRAME_DATA_DYNAMIC_HDR_VIVID) ? "HDR Vivid" : NULL;
+}
