@@ -4,6 +4,7 @@ gpu_check_gpu_diagnose_LDADD = libavdenoise.la
 gpu_check_gpu_diagnose_SOURCES = \
     src/cli/device.c \
     src/cli/diagnostics.c \
+    src/cli/escape.c \
     src/cli/message.c \
     src/cli/options.c \
     tests/gpu-diagnose.c

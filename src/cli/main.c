@@ -5,21 +5,14 @@
 #include <unistd.h>
 
 #include "src/avdenoise.h"
-#include "src/cli/device.h"
+#include "src/cli/batch.h"
 #include "src/cli/diagnostics.h"
+#include "src/cli/job.h"
 #include "src/cli/message.h"
 #include "src/cli/options.h"
-#include "src/cli/output_file.h"
-#include "src/cli/progress.h"
+#include "src/cli/originals.h"
 #include "src/cli/signals.h"
 #include "src/media/media.h"
-
-typedef enum ExitStatus {
-    STATUS_DONE = 0,
-    STATUS_FAILED = 1,
-    STATUS_USAGE = 2,
-    STATUS_DAMAGED = 3,
-} ExitStatus;
 
 /* Keeps a file from taking the number of a closed standard stream, which stays unusable. */
 static bool reserve_standard_descriptors(void)
@@ -30,75 +23,20 @@ static bool reserve_standard_descriptors(void)
     return true;
 }
 
-static bool open_input(MediaFile *input, const char *name)
-{
-    if (strcmp(name, "-") != 0)
-        *input = (MediaFile){name, open(name, O_RDONLY | O_NOCTTY | O_CLOEXEC)};
-    else
-        *input = (MediaFile){"standard input", fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)};
-    if (input->fd < 0)
-        return message_fail(input->name, strerror(errno));
-    if (isatty(input->fd)) {
-        close(input->fd);
-        return message_fail(input->name, "will not read video from a terminal");
-    }
-    return true;
-}
-
-static ExitStatus run_job(MediaJob *job, const Options *options)
-{
-    OutputFile output;
-    if (!output_file_open(&output, options->output, options->overwrite, job->input.fd))
-        return STATUS_FAILED;
-    job->output = output.file;
-
-    const MediaResult result =
-        device_open(&job->device, &options->device) ? media_run(job) : MEDIA_FAILED;
-    progress_erase();
-    avd_device_close(&job->device);
-
-    if (result == MEDIA_FAILED) {
-        output_file_discard(&output);
-        return STATUS_FAILED;
-    }
-    if (!output_file_commit(&output))
-        return STATUS_FAILED;
-    return result == MEDIA_SALVAGED ? STATUS_DAMAGED : STATUS_DONE;
-}
-
-/* It was asked for, so it outranks --quiet. */
-static void print_explanation(void *opaque, const char *line)
-{
-    (void)opaque;
-    message_print(MEDIA_ERROR, NULL, line);
-}
-
 static ExitStatus denoise(const Options *options)
 {
-    Progress progress = {0};
-    MediaJob job = {
-        .container = media_container_for(options->output),
-        .picture = options->picture,
-        .codec = options->codec,
-        .settings = options->settings,
-        .threads = options->device.threads,
-        .progress_opaque = &progress,
-        .explain = options->explain ? print_explanation : NULL,
-    };
-    if (options->verbosity >= MEDIA_NOTICE && isatty(STDERR_FILENO))
-        job.progress = progress_update;
-    if (!job.container && output_file_is_stream(options->output))
-        job.container = MEDIA_CONTAINER_Y4M;
-    if (!job.container) {
-        message_fail(options->output, "the extension names no video container that can be written; "
-                                      "use .mkv, .mp4 or .y4m");
+    /* In a batch, an extension that will not do fails only its own file. */
+    if ((options->output || options->format) && !job_container(options, options->output))
         return STATUS_USAGE;
-    }
+    for (int i = 0; i < options->input_count; i++)
+        if (!originals_add(options->inputs[i]))
+            return STATUS_FAILED;
 
-    if (!open_input(&job.input, options->input))
-        return STATUS_FAILED;
-    const ExitStatus status = run_job(&job, options);
-    close(job.input.fd);
+    Worker worker = {.options = options};
+    const Job job = {.input = options->inputs[0], .output = options->output};
+    const ExitStatus status =
+        options->output_folder ? batch_run(&worker) : outcome_status(job_run(&worker, &job));
+    avd_device_close(&worker.device);
     return status;
 }
 

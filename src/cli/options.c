@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "src/cli/message.h"
 
@@ -16,10 +17,11 @@
 
 const char options_help[] =
     "Usage: avdenoise [OPTION]... INPUT OUTPUT\n"
+    "  or:  avdenoise [OPTION]... -O DIR INPUT...\n"
     "  or:  avdenoise [OPTION]... --list-devices | --self-test | --benchmark\n"
-    "Measure the noise in a video and remove it. Audio and timestamps are kept.\n"
+    "Measure the noise in a video and remove it. Everything else is kept.\n"
     "OUTPUT's extension picks the container. - is standard input, or y4m on\n"
-    "standard output.\n"
+    "standard output. A name such as shot.%04d.png stands for numbered images.\n"
     "\n"
     "Filter:\n"
     "  -s, --strength X         how hard to denoise (1); 0 leaves pixels untouched\n"
@@ -43,16 +45,20 @@ const char options_help[] =
     "      --benchmark          time the device, and each pass, on 1080p frames\n"
     "\n"
     "Output:\n"
+    "  -f, --format NAME        the container, whatever OUTPUT's extension\n"
     "  -c, --codec NAME         the video encoder or codec (one that suits INPUT)\n"
     "      --crf N              its constant quality; lower is better (transparent)\n"
     "      --lossless           encode without loss\n"
     "  -x, --codec-option KEY=VALUE\n"
     "                           set an option of the encoder; may be repeated\n"
     "  -y, --overwrite          replace OUTPUT if it exists\n"
+    "      --skip-existing      leave out an INPUT whose output exists\n"
+    "  -O, --output-dir DIR     write each INPUT to DIR, under its own name\n"
     "\n"
     "Messages:\n"
     "  -q, --quiet              print only errors and warnings of lost data\n"
     "  -v, --verbose            also print the device, encoder, scenes and noise\n"
+    "      --progress STYLE     auto, bar, json or none (auto: a bar on a terminal)\n"
     "  -h, --help               print this help and exit\n"
     "  -V, --version            print the version and exit\n"
     "\n"
@@ -67,13 +73,15 @@ enum {
     OPTION_DITHER,
     OPTION_CRF,
     OPTION_LOSSLESS,
+    OPTION_SKIP_EXISTING,
+    OPTION_PROGRESS,
     OPTION_EXPLAIN,
     OPTION_LIST_DEVICES,
     OPTION_SELF_TEST,
     OPTION_BENCHMARK,
 };
 
-static const char short_options[] = ":s:b:d:j:c:x:yqvhV";
+#define SHORT_OPTIONS ":s:b:d:j:f:c:x:yO:qvhV"
 
 static const struct option long_options[] = {
     {"strength", required_argument, NULL, 's'},
@@ -90,11 +98,15 @@ static const struct option long_options[] = {
     {"list-devices", no_argument, NULL, OPTION_LIST_DEVICES},
     {"self-test", no_argument, NULL, OPTION_SELF_TEST},
     {"benchmark", no_argument, NULL, OPTION_BENCHMARK},
+    {"format", required_argument, NULL, 'f'},
     {"codec", required_argument, NULL, 'c'},
     {"crf", required_argument, NULL, OPTION_CRF},
     {"lossless", no_argument, NULL, OPTION_LOSSLESS},
     {"codec-option", required_argument, NULL, 'x'},
     {"overwrite", no_argument, NULL, 'y'},
+    {"skip-existing", no_argument, NULL, OPTION_SKIP_EXISTING},
+    {"output-dir", required_argument, NULL, 'O'},
+    {"progress", required_argument, NULL, OPTION_PROGRESS},
     {"quiet", no_argument, NULL, 'q'},
     {"verbose", no_argument, NULL, 'v'},
     {"help", no_argument, NULL, 'h'},
@@ -158,6 +170,13 @@ static bool parse_field_order(const char *text, MediaFields *fields)
 {
     const int position = parse_word("--field-order", text, "auto, progressive, tff, bff");
     *fields = (MediaFields)position;
+    return position >= 0;
+}
+
+static bool parse_progress(const char *text, ProgressStyle *style)
+{
+    const int position = parse_word("--progress", text, "auto, bar, json, none");
+    *style = (ProgressStyle)position;
     return position >= 0;
 }
 
@@ -247,6 +266,9 @@ static bool apply_option(Options *options, int code, const char *argument)
         return choose_diagnostic(options, ACTION_SELF_TEST);
     case OPTION_BENCHMARK:
         return choose_diagnostic(options, ACTION_BENCHMARK);
+    case 'f':
+        options->format = optarg;
+        return true;
     case 'c':
         options->codec.name = optarg;
         return true;
@@ -260,6 +282,14 @@ static bool apply_option(Options *options, int code, const char *argument)
     case 'y':
         options->overwrite = true;
         return true;
+    case OPTION_SKIP_EXISTING:
+        options->skip_existing = true;
+        return true;
+    case 'O':
+        options->output_folder = optarg;
+        return optarg[0] || message_fail("--output-dir", "the name is empty");
+    case OPTION_PROGRESS:
+        return parse_progress(optarg, &options->progress);
     case 'q':
         options->verbosity = MEDIA_WARNING;
         return true;
@@ -277,6 +307,15 @@ static bool apply_option(Options *options, int code, const char *argument)
     }
 }
 
+static bool parse_batch(Options *options, int count, char **operands)
+{
+    for (int i = 0; i < count; i++)
+        if (!strcmp(operands[i], "-"))
+            return message_fail("--output-dir", "standard input has no name to give its output");
+    options->input_count = count;
+    return count || message_fail(NULL, "INPUT is missing; see --help");
+}
+
 static bool parse_operands(Options *options, int count, char **operands)
 {
     if (options->action != ACTION_DENOISE) {
@@ -285,15 +324,19 @@ static bool parse_operands(Options *options, int count, char **operands)
                                 "--list-devices, --self-test and --benchmark take no file");
         return !options->explain || message_fail("--explain", "it needs INPUT and OUTPUT");
     }
+    for (int i = 0; i < count; i++)
+        if (!operands[i][0])
+            return message_fail(NULL, "a file name is empty");
+    options->inputs = operands;
+    if (options->output_folder)
+        return parse_batch(options, count, operands);
     if (count > 2)
-        return message_fail(operands[2], "one argument too many; give only INPUT and OUTPUT");
+        return message_fail(operands[2], "one argument too many; give INPUT and OUTPUT, or use -O");
     if (count < 2)
         return message_fail(NULL, count ? "OUTPUT is missing; see --help"
                                         : "INPUT and OUTPUT are missing; see --help");
-    options->input = operands[0];
+    options->input_count = 1;
     options->output = operands[1];
-    if (!options->input[0] || !options->output[0])
-        return message_fail(NULL, "a file name is empty");
     return true;
 }
 
@@ -317,6 +360,19 @@ static bool parse_environment(avd_device_options *device)
                                     &device->probe_timeout);
 }
 
+/* Looks ahead, so that a mistake earlier on the line is told in JSON too. */
+static bool wants_json(int argc, char **argv)
+{
+    bool json = false;
+    int code;
+    /* The dash keeps the arguments in their order. */
+    while ((code = getopt_long(argc, argv, "-" SHORT_OPTIONS, long_options, NULL)) != -1)
+        if (code == OPTION_PROGRESS)
+            json = !strcmp(optarg, "json");
+    optind = 0;
+    return json;
+}
+
 bool options_parse(Options *options, int argc, char **argv)
 {
     *options = (Options){
@@ -326,9 +382,11 @@ bool options_parse(Options *options, int argc, char **argv)
         .verbosity = MEDIA_NOTICE,
     };
     options->device.probe_timeout = DEFAULT_PROBE_TIMEOUT;
+    if (wants_json(argc, argv) && !message_use_json())
+        return false;
 
     int code;
-    while ((code = getopt_long(argc, argv, short_options, long_options, NULL)) != -1) {
+    while ((code = getopt_long(argc, argv, SHORT_OPTIONS, long_options, NULL)) != -1) {
         if (!apply_option(options, code, argv[optind - 1]))
             return false;
         if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
@@ -336,6 +394,12 @@ bool options_parse(Options *options, int argc, char **argv)
     }
     if (options->codec.lossless && options->codec.crf >= 0)
         return message_fail(NULL, "give only one of --crf and --lossless");
+    if (options->overwrite && options->skip_existing)
+        return message_fail(NULL, "give only one of --overwrite and --skip-existing");
+    if (options->progress == PROGRESS_AUTO)
+        options->progress = options->verbosity >= MEDIA_NOTICE && isatty(STDERR_FILENO)
+                                ? PROGRESS_BAR
+                                : PROGRESS_NONE;
     return parse_operands(options, argc - optind, argv + optind) &&
            parse_environment(&options->device);
 }

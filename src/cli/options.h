@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "src/avdenoise.h"
+#include "src/cli/progress.h"
 #include "src/media/media.h"
 
 #define MAX_CODEC_OPTIONS 64
@@ -20,19 +21,23 @@ typedef enum Action {
 
 typedef struct Options {
     Action action;
-    const char *input, *output;
+    char *const *inputs;
+    int input_count;
+    const char *output, *output_folder; /* one of the two */
+    const char *format;
     avd_settings settings;
     MediaPicture picture;
     MediaCodec codec; /* its options point into `codec_options` */
     const char *codec_options[MAX_CODEC_OPTIONS];
     avd_device_options device; /* without a log or a cache folder */
-    bool explain, overwrite;
+    bool explain, overwrite, skip_existing;
+    ProgressStyle progress;
     MediaLevel verbosity;
 } Options;
 
 extern const char options_help[];
 
-/* Prints the cause of a wrong usage, and returns false. */
+/* Prints the cause of a wrong usage, and returns false. Turns messages into JSON if asked to. */
 bool options_parse(Options *options, int argc, char **argv);
 
 #endif

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "src/cli/message.h"
+#include "src/cli/originals.h"
 #include "src/cli/signals.h"
 
 static const char already_exists[] = "the file exists; use -y to replace it";
@@ -29,14 +30,22 @@ static bool fail_with_errno(const OutputFile *output)
     return message_fail(output->file.name, strerror(errno));
 }
 
-static bool check_not_input(const OutputFile *output, const struct stat *status, int input_fd)
+static bool check_not_input(const char *name, const struct stat *status)
 {
-    struct stat input;
-    if (fstat(input_fd, &input))
-        return fail_with_errno(output);
-    if (S_ISREG(input.st_mode) && input.st_dev == status->st_dev && input.st_ino == status->st_ino)
-        return message_fail(output->file.name, "this is the input; choose another name");
-    return true;
+    return !originals_include(status) ||
+           message_fail(name, "this is the input; choose another name");
+}
+
+bool output_file_may_replace(const char *name, const struct stat *status, bool overwrite)
+{
+    if (!S_ISREG(status->st_mode))
+        return message_fail(name,
+                            S_ISDIR(status->st_mode) ? strerror(EISDIR) : "not a regular file");
+    if (!check_not_input(name, status))
+        return false;
+    if (!overwrite)
+        return message_fail(name, already_exists);
+    return !access(name, W_OK) || message_fail(name, strerror(errno));
 }
 
 static bool check_not_terminal(const OutputFile *output)
@@ -47,14 +56,14 @@ static bool check_not_terminal(const OutputFile *output)
 }
 
 /* The video gets a descriptor of its own, since descriptor 1 is left to drivers that print. */
-static bool open_standard_output(OutputFile *output, int input_fd)
+static bool open_standard_output(OutputFile *output)
 {
     struct stat status;
     output->file.name = "standard output";
     output->file.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (output->file.fd < 0 || fstat(output->file.fd, &status))
         return fail_with_errno(output);
-    return check_not_terminal(output) && check_not_input(output, &status, input_fd);
+    return check_not_terminal(output) && check_not_input(output->file.name, &status);
 }
 
 static bool open_in_place(OutputFile *output)
@@ -64,14 +73,19 @@ static bool open_in_place(OutputFile *output)
     return check_not_terminal(output);
 }
 
+bool output_file_name_temporary(char temporary[PATH_MAX], const char *beside)
+{
+    const char *slash = strrchr(beside, '/');
+    const int folder_length = slash ? (int)(slash + 1 - beside) : 0;
+    if (snprintf(temporary, PATH_MAX, "%.*s.avdenoise-XXXXXX", folder_length, beside) < PATH_MAX)
+        return true;
+    errno = ENAMETOOLONG;
+    return false;
+}
+
 static bool open_temporary(OutputFile *output, mode_t mode)
 {
-    const char *slash = strrchr(output->path, '/');
-    const int folder_length = slash ? (int)(slash + 1 - output->path) : 0;
-    if (snprintf(output->temporary, PATH_MAX, "%.*s.avdenoise-XXXXXX", folder_length,
-                 output->path) >= PATH_MAX)
-        errno = ENAMETOOLONG;
-    else
+    if (output_file_name_temporary(output->temporary, output->path))
         output->file.fd = signals_create_file(output->temporary);
     if (output->file.fd < 0) {
         output->temporary[0] = '\0';
@@ -93,54 +107,61 @@ static bool open_new(OutputFile *output)
     return open_temporary(output, 0666 & ~mask);
 }
 
-static bool open_named(OutputFile *output, int input_fd)
+static bool open_named(OutputFile *output)
 {
     const char *name = output->file.name;
     struct stat status;
     if (stat(name, &status))
         return errno == ENOENT ? open_new(output) : fail_with_errno(output);
     if (is_stream(&status))
-        return open_in_place(output);
+        return check_not_input(name, &status) && open_in_place(output);
 
-    if (!S_ISREG(status.st_mode))
-        return message_fail(name,
-                            S_ISDIR(status.st_mode) ? strerror(EISDIR) : "not a regular file");
-    if (!check_not_input(output, &status, input_fd))
+    if (!output_file_may_replace(name, &status, output->overwrite))
         return false;
-    if (!output->overwrite)
-        return message_fail(name, already_exists);
-    if (access(name, W_OK) || !realpath(name, output->path))
+    if (!realpath(name, output->path))
         return fail_with_errno(output);
     return open_temporary(output, status.st_mode & 0777);
 }
 
-bool output_file_open(OutputFile *output, const char *name, bool overwrite, int input_fd)
+bool output_file_open(OutputFile *output, const char *name, bool overwrite)
 {
     *output = (OutputFile){.file = {name, -1}, .overwrite = overwrite};
-    if (strcmp(name, "-") ? open_named(output, input_fd) : open_standard_output(output, input_fd))
+    if (strcmp(name, "-") ? open_named(output) : open_standard_output(output))
         return true;
     output_file_discard(output);
     return false;
 }
 
-static bool publish(const OutputFile *output)
+bool output_file_close(MediaFile *file, bool sync)
 {
-    /* Unlike rename(), link() spares a file that appeared meanwhile, but FAT and others lack it. */
-    if (!output->overwrite) {
-        if (!link(output->temporary, output->path))
+    /* EINVAL comes from a file system that has nothing to sync to. */
+    int error = sync && fsync(file->fd) && errno != EINVAL ? errno : 0;
+    if (close(file->fd) && !error)
+        error = errno;
+    file->fd = -1;
+    return !error || message_fail(file->name, strerror(error));
+}
+
+bool output_file_publish(int folder_fd, const char *temporary, const char *path, bool overwrite)
+{
+    /* Unlike a rename, a link spares a file that appeared meanwhile, but FAT and others lack it. */
+    if (!overwrite) {
+        struct stat status;
+        if (!linkat(folder_fd, temporary, AT_FDCWD, path, 0))
             return true;
-        if (errno == EEXIST)
-            return message_fail(output->file.name, already_exists);
+        if (errno == EEXIST || !lstat(path, &status))
+            return message_fail(path, already_exists);
     }
-    return !rename(output->temporary, output->path) || fail_with_errno(output);
+    return !renameat(folder_fd, temporary, AT_FDCWD, path) || message_fail(path, strerror(errno));
 }
 
 bool output_file_commit(OutputFile *output)
 {
-    bool ok = !close(output->file.fd) || fail_with_errno(output);
-    output->file.fd = -1;
-    if (ok && output->temporary[0])
-        ok = publish(output);
+    /* Were the rename to reach the disk before the data, a power cut would cost both versions. */
+    const bool in_place = !output->temporary[0];
+    const bool ok = output_file_close(&output->file, !in_place && output->overwrite) &&
+                    (in_place || output_file_publish(AT_FDCWD, output->temporary, output->path,
+                                                     output->overwrite));
     output_file_discard(output);
     return ok;
 }

@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 
 #include "src/media/media.h"
 
@@ -21,9 +22,15 @@ typedef struct OutputFile {
 bool output_file_is_stream(const char *name);
 
 /* These two print the cause when they fail, and leave nothing to discard. */
-bool output_file_open(OutputFile *output, const char *name, bool overwrite, int input_fd);
+bool output_file_open(OutputFile *output, const char *name, bool overwrite);
 bool output_file_commit(OutputFile *output);
 
 void output_file_discard(OutputFile *output);
+
+/* The steps that a sequence of images shares. The first sets errno; the others print the cause. */
+bool output_file_name_temporary(char temporary[PATH_MAX], const char *beside);
+bool output_file_may_replace(const char *name, const struct stat *status, bool overwrite);
+bool output_file_close(MediaFile *file, bool sync);
+bool output_file_publish(int folder_fd, const char *temporary, const char *path, bool overwrite);
 
 #endif

@@ -59,22 +59,61 @@ static void draw(int64_t done, int64_t total, double speed)
     message_status(line);
 }
 
+static void begin_event(const Progress *progress, const char *event)
+{
+    message_begin_event(event);
+    message_add_string("input", progress->input);
+    message_add_string("output", progress->output);
+}
+
+static void print_count(const Progress *progress)
+{
+    begin_event(progress, "progress");
+    message_add_count("frames", progress->frames);
+    message_add_count("total", progress->total >= progress->frames ? progress->total : -1);
+    message_end_event();
+}
+
+void progress_start(Progress *progress, ProgressStyle style, const char *input, const char *output)
+{
+    *progress = (Progress){.style = style, .input = input, .output = output};
+    if (style == PROGRESS_JSON) {
+        begin_event(progress, "start");
+        message_end_event();
+    }
+}
+
 void progress_update(void *opaque, int64_t done, int64_t total)
 {
     Progress *progress = opaque;
     const double time = now();
+    progress->frames = done;
+    progress->total = total;
     /* Speed counts from the first frame, which is late by the time it takes to fill the window. */
     if (done == 1)
         progress->first_frame_time = time;
-    else if (time - progress->last_drawn < REDRAW_SECONDS && done != total)
+    else if (time - progress->last_shown < REDRAW_SECONDS && done != total)
         return;
 
     const double elapsed = time - progress->first_frame_time;
-    progress->last_drawn = time;
-    draw(done, total, elapsed > 0 ? (double)(done - 1) / elapsed : 0);
+    progress->last_shown = time;
+    progress->frames_shown = done;
+    if (progress->style == PROGRESS_BAR)
+        draw(done, total, elapsed > 0 ? (double)(done - 1) / elapsed : 0);
+    else if (progress->style == PROGRESS_JSON)
+        print_count(progress);
 }
 
-void progress_erase(void)
+void progress_end(const Progress *progress, Outcome outcome)
 {
-    message_status("");
+    if (progress->style == PROGRESS_BAR)
+        message_status("");
+    if (progress->style != PROGRESS_JSON)
+        return;
+    if (progress->frames != progress->frames_shown)
+        print_count(progress);
+    begin_event(progress, "end");
+    message_add_string("result", outcome_name(outcome));
+    message_add_count("frames", progress->frames);
+    message_end_event();
 }

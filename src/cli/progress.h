@@ -1,17 +1,30 @@
-/* The progress bar: frames, speed and time left. */
+/* How far a job has come: as a bar with frames, speed and time left, or as JSON. */
 #ifndef SRC_CLI_PROGRESS_H
 #define SRC_CLI_PROGRESS_H
 
 #include <stdint.h>
 
-/* Starts zeroed. Times are in seconds. */
+#include "src/cli/outcome.h"
+
+typedef enum ProgressStyle {
+    PROGRESS_AUTO, /* one of the others, once the options are parsed */
+    PROGRESS_BAR,
+    PROGRESS_JSON,
+    PROGRESS_NONE,
+} ProgressStyle;
+
 typedef struct Progress {
-    double first_frame_time, last_drawn;
+    ProgressStyle style;
+    const char *input, *output;
+    int64_t frames, frames_shown, total;
+    double first_frame_time, last_shown; /* in seconds */
 } Progress;
 
-/* A MediaProgress, with a Progress as `opaque`. Standard error must be a terminal. */
+void progress_start(Progress *progress, ProgressStyle style, const char *input, const char *output);
+
+/* A MediaProgress, with a Progress as `opaque`. */
 void progress_update(void *opaque, int64_t done, int64_t total);
 
-void progress_erase(void);
+void progress_end(const Progress *progress, Outcome outcome);
 
 #endif

@@ -1,170 +1,65 @@
 #include "src/media/input.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-#include <libavutil/avstring.h>
-#include <libavutil/opt.h>
-
 #include "src/media/compat.h"
-#include "src/media/file_io.h"
+#include "src/media/damage.h"
+#include "src/media/demux.h"
 #include "src/media/pixels.h"
+#include "src/media/size_limit.h"
 
 enum {
     MAX_DECODER_THREADS = 16, /* each holds frames, and more gain nothing */
     MAX_EARLY_BYTES = 256 << 20,
-    FALLBACK_FRAME_RATE = 25,
 };
 
-static void note_damage(Input *input, const char *fallback)
+/* WebM keeps alpha beside the picture, where only libvpx looks for it. */
+static const AVCodec *choose_decoder(const Input *input)
 {
-    const Complaint complaint = report_take_complaint();
-    if (!input->damage.text[0])
-        av_strlcpy(input->damage.text, complaint.text[0] ? complaint.text : fallback,
-                   sizeof(input->damage.text));
-}
-
-/* Some demuxers skip over damage, or stop at it, and tell only the log. */
-static void note_demuxer_complaint(Input *input)
-{
-    const Complaint complaint = report_take_complaint();
-    if (complaint.from_demuxer)
-        note_damage(input, complaint.text);
-}
-
-static int explain_unreadable(const Input *input, int error)
-{
-    if (input->io->error)
-        return report_error(input->name, "%s", av_err2str(input->io->error));
-    if (!input->io->bytes_read)
-        return report_error(input->name, "the input is empty");
-    return report_failure(input->name, "not a readable video file", error);
-}
-
-static int open_demuxer(Input *input, const MediaFile *file)
-{
-    AVDictionary *options = NULL;
-    char *url = av_asprintf("file:%s", file->name);
-    input->io = file_io_reader(file);
-    input->demuxer = avformat_alloc_context();
-
-    /* Playlists name further inputs, which must not be on the network. */
-    int ret = av_dict_set(&options, "protocol_whitelist", "file", 0);
-    if (ret < 0 || !url || !input->io || !input->demuxer) {
-        ret = AVERROR(ENOMEM);
-    } else {
-        input->demuxer->pb = input->io;
-        input->demuxer->flags |= AVFMT_FLAG_CUSTOM_IO | AVFMT_FLAG_GENPTS;
-        if ((ret = avformat_open_input(&input->demuxer, url, NULL, &options)) < 0)
-            ret = explain_unreadable(input, ret);
+    const enum AVCodecID id = input->video->codecpar->codec_id;
+    const AVDictionaryEntry *alpha = av_dict_get(input->video->metadata, "alpha_mode", NULL, 0);
+    if ((id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) && alpha && !strcmp(alpha->value, "1")) {
+        const AVCodec *libvpx =
+            avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+        if (libvpx)
+            return libvpx;
+        report(MEDIA_WARNING, input->name, "alpha is lost, since this FFmpeg lacks libvpx");
     }
-    av_dict_free(&options);
-    av_free(url);
-    report_take_complaint(); /* a header with quirks that still opens is not damage */
-    return ret;
+    return avcodec_find_decoder(id);
 }
 
-static int check_size(const Input *input, int width, int height)
+static bool filters_every_plane(const avd_settings *settings)
 {
-    if (width <= AVD_MAX_SIDE && height <= AVD_MAX_SIDE &&
-        (int64_t)width * height <= (int64_t)AVD_MAX_AREA)
-        return 0;
-    return report_error(input->name, "%dx%d is too large; the limits are %d a side and %d pixels",
-                        width, height, AVD_MAX_SIDE, AVD_MAX_AREA);
+    return settings->strength > 0 && settings->luma_strength > 0 && settings->chroma_strength > 0;
 }
 
-static AVStream *first_video_stream(const AVFormatContext *demuxer)
-{
-    for (unsigned i = 0; i < demuxer->nb_streams; i++) {
-        AVStream *stream = demuxer->streams[i];
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
-            return stream;
-    }
-    return NULL;
-}
-
-static int find_video(Input *input)
-{
-    AVFormatContext *demuxer = input->demuxer;
-    int ret;
-
-    /* Analysis decodes frames, so refuse a huge picture first where the header tells its size. */
-    const AVStream *declared = first_video_stream(demuxer);
-    if (declared &&
-        (ret = check_size(input, declared->codecpar->width, declared->codecpar->height)) < 0)
-        return ret;
-
-    if (!strcmp(demuxer->iformat->name, MEDIA_CONTAINER_Y4M))
-        ret = y4m_open(&input->y4m, demuxer);
-    else
-        ret = avformat_find_stream_info(demuxer, NULL);
-    if (ret < 0)
-        return explain_unreadable(input, ret);
-    note_demuxer_complaint(input);
-
-    if (!(input->video = first_video_stream(demuxer)))
-        return report_error(input->name, "the file has no video stream");
-
-    input->frame_rate = av_guess_frame_rate(demuxer, input->video, NULL);
-    if (input->frame_rate.num <= 0 || input->frame_rate.den <= 0)
-        input->frame_rate = input->video->avg_frame_rate;
-    if (input->frame_rate.num <= 0 || input->frame_rate.den <= 0)
-        input->frame_rate = (AVRational){FALLBACK_FRAME_RATE, 1};
-    return 0;
-}
-
-static int open_decoder(Input *input, int threads)
+static int open_decoder(Input *input, const MediaJob *job)
 {
     const AVCodecParameters *parameters = input->video->codecpar;
-    const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
+    const AVCodec *codec = choose_decoder(input);
     if (!codec)
         return report_error(input->name, "this FFmpeg cannot decode the video (codec: %s)",
                             avcodec_get_name(parameters->codec_id));
 
-    if (!(input->decoder = avcodec_alloc_context3(codec)))
+    AVCodecContext *decoder = input->decoder = avcodec_alloc_context3(codec);
+    if (!decoder)
         return AVERROR(ENOMEM);
-    int ret = avcodec_parameters_to_context(input->decoder, parameters);
+    int ret = avcodec_parameters_to_context(decoder, parameters);
     if (ret < 0)
         return ret;
-    input->decoder->pkt_timebase = input->video->time_base;
-    input->decoder->thread_count = FFMIN(threads, MAX_DECODER_THREADS);
-    if ((ret = avcodec_open2(input->decoder, codec, NULL)) < 0)
+    decoder->pkt_timebase = input->video->time_base;
+    decoder->thread_count =
+        input->video->nb_frames == 1 ? 1 : FFMIN(job->threads, MAX_DECODER_THREADS);
+    decoder->max_pixels = SIZE_LIMIT_PADDED_AREA;
+    decoder->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop at the left edge is rounded down */
+    /* Grain that the decoder would synthesize is better left out than filtered out. */
+    if (filters_every_plane(&job->settings))
+        decoder->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
+    if ((ret = avcodec_open2(decoder, codec, NULL)) < 0 && damage_report_size(input) >= 0)
         return report_failure(input->name, "cannot start the decoder", ret);
-    return 0;
-}
-
-/* A transport stream has no index or length; a partial packet is all that shows a cut. */
-static bool ends_in_mid_packet(const Input *input)
-{
-    int64_t size;
-    return av_opt_get_int(input->demuxer, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) >= 0 &&
-           size > 0 && avio_tell(input->io) % size;
-}
-
-/* Damage that stops the demuxer counts as the end of the file. */
-static int demux(Input *input, AVPacket *packet)
-{
-    int ret;
-    report_take_complaint();
-    do
-        ret =
-            input->y4m.pool ? y4m_read(&input->y4m, packet) : av_read_frame(input->demuxer, packet);
-    while (ret == AVERROR(EAGAIN));
-
-    if (ret == AVERROR(ENOMEM))
-        return ret;
-    if (ret < 0 && input->io->error)
-        return report_error(input->name, "%s", av_err2str(input->io->error));
-    if (ret < 0 && ret != AVERROR_EOF) {
-        note_damage(input, av_err2str(ret));
-        return AVERROR_EOF;
-    }
-    note_demuxer_complaint(input);
-    if (ret >= 0 && packet->flags & AV_PKT_FLAG_CORRUPT)
-        note_damage(input, "a packet is corrupt or cut short");
-    if (ret == AVERROR_EOF && ends_in_mid_packet(input))
-        note_damage(input, "the last packet is cut short");
-    return ret;
+    return ret < 0 ? REPORTED : 0;
 }
 
 static void set_timing(Input *input, AVFrame *frame)
@@ -188,25 +83,63 @@ static void set_timing(Input *input, AVFrame *frame)
     input->last_duration = *duration;
 }
 
-static void accept_frame(Input *input, AVFrame *frame)
+/* MPEG-2 flags each frame, and mixes film with video under one label of the container. */
+static void flag_fields(const Input *input, AVFrame *frame)
 {
+    const enum AVFieldOrder order = input->declared_fields;
+    if (order > AV_FIELD_PROGRESSIVE && compat_field_order(frame) == AV_FIELD_PROGRESSIVE &&
+        input->decoder->codec_id != AV_CODEC_ID_MPEG2VIDEO)
+        compat_set_field_order(frame, order == AV_FIELD_TT || order == AV_FIELD_TB ? AV_FIELD_TT
+                                                                                   : AV_FIELD_BB);
+}
+
+static int receive_frame(Input *input, AVFrame *frame)
+{
+    const int ret = avcodec_receive_frame(input->decoder, frame);
+    if (ret < 0)
+        return ret;
+    if (!size_limit_check(frame->width, frame->height)) {
+        av_frame_unref(frame);
+        return AVERROR_INVALIDDATA;
+    }
     if (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT)
-        note_damage(input, "a frame has decoding errors");
+        damage_note(input, "a frame has decoding errors");
     set_timing(input, frame);
+    flag_fields(input, frame);
     pixels_normalize(frame);
+    av_frame_remove_side_data(frame, AV_FRAME_DATA_FILM_GRAIN_PARAMS);
     frame->sample_aspect_ratio = av_guess_sample_aspect_ratio(input->demuxer, input->video, frame);
+    input->frames_decoded++;
+    return 0;
+}
+
+/* Returns 0 to go on with the next frame. */
+static int handle_decoding_error(Input *input)
+{
+    if (!input->frames_decoded && damage_report_size(input) < 0)
+        return REPORTED;
+
+    /* The images after a bad one would be written under the wrong numbers. */
+    const MediaImages *sequence = input->images.sequence;
+    if (sequence && (size_t)input->frames_decoded < sequence->count) {
+        snprintf(input->damage.text, sizeof(input->damage.text),
+                 "image %" PRId64 " cannot be decoded", sequence->numbers[input->frames_decoded]);
+        return AVERROR_EOF;
+    }
+    /* An open group of pictures starts with some that lean on the group before. */
+    if (input->frames_decoded || !input->may_start_anywhere)
+        damage_note(input, "a frame cannot be decoded");
+    return 0;
 }
 
 static int read_next(Input *input, AVFrame *frame, AVPacket *packet)
 {
     for (;;) {
-        int ret = avcodec_receive_frame(input->decoder, frame);
-        if (ret >= 0) {
-            accept_frame(input, frame);
+        int ret = receive_frame(input, frame);
+        if (ret >= 0)
             return INPUT_FRAME;
-        }
         if (ret == AVERROR(EAGAIN)) {
-            ret = demux(input, packet);
+            ret = demux_read(input, packet);
             if (ret < 0 && ret != AVERROR_EOF)
                 return ret;
             if (ret >= 0 && packet->stream_index != input->video->index)
@@ -219,19 +152,18 @@ static int read_next(Input *input, AVFrame *frame, AVPacket *packet)
         }
         if (ret == AVERROR_EOF || ret == AVERROR(ENOMEM))
             return ret;
-        if (ret < 0)
-            note_damage(input, "a frame cannot be decoded");
+        if (ret < 0 && (ret = handle_decoding_error(input)) < 0)
+            return ret;
     }
 }
 
 static int explain_no_frames(const Input *input)
 {
-    if (!input->io->seekable && av_match_name("mp4", input->demuxer->iformat->name))
-        return report_error(input->name, "this MP4 or QuickTime file cannot be read from a pipe; "
-                                         "give its name instead");
+    if (damage_report_size(input) < 0)
+        return REPORTED;
     if (input->damage.text[0])
         return report_error(input->name, "no video frame can be decoded: %s", input->damage.text);
-    return report_error(input->name, "the video stream has no frames");
+    return report_error(input->name, "the video stream has no frames that can be decoded");
 }
 
 static int decode_first_frame(Input *input)
@@ -257,18 +189,30 @@ static int decode_first_frame(Input *input)
     return report_error(input->name, "no video frame in the first %d MiB", MAX_EARLY_BYTES >> 20);
 }
 
-int input_open(Input *input, const MediaFile *file, int threads)
+/* What an earlier job, or cover art, has left behind. */
+static void forget_complaints(void)
 {
-    input->name = file->name;
-    input->first_number = 1;
+    Complaint ignored = report_take_complaint();
+    size_limit_take(ignored.text, sizeof(ignored.text));
+}
+
+int input_open(Input *input, const MediaJob *job)
+{
+    input->name = job->input.name;
+    input->first_number = job->images ? job->images->numbers[0] : 1;
+    input->lead_in = -1;
     input->last_pts = AV_NOPTS_VALUE;
 
     int ret;
-    if ((ret = open_demuxer(input, file)) < 0 || (ret = find_video(input)) < 0 ||
-        (ret = open_decoder(input, threads)) < 0 || (ret = decode_first_frame(input)) < 0)
+    forget_complaints();
+    if ((ret = demux_open(input, job)) < 0 || (ret = open_decoder(input, job)) < 0 ||
+        (ret = decode_first_frame(input)) < 0)
         return ret;
-    report_take_complaint();
-    return check_size(input, input->first_frame->width, input->first_frame->height);
+    forget_complaints();
+    /* Images are not analysed, which would decode them twice. */
+    return input->images.first
+               ? avcodec_parameters_from_context(input->video->codecpar, input->decoder)
+               : 0;
 }
 
 void input_close(Input *input)
@@ -279,9 +223,7 @@ void input_close(Input *input)
     av_fifo_freep2(&input->early_packets);
     av_frame_free(&input->first_frame);
     avcodec_free_context(&input->decoder);
-    y4m_close(&input->y4m);
-    avformat_close_input(&input->demuxer);
-    file_io_free(&input->io);
+    demux_close(input);
 }
 
 int64_t input_estimate_frames(const Input *input)

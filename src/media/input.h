@@ -6,6 +6,7 @@
 #include <libavformat/avformat.h>
 #include <libavutil/fifo.h>
 
+#include "src/media/image_reader.h"
 #include "src/media/report.h"
 #include "src/media/y4m.h"
 
@@ -19,9 +20,20 @@ typedef struct Input {
     Complaint damage;     /* the first sign of it */
 
     AVIOContext *io;
+    MediaFile spool; /* has a name once it is in use */
     Y4mReader y4m;
+    ImageReader images;
+    enum AVFieldOrder declared_fields; /* by the container */
+    bool may_start_anywhere;
+    int lead_in; /* packets passed over in wait for a key frame; negative once that is over */
+    struct {
+        int64_t position, dts;
+        int size;
+    } last_packet; /* of the video */
+
     AVCodecContext *decoder;
     AVFifo *early_packets; /* AVPacket pointers: what came before the first frame */
+    int64_t frames_decoded;
     int64_t last_pts, last_duration;
     bool retimed;
 } Input;
@@ -32,7 +44,7 @@ enum {
 };
 
 /* `input` starts zeroed, and needs closing even if opening fails. */
-int input_open(Input *input, const MediaFile *file, int threads);
+int input_open(Input *input, const MediaJob *job);
 void input_close(Input *input);
 
 /* 0 if the file gives no hint. */

@@ -9,8 +9,13 @@ libmedia_la_SOURCES = \
 	src/media/container.h \
 	src/media/converter.c \
 	src/media/converter.h \
+	src/media/damage.c \
+	src/media/damage.h \
+	src/media/demux.c \
+	src/media/demux.h \
 	src/media/encoder.c \
 	src/media/encoder.h \
+	src/media/extension.c \
 	src/media/file_io.c \
 	src/media/file_io.h \
 	src/media/filter.c \
@@ -21,6 +26,8 @@ libmedia_la_SOURCES = \
 	src/media/frame_pool.h \
 	src/media/header.c \
 	src/media/header.h \
+	src/media/image_reader.c \
+	src/media/image_reader.h \
 	src/media/images.c \
 	src/media/images.h \
 	src/media/input.c \
@@ -42,6 +49,10 @@ libmedia_la_SOURCES = \
 	src/media/recoder_text.c \
 	src/media/report.c \
 	src/media/report.h \
+	src/media/size_limit.c \
+	src/media/size_limit.h \
+	src/media/spool.c \
+	src/media/spool.h \
 	src/media/streams.c \
 	src/media/streams.h \
 	src/media/timeline.c \

@@ -3,12 +3,14 @@
 #define SRC_MEDIA_MEDIA_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "src/avdenoise.h"
 
 #define MEDIA_CONTAINER_Y4M    "yuv4mpegpipe"
 #define MEDIA_CONTAINER_IMAGES "image2" /* one still, or a sequence of them */
+#define MEDIA_MAX_EXTENSION    16
 
 typedef enum MediaLevel {
     MEDIA_ERROR,
@@ -27,6 +29,14 @@ typedef struct MediaFile {
     const char *name; /* for messages, and as a hint of the input's format; never opened */
     int fd;           /* stays the caller's */
 } MediaFile;
+
+/* Numbered image files, in place of one input. */
+typedef struct MediaImages {
+    int64_t *numbers; /* rising */
+    size_t count;
+    int (*open)(void *opaque, int64_t number); /* a descriptor to close, or -1 with errno set */
+    void *opaque;
+} MediaImages;
 
 /* Numbered image files, in place of one output. Both calls report their own failures. */
 typedef struct MediaSequence {
@@ -58,6 +68,7 @@ typedef struct MediaCodec {
 
 typedef struct MediaJob {
     MediaFile input, output;
+    const MediaImages *images;     /* if set, `input` is a pattern, and open on the first image */
     const MediaSequence *sequence; /* if set, `output` is a pattern, and has no descriptor */
     MediaPicture picture;
     MediaCodec codec;
@@ -84,6 +95,9 @@ const char *media_container_for(const char *file_name);
 
 /* The same for a container's name or its usual extension. */
 const char *media_container_named(const char *name);
+
+/* The extension, without its dot, for what media_container_named() knows. May use `buffer`. */
+const char *media_extension_for(const char *format, char buffer[MEDIA_MAX_EXTENSION]);
 
 /* Logs the cause of any result but MEDIA_COMPLETE. */
 MediaResult media_run(const MediaJob *job);

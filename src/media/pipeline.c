@@ -158,7 +158,7 @@ static int open_and_run(Pipeline *pipeline)
     const MediaJob *job = pipeline->job;
     Input *input = &pipeline->input;
     int ret;
-    if ((ret = input_open(input, &job->input, job->threads)) < 0 ||
+    if ((ret = input_open(input, job)) < 0 ||
         (ret = filter_open(&pipeline->filter, job, input->first_frame)) < 0 ||
         (ret = output_open(&pipeline->output, job, input, &pipeline->filter.picture)) < 0 ||
         (ret = create_queue(&pipeline->decoded)) < 0 ||

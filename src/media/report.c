@@ -6,6 +6,8 @@
 
 #include <libavutil/avstring.h>
 
+#include "src/media/size_limit.h"
+
 enum {
     MAX_LINE = 512,
 };
@@ -73,6 +75,7 @@ static void log_from_libav(void *context, int level, const char *format, va_list
         return;
     line[length] = '\0';
     report(MEDIA_DEBUG, NULL, "FFmpeg: %s", line);
+    size_limit_overhear(line);
 
     /* A demuxer's word outranks a codec's: it may be the only sign of a truncated file. */
     const bool from_demuxer = is_demuxer(context);

@@ -2,36 +2,80 @@
 
 #include <string.h>
 
+#include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
 
+#include "src/media/file_io.h"
+
 enum {
-    MAX_FRAME_HEADER = 256,
+    MAX_HEADER = 4096, /* of the stream or of a frame */
 };
 
-int y4m_open(Y4mReader *reader, const AVFormatContext *demuxer)
+static int read_line(AVIOContext *io, char line[MAX_HEADER])
 {
-    const AVCodecParameters *video = demuxer->streams[0]->codecpar;
-    const int size = av_image_get_buffer_size(video->format, video->width, video->height, 1);
+    for (int i = 0; i < MAX_HEADER && !avio_feof(io); i++)
+        if ((line[i] = (char)avio_r8(io)) == '\n') {
+            line[i] = '\0';
+            return 0;
+        }
+    av_log(NULL, AV_LOG_ERROR, "the y4m header has no end\n");
+    return AVERROR_INVALIDDATA;
+}
+
+/* Mixed or unknown interlacing is as good as unflagged, and C outranks its forerunner XYSCSS. */
+static bool is_useful(const char *field, bool has_colour_space)
+{
+    if (field[0] == 'I')
+        return field[1] && strchr("ptb", field[1]);
+    return strchr("WHFAC", field[0]) || av_strstart(field, "XCOLORRANGE=", NULL) ||
+           (!has_colour_space && av_strstart(field, "XYSCSS=", NULL));
+}
+
+int y4m_read_header(Y4mReader *reader, AVIOContext *io)
+{
+    char line[MAX_HEADER], tidy[MAX_HEADER + 16] = "YUV4MPEG2", *rest;
+    const int ret = read_line(io, line);
+    if (ret < 0)
+        return ret;
+    const bool has_colour_space = strstr(line, " C");
+    for (char *field = av_strtok(line, " \t\r", &rest); field;
+         field = av_strtok(NULL, " \t\r", &rest))
+        if (is_useful(field, has_colour_space))
+            av_strlcatf(tidy, sizeof(tidy), " %s", field);
+    const int size = (int)av_strlcat(tidy, "\n", sizeof(tidy));
+
+    uint8_t *buffer = av_memdup(tidy, size);
+    reader->io = io;
+    if (buffer && (reader->header = avio_alloc_context(buffer, size, 0, NULL, NULL, NULL, NULL)))
+        return 0;
+    av_free(buffer);
+    return AVERROR(ENOMEM);
+}
+
+int y4m_start(Y4mReader *reader, AVStream *video)
+{
+    const AVCodecParameters *picture = video->codecpar;
+    const int size = av_image_get_buffer_size(picture->format, picture->width, picture->height, 1);
     if (size < 0)
         return size;
-    *reader = (Y4mReader){
-        .io = demuxer->pb,
-        .pool = av_buffer_pool_init((size_t)size + AV_INPUT_BUFFER_PADDING_SIZE, NULL),
-        .frame_size = size,
-    };
+    const int64_t bytes = reader->io->seekable ? avio_size(reader->io) - avio_tell(reader->io) : 0;
+    video->duration = bytes > 0 ? bytes / (size + (int64_t)strlen("FRAME\n")) : AV_NOPTS_VALUE;
+    reader->frame_size = size;
+    reader->pool = av_buffer_pool_init((size_t)size + AV_INPUT_BUFFER_PADDING_SIZE, NULL);
     return reader->pool ? 0 : AVERROR(ENOMEM);
 }
 
 void y4m_close(Y4mReader *reader)
 {
     av_buffer_pool_uninit(&reader->pool);
+    file_io_free(&reader->header);
 }
 
 static int skip_frame_header(AVIOContext *io)
 {
     static const char magic[] = "FRAME";
 
-    for (size_t i = 0; i < MAX_FRAME_HEADER; i++) {
+    for (size_t i = 0; i < MAX_HEADER; i++) {
         const int byte = avio_r8(io);
         if (io->eof_reached)
             return i ? AVERROR_INVALIDDATA : AVERROR_EOF;

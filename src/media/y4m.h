@@ -1,6 +1,6 @@
 /*
- * Reads the frames of a y4m stream whose header libavformat has parsed. Its own reader allocates
- * every frame afresh, and takes a frame that is cut short for the end of the stream.
+ * Reads y4m. libavformat interprets the header, but only a short and tidy one; and its own reader
+ * allocates every frame afresh, and takes a frame that is cut short for the end of the stream.
  */
 #ifndef SRC_MEDIA_Y4M_H
 #define SRC_MEDIA_Y4M_H
@@ -9,12 +9,15 @@
 
 typedef struct Y4mReader {
     AVIOContext *io;
+    AVIOContext *header; /* in memory, for the demuxer to read */
     AVBufferPool *pool;
     int frame_size;
     int64_t frames_read;
 } Y4mReader;
 
-int y4m_open(Y4mReader *reader, const AVFormatContext *demuxer);
+/* `reader` starts zeroed, and needs closing even if these fail. The demuxer opens between them. */
+int y4m_read_header(Y4mReader *reader, AVIOContext *io);
+int y4m_start(Y4mReader *reader, AVStream *video);
 void y4m_close(Y4mReader *reader);
 
 /* As av_read_frame(). */

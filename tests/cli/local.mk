@@ -1,17 +1,22 @@
 cli_tests = \
+	tests/cli/test_batches.py \
 	tests/cli/test_cases.py \
 	tests/cli/test_containers.py \
+	tests/cli/test_damage.py \
 	tests/cli/test_devices.py \
 	tests/cli/test_drivers.py \
 	tests/cli/test_errors.py \
 	tests/cli/test_formats.py \
+	tests/cli/test_inputs.py \
 	tests/cli/test_memory.py \
 	tests/cli/test_messages.py \
 	tests/cli/test_output_file.py \
-	tests/cli/test_pictures.py
+	tests/cli/test_pictures.py \
+	tests/cli/test_sequences.py
 
 TESTS += $(cli_tests)
 EXTRA_DIST += $(cli_tests) tests/cli/harness.py tests/cli/make-ordinary-files tests/cli/run
+EXTRA_DIST += tests/cli/failing_disk.c
 
 clean-local:
 	rm -rf ordinary-files

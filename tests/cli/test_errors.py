@@ -31,6 +31,12 @@ class Errors(TestCase):
                                  ("--quiet=1 in.y4m out.y4m", "--quiet: this option takes no"),
                                  ("in.y4m out.y4m -s", "--strength: a value is missing"),
                                  ("-b abacus in.y4m out.y4m", "--backend: 'abacus'"),
+                                 ("--depth 11 in.y4m -", "--depth: '11' is not one of 8, 9"),
+                                 ("--field-order t in.y4m -", "--field-order: 't' is not one"),
+                                 ("--progress dots in.y4m -", "--progress: 'dots' is not one"),
+                                 ("-x preset in.y4m -", "--codec-option: 'preset' is not KEY="),
+                                 ("--crf 9 --lossless in.y4m -", "give only one of --crf"),
+                                 ("-f wax in.y4m -", "--format: 'wax'"),
                                  ("in.y4m out.txt", "out.txt: the extension"),
                                  ("in.y4m out", "out: the extension")]:
             with self.subTest(arguments):
@@ -71,6 +77,15 @@ class Errors(TestCase):
 
     def test_control_characters_in_names_are_escaped(self) -> None:
         self.assert_refused(1, re.escape(r"a\x0ab\x1b.mp4: No such"), "a\nb\x1b.mp4", "out.y4m")
+        self.assert_refused(1, re.escape(r"é\x9b\u009b\u202e: No such"),
+                            "é" + os.fsdecode(b"\x9b") + "\x9b\u202e", "out.y4m")
+
+    def test_control_characters_in_metadata_are_escaped(self) -> None:
+        make_noisy("in.mkv", options=f"{TONE} -c:v ffv1 -c:a flac -metadata:s:a language=\x1b[m "
+                                     "-metadata:s:a title=\x1b[2J\x07")
+        shown = self.denoise("-v", "in.mkv", "out.y4m").stderr
+        self.assertIn(b"stream 1", shown)
+        self.assertNotRegex(shown, rb"[\x00-\x09\x0b-\x1f]")
 
     def test_truncated_input_is_salvaged(self) -> None:
         for name, options in [("cut.y4m", ""), ("cut.mkv", "-c:v ffv1"),

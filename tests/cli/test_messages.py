@@ -53,6 +53,10 @@ class Messages(TestCase):
         self.assertEqual(status, 0)
         self.assertRegex(shown, r"100%  frame 12 of 12, [\d.]+ fps, 0:00:00 left\r +\r\Z")
 
+    def test_the_progress_style_outranks_the_terminal(self) -> None:
+        self.assertEqual(run_on_terminal("--progress", "none", "in.y4m", "out.y4m"), (0, ""))
+        self.assertIn(b"frame 12 of 12", self.denoise("--progress", "bar", "in.y4m", "-").stderr)
+
     def test_quiet_hides_progress(self) -> None:
         self.assertEqual(run_on_terminal("-q", "in.y4m", "out.y4m"), (0, ""))
 

@@ -1,12 +1,16 @@
 """The output appears whole or not at all, and harms no other file."""
 
+import itertools
 import os
 import resource
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 from harness import PROGRAM, TIMEOUT, TestCase, main, make_noisy
+
+SHIM = Path(__file__).resolve().with_name("failing_disk.c")
 
 
 class OutputFile(TestCase):
@@ -73,6 +77,43 @@ class OutputFile(TestCase):
                 self.assertEqual(sorted(os.listdir()), ["in.y4m", "out.y4m"])
                 self.assertEqual(Path("out.y4m").read_text(), "old")
 
+    def test_signals_leave_no_image(self) -> None:
+        for number in [signal.SIGINT, signal.SIGTERM]:
+            with self.subTest(number.name), self.start_midway("-s0", "-", "%d.png") as process:
+                assert process.stdin
+                while not list(Path().glob(".avdenoise-*/*")):
+                    process.stdin.write(self.source[self.source.index(b"FRAME"):])
+                    process.stdin.flush()
+                process.send_signal(number)
+                self.assertEqual(process.wait(TIMEOUT), -number)
+                self.assertEqual(os.listdir(), ["in.y4m"])
+
+    def test_a_failing_disk_leaves_the_older_files(self) -> None:
+        if not shutil.which("cc") or not Path("/proc/self/fd").exists():
+            self.skipTest("the shim needs a compiler and /proc")
+        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "shim.so", SHIM], check=True)
+        environment = {**os.environ, "LD_PRELOAD": "./shim.so",
+                       "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        for name in ["out.y4m", "out.mp4", "1.png", "3.png"]:
+            Path(name).write_text("old")
+        before = sorted(os.listdir())
+        for call, output in [("rename", "%d.png"), *itertools.product(
+                ["write", "fsync", "close"], ["out.y4m", "out.mp4", "%d.png"])]:
+            with self.subTest(call=call, output=output):
+                result = self.denoise("-qys0", "in.y4m", output, status=1,
+                                      env={**environment, "FAILING_CALL": call})
+                self.assertEqual(result.stderr.count(b"No space left on device"), 1)
+                self.assertEqual(sorted(os.listdir()), before)
+                for name in ["out.y4m", "out.mp4", "1.png", "3.png"]:
+                    self.assertEqual(Path(name).read_bytes(), b"old")
+
+    def test_devices_are_written_in_place(self) -> None:
+        for options in [[], ["-f", "mp4"], ["-f", "mkv"]]:
+            self.denoise(*options, "in.y4m", "/dev/null")
+        self.assertTrue(Path("/dev/null").is_char_device())
+        if Path("/dev/full").exists():
+            self.assert_refused(1, "/dev/full: No space left", "in.y4m", "/dev/full")
+
     def test_a_file_that_appears_meanwhile_is_spared(self) -> None:
         with self.start_midway("-", "out.y4m") as process:
             Path("out.y4m").write_text("theirs")
@@ -92,8 +133,10 @@ class OutputFile(TestCase):
         read_end, write_end = os.pipe()
         os.close(read_end)
         self.addCleanup(os.close, write_end)
-        result = self.denoise("in.y4m", "-", stdout=write_end, status=-signal.SIGPIPE)
-        self.assertEqual(result.stderr, b"")
+        for restore in [True, False]:  # Python itself ignores SIGPIPE
+            result = self.denoise("in.y4m", "-", stdout=write_end, status=-signal.SIGPIPE,
+                                  restore_signals=restore)
+            self.assertEqual(result.stderr, b"")
 
     def test_names_are_only_file_names(self) -> None:
         for name in ["pipe:0", "cam1:12:30 été", "-take1", "100%done"]:

@@ -1,0 +1,26 @@
+/* Takes one input to its output. */
+#ifndef SRC_CLI_JOB_H
+#define SRC_CLI_JOB_H
+
+#include "src/cli/options.h"
+#include "src/cli/outcome.h"
+
+/* What the jobs of one run share. The first job that gets far enough opens the device. */
+typedef struct Worker {
+    const Options *options;
+    avd_device *device; /* the caller closes it */
+    bool device_failed;
+} Worker;
+
+typedef struct Job {
+    const char *input, *output;
+    bool literal_output; /* it is no pattern, whatever it looks like */
+} Job;
+
+/* The container that `output` gets. Prints the cause and returns NULL if there is none. */
+const char *job_container(const Options *options, const char *output);
+
+/* The input must be among the originals. Prints the cause of a failure or of damage. */
+Outcome job_run(Worker *worker, const Job *job);
+
+#endif

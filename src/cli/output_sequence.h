@@ -1,0 +1,26 @@
+/* Numbered images that appear together or not at all. Until then they lie in a hidden folder. */
+#ifndef SRC_CLI_OUTPUT_SEQUENCE_H
+#define SRC_CLI_OUTPUT_SEQUENCE_H
+
+#include "src/cli/pattern.h"
+#include "src/media/media.h"
+
+typedef struct OutputSequence {
+    MediaSequence sequence;
+    Pattern pattern;
+    const MediaImages *source; /* whose numbers are kept, gaps included; may be NULL */
+    bool overwrite;
+    int64_t first_number, count;
+    char folder[PATH_MAX];
+    int folder_fd;
+    char path[PATH_MAX]; /* of the image at hand */
+} OutputSequence;
+
+/* These two print the cause when they fail, and leave nothing to discard. */
+bool output_sequence_open(OutputSequence *output, const Pattern *pattern, const MediaImages *source,
+                          bool overwrite);
+bool output_sequence_commit(OutputSequence *output);
+
+void output_sequence_discard(OutputSequence *output);
+
+#endif

@@ -1,0 +1,20 @@
+/* Tells a damaged input from a sound one. */
+#ifndef SRC_MEDIA_DAMAGE_H
+#define SRC_MEDIA_DAMAGE_H
+
+#include "src/media/input.h"
+
+/* Keeps the first sign of damage: a refused size, or libav's complaint, or else `fallback`. */
+void damage_note(Input *input, const char *fallback);
+
+/* Some demuxers skip over damage, or stop at it, and tell only the log. */
+void damage_note_demuxer_complaint(Input *input);
+
+/* Sees every packet, and then the end, to find out whether the file was cut short. */
+void damage_check_packet(Input *input, const AVPacket *packet);
+void damage_check_end(Input *input);
+
+/* Fails with a refused size if there is one, since whatever else went wrong follows from it. */
+int damage_report_size(const Input *input);
+
+#endif

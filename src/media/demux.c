@@ -1,0 +1,262 @@
+#include "src/media/demux.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include <libavutil/avstring.h>
+
+#include "src/media/damage.h"
+#include "src/media/file_io.h"
+#include "src/media/size_limit.h"
+#include "src/media/spool.h"
+
+enum {
+    FALLBACK_FRAME_RATE = 25,
+    MAX_LEAD_IN = 600, /* frames; a stream that has flagged no key frame by then never will */
+    MAX_HINT = 16,
+};
+
+static const char lists_of_other_inputs[] =
+    "hls,applehttp,dash,concat,sdp,rtp,rtsp,imf,vobsub,avisynth,vapoursynth";
+
+static int explain_unreadable(const Input *input, int error)
+{
+    if (input->io->error)
+        return report_error(input->name, "%s", av_err2str(input->io->error));
+    if (!input->io->bytes_read)
+        return report_error(input->name, "the input is empty");
+    if (damage_report_size(input) < 0)
+        return REPORTED;
+    return report_failure(input->name, "not a readable video file", error);
+}
+
+/* libav sees only the extension: it would find protocols and patterns in the rest of the name. */
+static void make_hint(char hint[MAX_HINT], const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    const bool plain = dot && !strpbrk(dot, "/:%*?{[");
+    av_strlcpy(hint, "input", MAX_HINT);
+    av_strlcat(hint, plain ? dot : "", MAX_HINT);
+}
+
+static int refuse_to_open(AVFormatContext *demuxer, AVIOContext **io, const char *url, int flags,
+                          AVDictionary **options)
+{
+    (void)demuxer, (void)io, (void)url, (void)flags, (void)options;
+    return AVERROR(EPERM);
+}
+
+static int read_header(Input *input, const AVInputFormat *format, const char *hint)
+{
+    int ret;
+    if (!strcmp(format->name, MEDIA_CONTAINER_Y4M) &&
+        (ret = y4m_read_header(&input->y4m, input->io)) < 0)
+        return ret;
+
+    AVFormatContext *demuxer = input->demuxer = avformat_alloc_context();
+    /* The empty list stops the demuxers that open things without asking io_open(). */
+    if (!demuxer || !(demuxer->protocol_whitelist = av_strdup("none")))
+        return AVERROR(ENOMEM);
+    demuxer->io_open = refuse_to_open;
+    demuxer->pb = input->y4m.header ? input->y4m.header : input->io;
+    demuxer->flags |= AVFMT_FLAG_CUSTOM_IO | AVFMT_FLAG_GENPTS;
+    return avformat_open_input(&input->demuxer, hint, format, NULL);
+}
+
+static int open_container(Input *input, const MediaFile *file)
+{
+    char hint[MAX_HINT];
+    make_hint(hint, file->name);
+    if (!(input->io = file_io_reader(file)))
+        return AVERROR(ENOMEM);
+
+    const AVInputFormat *format = NULL;
+    int ret = av_probe_input_buffer2(input->io, &format, hint, NULL, 0, 0);
+    if (ret < 0)
+        return explain_unreadable(input, ret);
+    if (av_match_name(format->name, lists_of_other_inputs))
+        return report_error(input->name, "this is a playlist or script, whose entries are never "
+                                         "opened; name the video itself");
+
+    if (spool_is_needed(input->io, format)) {
+        input->spool = (MediaFile){input->name, -1};
+        if ((ret = spool_input(&input->spool, &input->io)) < 0)
+            return ret;
+    }
+    if ((ret = read_header(input, format, hint)) < 0)
+        return explain_unreadable(input, ret);
+    report_take_complaint(); /* a header with quirks that still opens is not damage */
+    return 0;
+}
+
+/* 0 for what is no video at all. */
+static int rank_as_main_video(const AVStream *stream)
+{
+    const AVCodecParameters *video = stream->codecpar;
+    if (video->codec_type != AVMEDIA_TYPE_VIDEO ||
+        stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        return 0;
+    const bool present = video->codec_id != AV_CODEC_ID_NONE && video->width > 0;
+    const bool moving =
+        stream->nb_frames != 1 &&
+        !(stream->disposition & (AV_DISPOSITION_STILL_IMAGE | AV_DISPOSITION_TIMED_THUMBNAILS));
+    const bool preferred = stream->disposition & AV_DISPOSITION_DEFAULT;
+    return 1 + 4 * present + 2 * moving + preferred;
+}
+
+static AVStream *main_video(const AVFormatContext *demuxer)
+{
+    AVStream *best = NULL;
+    for (unsigned i = 0; i < demuxer->nb_streams; i++)
+        if (rank_as_main_video(demuxer->streams[i]) > (best ? rank_as_main_video(best) : 0))
+            best = demuxer->streams[i];
+    return best;
+}
+
+static int check_declared_size(const Input *input, const AVStream *video)
+{
+    if (!video || size_limit_check(video->codecpar->width, video->codecpar->height))
+        return 0;
+    return damage_report_size(input);
+}
+
+static int analyse_streams(AVFormatContext *demuxer)
+{
+    const unsigned count = demuxer->nb_streams;
+    AVDictionary **options = av_calloc(count + 1, sizeof(*options));
+    if (!options)
+        return AVERROR(ENOMEM);
+    int ret = 0;
+    for (unsigned i = 0; ret >= 0 && i < count; i++)
+        ret = av_dict_set_int(&options[i], "max_pixels", SIZE_LIMIT_PADDED_AREA, 0);
+    if (ret >= 0)
+        ret = avformat_find_stream_info(demuxer, options);
+    for (unsigned i = 0; i < count; i++)
+        av_dict_free(&options[i]);
+    av_free(options);
+    return ret;
+}
+
+/* Under another name than an image's, the same data may be many images in a row. */
+static bool is_image_file(const Input *input, const MediaJob *job)
+{
+    const AVFormatContext *demuxer = input->demuxer;
+    const char *format = demuxer->iformat->name;
+    if (!input->io->seekable || demuxer->nb_streams != 1 ||
+        (!strstr(format, "_pipe") && !av_match_name(format, "image2,mjpeg,gif")))
+        return false;
+    const char *named = media_container_for(input->name);
+    return job->images ||
+           (named && !strcmp(named, MEDIA_CONTAINER_IMAGES) && strcmp(format, "gif") != 0);
+}
+
+static int start_reading(Input *input, const MediaJob *job)
+{
+    AVFormatContext *demuxer = input->demuxer;
+    if (is_image_file(input, job)) {
+        image_reader_open(&input->images, demuxer, job->images);
+        return 0;
+    }
+    if (job->images)
+        return report_error(input->name, "only images can be read by number");
+
+    const int ret =
+        input->y4m.header ? y4m_start(&input->y4m, demuxer->streams[0]) : analyse_streams(demuxer);
+    if (ret < 0)
+        return explain_unreadable(input, ret);
+
+    /* A broadcast or a bare bitstream may be joined anywhere. */
+    input->may_start_anywhere = demuxer->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS);
+    if (input->may_start_anywhere)
+        input->lead_in = 0;
+    else
+        damage_note_demuxer_complaint(input);
+    return 0;
+}
+
+static AVRational choose_frame_rate(const Input *input)
+{
+    const AVRational rates[] = {av_guess_frame_rate(input->demuxer, input->video, NULL),
+                                input->video->avg_frame_rate};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(rates); i++)
+        if (rates[i].num > 0 && rates[i].den > 0)
+            return rates[i];
+    return (AVRational){FALLBACK_FRAME_RATE, 1};
+}
+
+int demux_open(Input *input, const MediaJob *job)
+{
+    int ret = open_container(input, &job->input);
+    if (ret < 0)
+        return ret;
+
+    /* Analysis decodes frames, and overwrites what the header said with what it finds. */
+    const AVStream *declared = main_video(input->demuxer);
+    const enum AVFieldOrder fields = declared ? declared->codecpar->field_order : AV_FIELD_UNKNOWN;
+    if ((ret = check_declared_size(input, declared)) < 0 || (ret = start_reading(input, job)) < 0)
+        return ret;
+
+    if (!(input->video = main_video(input->demuxer)))
+        return report_error(input->name, "the file has no video stream");
+    input->declared_fields = input->video == declared ? fields : AV_FIELD_UNKNOWN;
+    input->frame_rate = choose_frame_rate(input);
+    return check_declared_size(input, input->video);
+}
+
+void demux_close(Input *input)
+{
+    avformat_close_input(&input->demuxer);
+    y4m_close(&input->y4m);
+    file_io_free(&input->io);
+    if (input->spool.name && input->spool.fd >= 0)
+        close(input->spool.fd);
+}
+
+static int read_packet(Input *input, AVPacket *packet)
+{
+    report_take_complaint();
+    if (input->y4m.pool)
+        return y4m_read(&input->y4m, packet);
+    if (input->images.first)
+        return image_reader_read(&input->images, packet);
+    return av_read_frame(input->demuxer, packet);
+}
+
+/* Video before the first key frame refers to pictures that were never recorded. */
+static bool is_lead_in(Input *input, const AVPacket *packet)
+{
+    if (input->lead_in < 0 || packet->stream_index != input->video->index)
+        return false;
+    if (!(packet->flags & AV_PKT_FLAG_KEY) && input->lead_in < MAX_LEAD_IN) {
+        input->lead_in++;
+        return true;
+    }
+    if (input->lead_in)
+        report(MEDIA_NOTICE, input->name, "passing over %d %s before the first key frame",
+               input->lead_in, input->lead_in == 1 ? "frame" : "frames");
+    input->lead_in = -1;
+    return false;
+}
+
+int demux_read(Input *input, AVPacket *packet)
+{
+    int ret;
+    while ((ret = read_packet(input, packet)) == AVERROR(EAGAIN) ||
+           (ret >= 0 && is_lead_in(input, packet)))
+        av_packet_unref(packet);
+
+    if (ret >= 0) {
+        if (input->lead_in < 0)
+            damage_check_packet(input, packet);
+        return 0;
+    }
+    if (ret == AVERROR(ENOMEM))
+        return ret;
+    if (input->io->error)
+        return report_error(input->name, "%s", av_err2str(input->io->error));
+    if (ret == AVERROR_EOF)
+        damage_check_end(input);
+    else
+        damage_note(input, av_err2str(ret));
+    return AVERROR_EOF;
+}

@@ -1,0 +1,14 @@
+/* The half of an Input that turns bytes into packets, and notices what is missing from them. */
+#ifndef SRC_MEDIA_DEMUX_H
+#define SRC_MEDIA_DEMUX_H
+
+#include "src/media/input.h"
+
+/* Chooses the video stream too. Nothing but the job's own input is ever opened. */
+int demux_open(Input *input, const MediaJob *job);
+void demux_close(Input *input);
+
+/* As av_read_frame(). Damage that stops the demuxer counts as the end of the file. */
+int demux_read(Input *input, AVPacket *packet);
+
+#endif

@@ -1,0 +1,80 @@
+"""Stills and numbered images, in and out."""
+
+import os
+from pathlib import Path
+
+from harness import TestCase, main, make_noisy, pixels
+
+
+class Sequences(TestCase):
+    def setUp(self) -> None:
+        super().setUp()
+        make_noisy("in.%04d.png", frames=4, options="-start_number 9998")
+        self.numbers = [9998, 9999, 10000, 10001]
+        Path("out").mkdir()
+
+    def assert_copied(self, numbers: list[int]) -> None:
+        self.assertEqual(set(os.listdir("out")), {f"{number}.png" for number in numbers})
+        for number in numbers:
+            self.assertTrue(pixels(f"out/{number}.png") == pixels(f"in.{number}.png"), number)
+
+    def test_any_first_number_is_found_and_kept(self) -> None:
+        for stray in ["in.12.png", "in.09000.png", "in.9000.jpg", "in.-001.png", "on.9000.png"]:
+            Path(stray).touch()
+        self.denoise("-s", "0", "in.%04d.png", "out/%d.png")
+        self.assert_copied(self.numbers)
+
+    def test_a_gap_is_named_and_kept(self) -> None:
+        os.remove("in.9999.png")
+        self.assert_one_line(self.denoise("-qs0", "in.%04d.png", "out/%d.png"),
+                             "in.%04d.png: image 9999 is missing")
+        self.assert_copied([9998, 10000, 10001])
+
+    def test_a_bad_image_ends_the_sequence(self) -> None:
+        for content in [b"", b"not an image"]:
+            Path("in.10000.png").write_bytes(content)
+            self.assert_one_line(self.denoise("-qys0", "in.%04d.png", "out/%d.png", status=3),
+                                 ".*image 10000.*saved 2 ")
+            self.assert_copied([9998, 9999])
+
+    def test_no_image_matches(self) -> None:
+        self.assert_refused(1, "gone.%d.png: no file has this name", "gone.%d.png", "out.mkv")
+
+    def test_replacing_needs_y(self) -> None:
+        Path("out/10000.png").write_text("old")
+        self.assert_refused(1, "out/10000.png: the file exists", "in.%04d.png", "out/%d.png")
+        self.denoise("-ys0", "in.%04d.png", "out/%d.png")
+        self.assert_copied(self.numbers)
+
+    def test_a_late_clash_leaves_no_image(self) -> None:
+        make_noisy("in.nut", frames=4, options="-c:v png")
+        Path("out/3.png").write_text("old")
+        self.assert_refused(1, "out/3.png: the file exists", "-q", "in.nut", "out/%d.png")
+        self.assertEqual(os.listdir("out"), ["3.png"])
+
+    def test_no_input_image_is_overwritten(self) -> None:
+        os.symlink("../in.10001.png", "out/9998.png")
+        self.assert_refused(1, "in.9998.png: this is the input", "-y", "in.%04d.png", "in.%d.png")
+        self.assert_refused(1, "out/9998.png: this is the input", "-y", "in.%d.png", "out/%d.png")
+        self.assert_refused(1, "in.9999.png: this is the input", "-y", "in.%d.png", "in.9999.png")
+        self.assert_refused(1, "./in.9998.png: this is an input", "-y", "-O", ".", "in.%d.png")
+
+    def test_names_that_only_look_like_patterns(self) -> None:
+        image = Path("in.9998.png").read_bytes()
+        for name in ["100%done.png", "in.%04d.png"]:
+            Path(name).write_bytes(image)
+            self.denoise("-O", "out", name)
+        self.denoise("100%done.png", "out/50%done.png")
+        self.assertEqual(set(os.listdir("out")), {"100%done.png", "in.%04d.png", "50%done.png"})
+
+    def test_a_photo_with_a_second_picture_inside_is_one_frame(self) -> None:
+        make_noisy("main.jpg", frames=1)
+        make_noisy("preview.jpg", "48x32", 1)
+        Path("photo.jpg").write_bytes(Path("main.jpg").read_bytes() +
+                                      Path("preview.jpg").read_bytes())
+        self.assertTrue(self.denoise("photo.jpg", "-").stdout ==
+                        self.denoise("main.jpg", "-").stdout)
+
+
+if __name__ == "__main__":
+    main()
