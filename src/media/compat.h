@@ -68,6 +68,31 @@ static inline const enum AVPixelFormat *compat_pixel_formats(const AVCodec *code
 #endif
 }
 
+/* The list ends with 0/0. NULL means any rate. */
+static inline const AVRational *compat_frame_rates(const AVCodec *codec)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+    const void *rates;
+    if (avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_FRAME_RATE, 0, &rates, NULL))
+        return NULL;
+    return rates;
+#else
+    return codec->supported_framerates;
+#endif
+}
+
+/* Whether the decoder has said that a codec with both modes was used losslessly. */
+static inline bool compat_decoded_losslessly(const AVCodecContext *decoder, const AVFrame *frame)
+{
+#ifdef AV_FRAME_FLAG_LOSSLESS
+    (void)decoder;
+    return frame->flags & AV_FRAME_FLAG_LOSSLESS;
+#else
+    (void)frame;
+    return decoder->properties & FF_CODEC_PROPERTY_LOSSLESS;
+#endif
+}
+
 /* A stream's side data by position; NULL past the end. */
 static inline const AVPacketSideData *compat_side_data(const AVStream *stream, int index)
 {

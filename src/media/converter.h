@@ -1,4 +1,4 @@
-/* Brings frames to one size and pixel format. */
+/* Brings frames to one size, pixel format, range and matrix. */
 #ifndef SRC_MEDIA_CONVERTER_H
 #define SRC_MEDIA_CONVERTER_H
 
@@ -6,14 +6,14 @@
 
 typedef struct Converter {
     FramePool target;
-    Picture source; /* what `scaler` is set up for */
-    struct SwsContext *scaler;
+    Picture source;                /* what `scalers` are set up for */
+    struct SwsContext *scalers[2]; /* one for the frame, or one for each field */
 } Converter;
 
 int converter_open(Converter *converter, const Picture *target);
 void converter_close(Converter *converter);
 
-/* Replaces the frame's pixels, unless they already have the target's size and format. */
+/* Replaces the frame's pixels, unless they already suit the target. */
 int converter_apply(Converter *converter, AVFrame *frame);
 
 #endif

@@ -1,201 +1,295 @@
 #include "src/media/encoder.h"
 
+#include <stdio.h>
 #include <string.h>
 
+#include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
+#include "src/media/candidates.h"
+#include "src/media/codec_options.h"
 #include "src/media/compat.h"
 #include "src/media/container.h"
+#include "src/media/encoder_side_data.h"
+#include "src/media/palette.h"
 
 enum {
     MAX_ENCODER_THREADS = 16, /* x265 refuses more, and the others gain little */
+    MAX_RATE_TERM = 65535,    /* MPEG-4 has 16 bits for it */
+    MAX_EMPTY_FRAMES = 60000, /* the AVI muxer refuses a longer gap */
 };
 
-typedef struct Recipe {
-    const char *codec;
-    const char *options;               /* split by spaces */
-    const enum AVPixelFormat *formats; /* NULL for those that the codec lists */
-    int min_side;
-    bool whole_chroma; /* the size must be a multiple of the subsampling */
-    bool codes_fields;
-    bool fixed_rate;
-} Recipe;
+typedef struct Request {
+    const MediaJob *job;
+    const AVOutputFormat *container;
+    const Input *input;
+    const Picture *picture;
+} Request;
 
-#define YUV_FORMATS(depth)                                                                         \
-    AV_PIX_FMT_YUV420P##depth, AV_PIX_FMT_YUV422P##depth, AV_PIX_FMT_YUV444P##depth
-
-static const enum AVPixelFormat y4m_formats[] = {
-    AV_PIX_FMT_GRAY8, AV_PIX_FMT_GRAY9,   AV_PIX_FMT_GRAY10, AV_PIX_FMT_GRAY12, AV_PIX_FMT_GRAY16,
-    YUV_FORMATS(),    YUV_FORMATS(9),     YUV_FORMATS(10),   YUV_FORMATS(12),   YUV_FORMATS(14),
-    YUV_FORMATS(16),  AV_PIX_FMT_YUV411P, AV_PIX_FMT_NONE,
-};
-
-/* In order of preference. The qualities are such that encoding adds no visible noise of its own. */
-static const Recipe recipes[] = {
-    {"wrapped_avframe", "", .formats = y4m_formats},
-    {"libx264", "crf=16", .whole_chroma = true, .codes_fields = true},
-    {"libx265", "crf=16 x265-params=log-level=none", .min_side = 16, .whole_chroma = true},
-    {"libvpx-vp9", "crf=18 b=0 cpu-used=2 row-mt=1", .min_side = 1},
-    {"ffv1", "g=1", .min_side = 1},
-    {"libtheora", "flags=+qscale global_quality=1180 b=0", .fixed_rate = true},
-    {"mpeg2video", "flags=+qscale global_quality=236", .codes_fields = true, .fixed_rate = true},
-    {"mpeg4", "flags=+qscale global_quality=236", .codes_fields = true, .fixed_rate = true},
-};
-
-typedef struct Choice {
-    const Recipe *recipe;
-    const AVCodec *codec;
-    Picture picture;
-} Choice;
-
-static bool takes_size(const Recipe *recipe, const Picture *picture, bool interlaced)
+/* Containers have two names for each order, so keep the one that the source uses. */
+static enum AVFieldOrder field_order(const Input *input, const Picture *picture)
 {
-    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(picture->format);
-    const int step_x = 1 << layout->log2_chroma_w;
-    const int step_y = 1 << (layout->log2_chroma_h + (interlaced && recipe->codes_fields));
-    if (recipe->whole_chroma && (picture->width % step_x || picture->height % step_y))
-        return false;
-    return FFMIN(picture->width, picture->height) >= recipe->min_side;
+    const enum AVFieldOrder declared = input->video->codecpar->field_order;
+    const bool alias = (picture->fields == AV_FIELD_TT && declared == AV_FIELD_TB) ||
+                       (picture->fields == AV_FIELD_BB && declared == AV_FIELD_BT);
+    return alias ? declared : picture->fields;
 }
 
-/* The first recipe that loses nothing of the pixel format, or else the one that keeps most bits. */
-static Choice choose(const AVOutputFormat *container, const Picture *source, bool interlaced)
+static bool has_fixed_rate(const Request *request, const Candidate *candidate)
 {
-    Choice best = {0};
-    int best_depth = 0;
-    for (const Recipe *recipe = recipes; recipe < recipes + FF_ARRAY_ELEMS(recipes); recipe++) {
-        const AVCodec *codec = avcodec_find_encoder_by_name(recipe->codec);
-        if (!codec || !container_holds_codec(container, codec->id))
-            continue;
-        const Picture picture = pixels_nearest_planar(
-            source, recipe->formats ? recipe->formats : compat_pixel_formats(codec));
-        if (picture.format == AV_PIX_FMT_NONE || !takes_size(recipe, &picture, interlaced))
-            continue;
-
-        const Choice choice = {recipe, codec, picture};
-        if (!pixels_loss(source->format, picture.format))
-            return choice;
-        const int depth = av_pix_fmt_desc_get(picture.format)->comp[0].depth;
-        if (depth > best_depth) {
-            best = choice;
-            best_depth = depth;
-        }
-    }
-    return best;
+    return candidate->recipe->fixed_rate || container_has_fixed_rate(request->container);
 }
 
-static void describe_video(AVCodecContext *context, const Input *input, const Picture *picture)
+/* Where the container has the true times, the bitstream's rate need only be near. */
+static AVRational nominal_rate(const Request *request, const Candidate *candidate)
 {
-    const AVFrame *frame = input->first_frame;
+    AVRational rate = request->input->frame_rate;
+    if (has_fixed_rate(request, candidate))
+        return rate;
+    const AVRational *allowed = compat_frame_rates(candidate->encoder);
+    if (allowed)
+        return allowed[av_find_nearest_q_idx(rate, allowed)];
+    av_reduce(&rate.num, &rate.den, rate.num, rate.den, MAX_RATE_TERM);
+    return rate.num ? rate : (AVRational){1, MAX_RATE_TERM};
+}
+
+static void describe_video(AVCodecContext *context, const Request *request,
+                           const Candidate *candidate)
+{
+    const AVFrame *frame = request->input->first_frame;
+    const Picture *picture = &candidate->picture;
     context->width = picture->width;
     context->height = picture->height;
-    context->pix_fmt = picture->format;
+    context->pix_fmt = candidate->label;
     context->colorspace = picture->matrix;
     context->color_range = picture->range;
     context->color_primaries = frame->color_primaries;
     context->color_trc = frame->color_trc;
-    context->chroma_sample_location = frame->chroma_location;
+    if (pixels_model(picture->format) == PIXELS_YUV)
+        context->chroma_sample_location = frame->chroma_location;
     context->sample_aspect_ratio = frame->sample_aspect_ratio;
-    context->field_order = compat_field_order(frame);
-    context->framerate = input->frame_rate;
+    context->field_order = field_order(request->input, picture);
+    context->framerate = nominal_rate(request, candidate);
+    context->time_base = av_inv_q(context->framerate);
+
+    if (picture->fields != AV_FIELD_PROGRESSIVE && candidate->recipe->codes_fields)
+        context->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
+    if (request->container->flags & AVFMT_GLOBALHEADER)
+        context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+
+    /* QuickTime has names of its own for uncompressed layouts; the encoder's are those of AVI. */
+    const AVCodecParameters *source = request->input->video->codecpar;
+    if (context->codec_id == AV_CODEC_ID_RAWVIDEO && source->codec_id == AV_CODEC_ID_RAWVIDEO &&
+        context->pix_fmt == source->format && container_is_mp4_family(request->container) &&
+        av_match_name("mov", request->input->demuxer->iformat->name))
+        context->codec_tag = source->codec_tag;
 }
 
-static int start_codec(AVCodecContext *context, const Recipe *recipe, int threads)
+static int start_codec(Encoder *encoder, const Request *request, const Candidate *candidate,
+                       const MediaCodec *settings)
 {
-    AVDictionary *options = NULL;
-    int ret = av_dict_parse_string(&options, recipe->options, "=", " ", 0);
+    avcodec_free_context(&encoder->context);
+    AVCodecContext *context = encoder->context = avcodec_alloc_context3(candidate->encoder);
+    if (!context)
+        return AVERROR(ENOMEM);
+    describe_video(context, request, candidate);
+    context->thread_count = FFMIN(request->job->threads, MAX_ENCODER_THREADS);
 
-    context->thread_count = FFMIN(threads, MAX_ENCODER_THREADS);
-    if (ret >= 0 && threads && !strcmp(recipe->codec, "libx265")) {
-        char pools[32]; /* x265 sizes its thread pool apart from its frame threads */
-        snprintf(pools, sizeof(pools), ":pools=%d", threads);
-        ret = av_dict_set(&options, "x265-params", pools, AV_DICT_APPEND);
+    int ret;
+    if ((ret = codec_options_follow_recipe(context, candidate->recipe, candidate->lossless,
+                                           settings)) < 0 ||
+        (ret = recipes_tune(context, request->input)) < 0 ||
+        (ret = encoder_side_data_declare(context, request->input)) < 0 ||
+        (ret = codec_options_follow_user(context, settings, encoder->name)) < 0)
+        return ret;
+    return codec_options_open(context, settings, encoder->name);
+}
+
+/* Returns the index of the first candidate that starts. Only trying tells an encoder's limits. */
+static int start_best(Encoder *encoder, const Request *request, const Candidates *candidates)
+{
+    const MediaCodec *settings = &request->job->codec;
+    MediaCodec without_options = *settings;
+    without_options.option_count = 0;
+    Complaint first = {0};
+
+    for (int i = 0; i < candidates->count; i++) {
+        const Candidate *candidate = &candidates->list[i];
+        const int ret = start_codec(encoder, request, candidate, settings);
+        if (ret >= 0)
+            return i;
+        if (ret == REPORTED || ret == AVERROR(ENOMEM))
+            return ret;
+
+        Complaint cause = report_take_complaint();
+        if (!cause.text[0])
+            av_strerror(ret, cause.text, sizeof(cause.text));
+        if (settings->option_count &&
+            start_codec(encoder, request, candidate, &without_options) >= 0)
+            return report_error(encoder->name, "%s refuses a --codec-option: %s",
+                                candidate->encoder->name, cause.text);
+        report(MEDIA_DEBUG, encoder->name, "%s does not start with %s: %s",
+               candidate->encoder->name, av_get_pix_fmt_name(candidate->label), cause.text);
+        if (!i)
+            first = cause;
     }
-    if (ret >= 0)
-        ret = avcodec_open2(context, NULL, &options);
-    av_dict_free(&options);
-    return ret;
+    return report_error(encoder->name, "%s cannot take this %dx%d video (%s); use .mkv%s",
+                        candidates->list[0].encoder->name, request->picture->width,
+                        request->picture->height, first.text,
+                        settings->name ? " without --codec" : "");
+}
+
+static void announce_encoder(const Request *request, const Candidate *choice, bool lossless_source)
+{
+    const MediaCodec *settings = &request->job->codec;
+    const enum AVCodecID source = request->input->decoder->codec_id;
+    const bool expected = settings->name || choice->encoder->id == source ||
+                          container_is_y4m(request->container) ||
+                          candidates_are_images(request->container);
+    MediaLevel level = expected ? MEDIA_DEBUG : MEDIA_NOTICE;
+    const char *remark = choice->lossless ? ", losslessly" : "";
+
+    if (choice->recipe->paletted && source != AV_CODEC_ID_GIF) {
+        level = MEDIA_WARNING;
+        remark = ", which keeps 255 colours a frame; .mkv keeps them all";
+    } else if (lossless_source && !choice->lossless) {
+        const bool asked = settings->name || codec_options_ask_for_loss(settings);
+        level = asked ? MEDIA_NOTICE : MEDIA_WARNING;
+        remark = choice->recipe->lossless
+                     ? ", which is lossy, unlike the source; --lossless avoids that"
+                     : ", which is lossy, unlike the source; .mkv with --lossless avoids that";
+    } else if (choice->lossless && choice->recipe->max_crf && !expected && !settings->lossless) {
+        remark = ", losslessly like the source; --crf makes a smaller file that more players take";
+    }
+    report(level, request->job->output.name, "encoding %dx%d %s with %s%s", choice->picture.width,
+           choice->picture.height, av_get_pix_fmt_name(choice->picture.format),
+           container_is_y4m(request->container) ? "y4m" : choice->encoder->name, remark);
+}
+
+static void announce_conversion(const Request *request, const Candidate *choice)
+{
+    const Picture *from = request->picture, *to = &choice->picture;
+    const char *file = request->job->output.name;
+    const char *label = container_is_y4m(request->container) ? "y4m" : choice->encoder->name;
+    if (choice->recipe->paletted) /* which announce_encoder() has covered */
+        return;
+
+    char purpose[96];
+    if (pixels_model(from->format) == PIXELS_RGB && pixels_model(to->format) == PIXELS_YUV)
+        snprintf(purpose, sizeof(purpose), "%s (matrix %s)", label,
+                 av_color_space_name(to->matrix));
+    else
+        snprintf(purpose, sizeof(purpose), "%s", label);
+    const bool is_float = av_pix_fmt_desc_get(from->format)->flags & AV_PIX_FMT_FLAG_FLOAT;
+    pixels_announce_with_remedy(file, from->format, to->format, purpose,
+                                is_float ? "; .exr images avoid that"
+                                         : "; .mkv with --codec ffv1 avoids that");
+
+    const bool full = to->range == AVCOL_RANGE_JPEG;
+    if (pixels_model(from->format) == PIXELS_YUV && pixels_model(to->format) == PIXELS_YUV &&
+        full != (from->range == AVCOL_RANGE_JPEG))
+        report(full ? MEDIA_NOTICE : MEDIA_WARNING, file, "converting to %s range for %s%s",
+               full ? "full" : "limited", label,
+               full ? "" : ", which loses some levels; .mkv with --codec ffv1 avoids that");
+}
+
+static int adopt(Encoder *encoder, const Request *request, const Candidate *choice)
+{
+    encoder->fixed_rate = has_fixed_rate(request, choice);
+    encoder->holds_gaps = !choice->recipe->fixed_rate && !strcmp(request->container->name, "avi");
+    encoder->source_time_base = request->input->video->time_base;
+    encoder->time_base =
+        encoder->fixed_rate ? av_inv_q(request->input->frame_rate) : encoder->source_time_base;
+    const int ret = frame_times_open(&encoder->times);
+    return ret < 0 ? ret : converter_open(&encoder->converter, &choice->picture);
 }
 
 int encoder_open(Encoder *encoder, const MediaJob *job, const AVOutputFormat *container,
                  const Input *input, const Picture *picture)
 {
+    const Request request = {job, container, input, picture};
     encoder->name = job->output.name;
-    const bool interlaced = compat_field_order(input->first_frame) != AV_FIELD_PROGRESSIVE;
-    const Choice choice = choose(container, picture, interlaced);
-    if (!choice.recipe)
-        return report_error(encoder->name, "no encoder suits %dx%d video in %s; use .mkv",
-                            picture->width, picture->height, container->name);
 
-    AVCodecContext *context = encoder->context = avcodec_alloc_context3(choice.codec);
-    if (!context)
-        return AVERROR(ENOMEM);
-    describe_video(context, input, &choice.picture);
-    encoder->fixed_rate = choice.recipe->fixed_rate || container_has_fixed_rate(container);
-    encoder->source_time_base = input->video->time_base;
-    context->time_base =
-        encoder->fixed_rate ? av_inv_q(input->frame_rate) : input->video->time_base;
-    if (interlaced && choice.recipe->codes_fields)
-        context->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
-    if (container->flags & AVFMT_GLOBALHEADER)
-        context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-
-    const int ret = start_codec(context, choice.recipe, job->threads);
-    if (ret < 0)
-        return report_failure(encoder->name, "cannot start the encoder", ret);
-
-    const char *label = container_is_y4m(container) ? "y4m" : choice.codec->name;
-    const bool usual = container_is_y4m(container) || choice.codec->id == AV_CODEC_ID_H264;
-    report(usual ? MEDIA_DEBUG : MEDIA_NOTICE, encoder->name, "encoding %dx%d %s with %s",
-           picture->width, picture->height, av_get_pix_fmt_name(context->pix_fmt), label);
-    pixels_announce(encoder->name, picture->format, context->pix_fmt, label);
-    return converter_open(&encoder->converter, &choice.picture);
+    Candidates candidates;
+    int ret;
+    if ((ret = candidates_find(&candidates, job, container, input, picture)) >= 0 &&
+        (ret = start_best(encoder, &request, &candidates)) >= 0) {
+        const Candidate *choice = &candidates.list[ret];
+        announce_encoder(&request, choice, candidates.lossless_source);
+        announce_conversion(&request, choice);
+        ret = adopt(encoder, &request, choice);
+    }
+    av_free(candidates.list);
+    return ret;
 }
 
 void encoder_close(Encoder *encoder)
 {
     avcodec_free_context(&encoder->context);
     converter_close(&encoder->converter);
+    frame_times_close(&encoder->times);
 }
 
-/* Numbers the frames from the first one's time, and warns once if that moves any of them. */
-static void fix_rate(Encoder *encoder, AVFrame *frame)
+/* Gives the frame its place at a fixed rate, and warns once if that moves any. */
+static Span take_slot(Encoder *encoder, int64_t pts)
 {
-    const AVRational from = encoder->source_time_base, to = encoder->context->time_base;
-    if (!encoder->frames_sent)
-        encoder->first_pts = frame->pts;
-    const int64_t elapsed = av_sat_sub64(frame->pts, encoder->first_pts);
-    if (av_rescale_q(elapsed, from, to) != encoder->frames_sent && !encoder->retimed) {
+    const AVRational from = encoder->source_time_base, to = encoder->time_base;
+    if (!encoder->next_slot)
+        encoder->first_pts = pts;
+    const int64_t wanted = av_rescale_q(av_sat_sub64(pts, encoder->first_pts), from, to);
+    const int64_t gap = av_sat_sub64(wanted, encoder->next_slot);
+
+    if (encoder->holds_gaps && gap > 0 && gap < MAX_EMPTY_FRAMES) {
+        encoder->next_slot = wanted; /* frames that a capture dropped */
+    } else if (gap && !encoder->retimed) {
         report(MEDIA_WARNING, encoder->name,
                "uneven frame times become a steady %.5g frames a second; .mkv and .mp4 keep them",
-               av_q2d(encoder->context->framerate));
+               1 / av_q2d(to));
         encoder->retimed = true;
     }
-    frame->pts = av_sat_add64(av_rescale_q(encoder->first_pts, from, to), encoder->frames_sent);
-    *compat_frame_duration(frame) = 1;
+    return (Span){av_sat_add64(av_rescale_q(encoder->first_pts, from, to), encoder->next_slot++),
+                  1};
+}
+
+static void check_captions(Encoder *encoder, const AVFrame *frame)
+{
+    if (encoder->dropped_captions || !av_frame_get_side_data(frame, AV_FRAME_DATA_A53_CC) ||
+        encoder_side_data_holds_captions(encoder->context))
+        return;
+    report(MEDIA_WARNING, encoder->name,
+           "dropping the closed captions; --codec h264 in .mkv or .mp4 keeps them");
+    encoder->dropped_captions = true;
 }
 
 int encoder_send(Encoder *encoder, AVFrame *frame)
 {
-    if (frame) {
-        const int ret = converter_apply(&encoder->converter, frame);
-        if (ret < 0)
-            return ret;
-        if (encoder->fixed_rate)
-            fix_rate(encoder, frame);
-        frame->pict_type = AV_PICTURE_TYPE_NONE; /* or the encoder copies the source's choice */
-        frame->quality = encoder->context->global_quality;
-        encoder->last_duration = *compat_frame_duration(frame);
-        encoder->frames_sent++;
-    }
-    return avcodec_send_frame(encoder->context, frame);
+    AVCodecContext *context = encoder->context;
+    if (!frame)
+        return avcodec_send_frame(context, NULL);
+
+    int ret = converter_apply(&encoder->converter, frame);
+    if (ret >= 0 && context->pix_fmt == AV_PIX_FMT_PAL8)
+        ret = palette_apply(frame);
+    if (ret < 0)
+        return ret;
+    frame->format = context->pix_fmt; /* which may be a yuvj twin */
+
+    int64_t *duration = compat_frame_duration(frame);
+    const Span span =
+        encoder->fixed_rate ? take_slot(encoder, frame->pts) : (Span){frame->pts, *duration};
+    if ((frame->pts = frame_times_add(&encoder->times, span)) < 0)
+        return (int)frame->pts;
+    *duration = 1;
+
+    frame->pict_type = AV_PICTURE_TYPE_NONE; /* or the encoder copies the source's choice */
+    frame->quality = context->global_quality;
+    encoder_side_data_remove_stale(frame);
+    check_captions(encoder, frame);
+    return avcodec_send_frame(context, frame);
 }
 
 int encoder_receive(Encoder *encoder, AVPacket *packet)
 {
     const int ret = avcodec_receive_packet(encoder->context, packet);
-    /* Muxers derive durations from timestamps, except at the end, where this one is right. */
-    if (ret >= 0 && !packet->duration)
-        packet->duration = encoder->last_duration;
-    return ret;
+    return ret < 0 ? ret : frame_times_restore(&encoder->times, packet);
 }

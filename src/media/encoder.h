@@ -1,17 +1,22 @@
-/* Chooses a video encoder that keeps the denoiser's work, and feeds it. */
+/* Opens the video encoder that best suits the source, and feeds it. */
 #ifndef SRC_MEDIA_ENCODER_H
 #define SRC_MEDIA_ENCODER_H
 
 #include "src/media/converter.h"
+#include "src/media/frame_times.h"
 #include "src/media/input.h"
 
 typedef struct Encoder {
     const char *name;
     AVCodecContext *context;
+    AVRational time_base; /* of the packets; the context's own only counts frames */
+    bool fixed_rate;
+
     Converter converter;
+    FrameTimes times;
     AVRational source_time_base;
-    bool fixed_rate, retimed;
-    int64_t frames_sent, first_pts, last_duration;
+    bool holds_gaps, retimed, dropped_captions;
+    int64_t first_pts, next_slot; /* at a fixed rate */
 } Encoder;
 
 /* `encoder` starts zeroed, and needs closing even if opening fails. */

@@ -2,6 +2,10 @@ noinst_LTLIBRARIES += libmedia.la
 libmedia_la_CPPFLAGS = $(AM_CPPFLAGS) $(FFMPEG_CFLAGS)
 libmedia_la_LIBADD = $(FFMPEG_LIBS)
 libmedia_la_SOURCES = \
+	src/media/candidates.c \
+	src/media/candidates.h \
+	src/media/codec_options.c \
+	src/media/codec_options.h \
 	src/media/compat.h \
 	src/media/components.c \
 	src/media/components.h \
@@ -15,6 +19,8 @@ libmedia_la_SOURCES = \
 	src/media/demux.h \
 	src/media/encoder.c \
 	src/media/encoder.h \
+	src/media/encoder_side_data.c \
+	src/media/encoder_side_data.h \
 	src/media/extension.c \
 	src/media/file_io.c \
 	src/media/file_io.h \
@@ -24,6 +30,8 @@ libmedia_la_SOURCES = \
 	src/media/formats.h \
 	src/media/frame_pool.c \
 	src/media/frame_pool.h \
+	src/media/frame_times.c \
+	src/media/frame_times.h \
 	src/media/header.c \
 	src/media/header.h \
 	src/media/image_reader.c \
@@ -40,13 +48,19 @@ libmedia_la_SOURCES = \
 	src/media/metadata.h \
 	src/media/output.c \
 	src/media/output.h \
+	src/media/palette.c \
+	src/media/palette.h \
 	src/media/pipeline.c \
 	src/media/pixels.c \
 	src/media/pixels.h \
+	src/media/recipes.c \
+	src/media/recipes.h \
 	src/media/recoder.c \
 	src/media/recoder.h \
 	src/media/recoder_audio.c \
 	src/media/recoder_text.c \
+	src/media/repack.c \
+	src/media/repack.h \
 	src/media/report.c \
 	src/media/report.h \
 	src/media/size_limit.c \

@@ -99,6 +99,9 @@ const char *media_container_named(const char *name);
 /* The extension, without its dot, for what media_container_named() knows. May use `buffer`. */
 const char *media_extension_for(const char *format, char buffer[MEDIA_MAX_EXTENSION]);
 
+/* Reports what is wrong with the settings, as far as can be told without an input. */
+bool media_check_codec(const MediaCodec *codec);
+
 /* Logs the cause of any result but MEDIA_COMPLETE. */
 MediaResult media_run(const MediaJob *job);
 

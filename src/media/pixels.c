@@ -1,8 +1,6 @@
 #include "src/media/pixels.h"
 
-#include <limits.h>
-
-#include <libavutil/avconfig.h>
+#include <libavutil/avstring.h>
 #include <libavutil/common.h>
 #include <libavutil/pixdesc.h>
 
@@ -10,7 +8,7 @@
 #include "src/media/report.h"
 
 enum {
-    MAX_DEPTH = 16,
+    MAX_STANDARD_DEFINITION_HEIGHT = 576,
 };
 
 static const struct {
@@ -21,7 +19,7 @@ static const struct {
     {AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUV444P},
 };
 
-static enum AVPixelFormat plain_format(enum AVPixelFormat format)
+enum AVPixelFormat pixels_plain_twin(enum AVPixelFormat format)
 {
     for (size_t i = 0; i < FF_ARRAY_ELEMS(jpeg_formats); i++)
         if (format == jpeg_formats[i].full_range)
@@ -31,7 +29,7 @@ static enum AVPixelFormat plain_format(enum AVPixelFormat format)
 
 void pixels_normalize(AVFrame *frame)
 {
-    const enum AVPixelFormat plain = plain_format(frame->format);
+    const enum AVPixelFormat plain = pixels_plain_twin(frame->format);
     if (plain != frame->format)
         frame->color_range = AVCOL_RANGE_JPEG;
     frame->format = plain;
@@ -43,113 +41,123 @@ Picture pixels_picture_of(const AVFrame *frame)
                      frame->colorspace, frame->color_range, compat_field_order(frame)};
 }
 
-static bool is_rgb(const AVPixFmtDescriptor *layout)
+PixelModel pixels_model(enum AVPixelFormat format)
 {
-    return layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BAYER);
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
+    if (layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BAYER))
+        return PIXELS_RGB;
+    if (av_strstart(layout->name, "xyz", NULL))
+        return PIXELS_XYZ;
+    return layout->nb_components >= 3 ? PIXELS_YUV : PIXELS_GRAY;
 }
 
-static bool has_colour(const AVPixFmtDescriptor *layout)
+int pixels_depth(enum AVPixelFormat format)
 {
-    return layout->nb_components >= 3 || is_rgb(layout);
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
+    int depth = layout->comp[0].depth;
+    for (int i = 1; i < FFMIN(layout->nb_components, 3); i++)
+        depth = FFMIN(depth, layout->comp[i].depth);
+    return depth;
 }
 
-/* One native-endian integer sample after another, in a plane each for Y, U and V or for gray. */
-static bool is_planar(const AVPixFmtDescriptor *layout)
+bool pixels_same_subsampling(enum AVPixelFormat a, enum AVPixelFormat b)
 {
-    const int depth = layout->comp[0].depth;
-    const uint64_t byte_order = depth > 8 && AV_HAVE_BIGENDIAN ? AV_PIX_FMT_FLAG_BE : 0;
-    if ((layout->flags & ~(uint64_t)AV_PIX_FMT_FLAG_PLANAR) != byte_order || depth < 8 ||
-        depth > MAX_DEPTH)
-        return false;
-    for (int i = 0; i < layout->nb_components; i++) {
-        const AVComponentDescriptor *component = &layout->comp[i];
-        if (component->plane != i || component->shift || component->step != (depth + 7) / 8)
-            return false;
+    const AVPixFmtDescriptor *first = av_pix_fmt_desc_get(a), *second = av_pix_fmt_desc_get(b);
+    return first->log2_chroma_w == second->log2_chroma_w &&
+           first->log2_chroma_h == second->log2_chroma_h;
+}
+
+enum AVColorSpace pixels_matrix(const Picture *picture)
+{
+    if (picture->matrix != AVCOL_SPC_UNSPECIFIED && picture->matrix != AVCOL_SPC_RGB &&
+        picture->matrix != AVCOL_SPC_RESERVED)
+        return picture->matrix;
+    return picture->height > MAX_STANDARD_DEFINITION_HEIGHT ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
+}
+
+Picture pixels_convert(const Picture *source, enum AVPixelFormat format)
+{
+    const PixelModel from = pixels_model(source->format), to = pixels_model(format);
+    Picture result = *source;
+    result.format = format;
+    if (from == to)
+        return result;
+
+    if (to == PIXELS_RGB || to == PIXELS_XYZ) {
+        result.matrix = AVCOL_SPC_RGB;
+        result.range = AVCOL_RANGE_JPEG;
+    } else if (from == PIXELS_RGB || from == PIXELS_XYZ) {
+        result.matrix = pixels_matrix(source);
+        result.range = to == PIXELS_GRAY ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    } else if (source->matrix == AVCOL_SPC_RGB) { /* as gray images are tagged */
+        result.matrix = AVCOL_SPC_UNSPECIFIED;
     }
-    return true;
+    return result;
 }
 
-static bool is_listed(enum AVPixelFormat format, const enum AVPixelFormat *formats)
+unsigned pixels_loss(enum AVPixelFormat from, enum AVPixelFormat to)
 {
-    while (*formats != format && *formats != AV_PIX_FMT_NONE)
-        formats++;
-    return *formats == format;
+    const AVPixFmtDescriptor *before = av_pix_fmt_desc_get(from), *after = av_pix_fmt_desc_get(to);
+    const bool paletted = before->flags & AV_PIX_FMT_FLAG_PAL; /* its flags claim alpha always */
+    unsigned loss = 0;
+    if (before->flags & ~after->flags & AV_PIX_FMT_FLAG_ALPHA && !paletted)
+        loss |= PIXELS_LOSE_ALPHA;
+    if (pixels_depth(to) < pixels_depth(from) ||
+        before->flags & ~after->flags & AV_PIX_FMT_FLAG_FLOAT)
+        loss |= PIXELS_LOSE_DEPTH;
+    if (pixels_model(from) == PIXELS_GRAY)
+        return loss;
+
+    if (pixels_model(to) != pixels_model(from))
+        loss |= pixels_model(to) == PIXELS_GRAY ? PIXELS_LOSE_COLOUR : PIXELS_LOSE_MODEL;
+    if (after->log2_chroma_w > before->log2_chroma_w ||
+        after->log2_chroma_h > before->log2_chroma_h)
+        loss |= PIXELS_LOSE_CHROMA;
+    return loss;
 }
 
 /* Any shortfall costs more than any excess. */
-static int mismatch(int wanted, int offered)
+static int shortfall_or_excess(int wanted, int offered)
 {
     return offered < wanted ? 32 * (wanted - offered) : offered - wanted;
 }
 
-static int distance(const AVPixFmtDescriptor *from, const AVPixFmtDescriptor *to)
+int pixels_distance(enum AVPixelFormat from, enum AVPixelFormat to)
 {
-    const int depth = mismatch(from->comp[0].depth, to->comp[0].depth);
-    if (has_colour(from) && !has_colour(to))
-        return INT_MAX;
-    if (!has_colour(from)) /* 4:2:0 is the cheapest stand-in for gray that plays everywhere */
-        return 4 * depth +
-               (has_colour(to) ? 1 + (to->log2_chroma_w != 1 || to->log2_chroma_h != 1) : 0);
-    return depth + mismatch(to->log2_chroma_w, from->log2_chroma_w) +
-           mismatch(to->log2_chroma_h, from->log2_chroma_h);
+    if (from == to)
+        return 0;
+    const AVPixFmtDescriptor *before = av_pix_fmt_desc_get(from), *after = av_pix_fmt_desc_get(to);
+    const int distance = 1 + 4 * shortfall_or_excess(pixels_depth(from), pixels_depth(to)) +
+                         (pixels_model(from) != pixels_model(to)) +
+                         !!((before->flags ^ after->flags) & AV_PIX_FMT_FLAG_ALPHA);
+    /* 4:2:0 is the cheapest stand-in for gray that plays everywhere. */
+    if (pixels_model(from) == PIXELS_GRAY && pixels_model(to) != PIXELS_GRAY)
+        return distance + 1 + !pixels_same_subsampling(to, AV_PIX_FMT_YUV420P);
+    return distance + shortfall_or_excess(after->log2_chroma_w, before->log2_chroma_w) +
+           shortfall_or_excess(after->log2_chroma_h, before->log2_chroma_h);
 }
 
-Picture pixels_nearest_planar(const Picture *source, const enum AVPixelFormat *formats)
+void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
+                                 const char *purpose, const char *remedy)
 {
-    const AVPixFmtDescriptor *from = av_pix_fmt_desc_get(source->format);
-    Picture nearest = *source;
-    nearest.format = AV_PIX_FMT_NONE;
-    int least = INT_MAX;
+    static const char *const names[] = {"chroma resolution", "bit depth", "exact colour values",
+                                        "transparency", "colour"};
+    if (from == to)
+        return;
 
-    for (const AVPixFmtDescriptor *to = NULL; (to = av_pix_fmt_desc_next(to));) {
-        const enum AVPixelFormat format = av_pix_fmt_desc_get_id(to);
-        if (is_planar(to) && format == plain_format(format) &&
-            (!formats || is_listed(format, formats)) && distance(from, to) < least) {
-            least = distance(from, to);
-            nearest.format = format;
-        }
+    const unsigned loss = pixels_loss(from, to);
+    char losses[128] = "";
+    for (unsigned i = 0; i < FF_ARRAY_ELEMS(names); i++) {
+        const char *joint = !losses[0] ? ", which loses " : loss >> (i + 1) ? ", " : " and ";
+        if (loss >> i & 1)
+            av_strlcatf(losses, sizeof(losses), "%s%s", joint, names[i]);
     }
-    if (is_rgb(from)) {
-        nearest.matrix = AVCOL_SPC_BT709;
-        nearest.range = AVCOL_RANGE_JPEG;
-    }
-    return nearest;
-}
-
-const char *pixels_loss(enum AVPixelFormat from, enum AVPixelFormat to)
-{
-    const AVPixFmtDescriptor *before = av_pix_fmt_desc_get(from);
-    const AVPixFmtDescriptor *after = av_pix_fmt_desc_get(to);
-    if (before->flags & AV_PIX_FMT_FLAG_ALPHA)
-        return "transparency";
-    if (after->comp[0].depth < before->comp[0].depth)
-        return "bit depth";
-    if (has_colour(before) && (after->log2_chroma_w > before->log2_chroma_w ||
-                               after->log2_chroma_h > before->log2_chroma_h))
-        return "chroma resolution";
-    return is_rgb(before) ? "exact RGB values" : NULL;
+    report(loss ? MEDIA_WARNING : MEDIA_NOTICE, file, "converting %s to %s for %s%s%s",
+           av_get_pix_fmt_name(from), av_get_pix_fmt_name(to), purpose, losses, loss ? remedy : "");
 }
 
 void pixels_announce(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
                      const char *purpose)
 {
-    if (from == to)
-        return;
-    const char *loss = pixels_loss(from, to);
-    report(loss ? MEDIA_WARNING : MEDIA_NOTICE, file, "converting %s to %s for %s%s%s",
-           av_get_pix_fmt_name(from), av_get_pix_fmt_name(to), purpose,
-           loss ? ", which loses " : "", loss ? loss : "");
-}
-
-avd_format pixels_denoiser_format(const Picture *picture)
-{
-    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(picture->format);
-    avd_format format = AVD_FORMAT_INIT;
-    format.width = picture->width;
-    format.height = picture->height;
-    format.color = has_colour(layout) ? AVD_COLOR_YUV : AVD_COLOR_GRAY;
-    format.depth = layout->comp[0].depth;
-    format.chroma_shift_x = layout->log2_chroma_w;
-    format.chroma_shift_y = layout->log2_chroma_h;
-    return format;
+    pixels_announce_with_remedy(file, from, to, purpose, "");
 }

@@ -1,4 +1,4 @@
-/* Pixel formats: which the denoiser takes, and what to use in place of one that will not do. */
+/* Pixel formats: what they hold, and what is lost between one and another. */
 #ifndef SRC_MEDIA_PIXELS_H
 #define SRC_MEDIA_PIXELS_H
 
@@ -22,20 +22,49 @@ Picture pixels_picture_of(const AVFrame *frame);
 /* Relabels the old yuvj formats as their plain twins at full range. */
 void pixels_normalize(AVFrame *frame);
 
-/*
- * `source` in the nearest planar YUV or gray format among `formats`, which ends with
- * AV_PIX_FMT_NONE or is NULL for all. The format is AV_PIX_FMT_NONE if there is none.
- */
-Picture pixels_nearest_planar(const Picture *source, const enum AVPixelFormat *formats);
+/* `format` itself, unless it is a yuvj format. */
+enum AVPixelFormat pixels_plain_twin(enum AVPixelFormat format);
 
-/* What a conversion loses, such as "bit depth", or NULL if nothing. */
-const char *pixels_loss(enum AVPixelFormat from, enum AVPixelFormat to);
+typedef enum PixelModel {
+    PIXELS_GRAY,
+    PIXELS_YUV,
+    PIXELS_RGB,
+    PIXELS_XYZ,
+} PixelModel;
+
+PixelModel pixels_model(enum AVPixelFormat format);
+
+/* The bits of the shallowest component. */
+int pixels_depth(enum AVPixelFormat format);
+
+bool pixels_same_subsampling(enum AVPixelFormat a, enum AVPixelFormat b);
+
+/* The picture's YUV matrix or, if it names none, the one that players assume at its size. */
+enum AVColorSpace pixels_matrix(const Picture *picture);
+
+/* `source` in another format, with the matrix and range that are usual after that conversion. */
+Picture pixels_convert(const Picture *source, enum AVPixelFormat format);
+
+/* From the mildest to the worst. */
+enum {
+    PIXELS_LOSE_CHROMA = 1 << 0,
+    PIXELS_LOSE_DEPTH = 1 << 1,
+    PIXELS_LOSE_MODEL = 1 << 2,
+    PIXELS_LOSE_ALPHA = 1 << 3,
+    PIXELS_LOSE_COLOUR = 1 << 4,
+};
+
+unsigned pixels_loss(enum AVPixelFormat from, enum AVPixelFormat to);
+
+/* Ranks formats that lose the same: 0 for `from` itself, and more the less alike they are. */
+int pixels_distance(enum AVPixelFormat from, enum AVPixelFormat to);
 
 /* Tells the user of a conversion, if the formats differ. */
 void pixels_announce(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
                      const char *purpose);
 
-/* For a result of pixels_nearest_planar(). */
-avd_format pixels_denoiser_format(const Picture *picture);
+/* The same, and `remedy` ends the line if the conversion loses anything. */
+void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
+                                 const char *purpose, const char *remedy);
 
 #endif

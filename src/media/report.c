@@ -7,6 +7,7 @@
 #include <libavutil/avstring.h>
 
 #include "src/media/size_limit.h"
+#include "src/media/recipes.h"
 
 enum {
     MAX_LINE = 512,
@@ -89,4 +90,5 @@ void media_init(MediaLog *log)
 {
     sink = log;
     av_log_set_callback(log_from_libav);
+    recipes_silence_libraries();
 }

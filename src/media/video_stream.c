@@ -88,7 +88,7 @@ int video_stream_add(const Layout *layout)
         (ret = metadata_label_stream(stream, source, true)) < 0 ||
         (ret = copy_side_data(stream, layout->input)) < 0)
         return ret;
-    stream->time_base = route->source_time_base = context->time_base;
+    stream->time_base = route->source_time_base = layout->encoder->time_base;
     stream->sample_aspect_ratio = context->sample_aspect_ratio;
     if (layout->encoder->fixed_rate || !stream->avg_frame_rate.num)
         stream->avg_frame_rate = context->framerate;

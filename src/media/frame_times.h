@@ -1,0 +1,28 @@
+/*
+ * Encoders see frames numbered from 0 at a steady rate, which all of them can take. This
+ * gives their packets the true times back.
+ */
+#ifndef SRC_MEDIA_FRAME_TIMES_H
+#define SRC_MEDIA_FRAME_TIMES_H
+
+#include <libavcodec/packet.h>
+#include <libavutil/fifo.h>
+
+typedef struct Span {
+    int64_t start, duration;
+} Span;
+
+typedef struct FrameTimes {
+    AVFifo *spans;  /* of the frames that a packet may yet refer to */
+    int64_t oldest; /* the number of the first of them */
+} FrameTimes;
+
+int frame_times_open(FrameTimes *times);
+void frame_times_close(FrameTimes *times);
+
+/* Returns the frame's number, or an error. */
+int64_t frame_times_add(FrameTimes *times, Span span);
+
+int frame_times_restore(FrameTimes *times, AVPacket *packet);
+
+#endif
