@@ -8,6 +8,8 @@ from harness import (NOISE, TONE, TestCase, ffmpeg, frame_times, main, make_nois
 
 VARIABLE_RATE = (r"-vf settb=1/1000,setpts=if(lt(N\,6)\,N*17\,N*67-300) -fps_mode passthrough "
                  "-enc_time_base:v 1/1000")
+CUES = ("1\n00:00:00,100 --> 00:00:00,200\nHello <i>there</i>\n\n"
+        "2\n00:00:00,300 --> 00:00:00,450\nTwo\nlines\n")
 
 
 def packets(name: str, streams: str) -> list[tuple[str, str]]:
@@ -17,6 +19,27 @@ def packets(name: str, streams: str) -> list[tuple[str, str]]:
 
 def video(name: str) -> Any:
     return probe(name)["streams"][0]
+
+
+def audio_lead(name: str) -> float:
+    return frame_times(name)[0] - float(packets(name, "a")[0][0])
+
+
+def samples(name: str) -> bytes:
+    return ffmpeg(f"-i {name} -map 0:a -f s32le -")
+
+
+def all_tags(name: str) -> set[tuple[str, str]]:
+    found = probe(name)
+    return {(key.lower(), value) for holder in [found["format"], *found["streams"]]
+            for key, value in holder.get("tags", {}).items()}
+
+
+def hdr10_plus_unit() -> bytes:
+    """An HEVC SEI message: one window, every brightness field all ones, and no tables."""
+    bits = "01" + "1" * 27 + "0" + "1" * 68 + "0000" + "1" * 10 + "000" + "0" * 5
+    payload = bytes.fromhex("b5003c00010401") + int(bits, 2).to_bytes(len(bits) // 8, "big")
+    return bytes.fromhex("0000014e0104") + bytes([len(payload)]) + payload + b"\x80"
 
 
 class Containers(TestCase):
@@ -139,10 +162,179 @@ class Containers(TestCase):
                 self.assertEqual(video(name)["codec_name"], codec)
                 self.assertEqual(len(pixels(name)), len(pixels("in.nut")))
 
-    def test_matroska_comes_through_a_pipe(self) -> None:
-        make_noisy("in.mkv")
-        self.assertTrue(self.denoise("-", "-", input=Path("in.mkv").read_bytes()).stdout
-                        == self.denoise("in.mkv", "-").stdout)
+    def test_a_broadcast_keeps_its_clock_programs_and_ids(self) -> None:
+        make_noisy("in.ts", options=f"{TONE} -c:v libx264 -c:a mp2 -output_ts_offset 3600 "
+                   "-streamid 0:601 -streamid 1:650 -program program_num=7:title=News:st=0:st=1")
+        self.denoise("in.ts", "out.ts")
+        self.assertEqual(frame_times("out.ts"), frame_times("in.ts"))
+        program, = probe("out.ts", "-show_programs")["programs"]
+        self.assertEqual((program["program_num"], program["tags"]["service_name"]), (7, "News"))
+        self.assertEqual([int(stream["id"], 16) for stream in program["streams"]], [601, 650])
+
+        for name in ["out.mkv", "out.mp4"]:
+            self.denoise("in.ts", name)
+            self.assertEqual(float(packets(name, "a")[0][0]), 0)
+            self.assertAlmostEqual(audio_lead(name), audio_lead("in.ts"), delta=0.001)
+
+    def test_an_edit_list_hides_the_same_sound(self) -> None:
+        make_noisy("whole.mp4", frames=25, options="-f lavfi -i sine=r=48000:d=1 -c:a aac")
+        ffmpeg("-ss 0.4 -i whole.mp4 -c copy in.mp4")
+        self.denoise("in.mp4", "out.mp4")
+        self.assertEqual(frame_times("out.mp4"), frame_times("in.mp4"))
+        self.assertTrue(samples("out.mp4") == samples("in.mp4"))
+
+        self.denoise("in.mp4", "out.mkv")
+        shift = frame_times("out.mkv")[0]
+        self.assertLess(shift, 0.07)
+        for (new_time, new), (old_time, old) in zip(packets("out.mkv", "a")[::-1],
+                                                    packets("in.mp4", "a")[::-1]):
+            self.assertEqual(new, old)
+            self.assertAlmostEqual(float(new_time) - shift, float(old_time), delta=0.001)
+
+    def test_opus_priming_moves_nothing(self) -> None:
+        self.need_encoder("libopus")
+        make_noisy("in.mkv", options=f"{TONE} -c:a libopus -avoid_negative_ts disabled")
+        self.denoise("in.mkv", "out.mkv")
+        self.assertEqual(frame_times("out.mkv"), frame_times("in.mkv"))
+        self.assertEqual(packets("out.mkv", "a"), packets("in.mkv", "a"))
+
+    def test_lossless_audio_is_converted_sample_for_sample(self) -> None:
+        for source, codec, result in [
+                ("a.mov", "pcm_s24be", "a.mp4"), ("b.mkv", "flac", "b.mov"),
+                ("c.vob", "pcm_dvd", "c.mkv"), ("d.mov", "pcm_s16be", "d.avi"),
+                ("e.avi", "pcm_u8", "e.mp4"), ("f.mkv", "wavpack -sample_fmt s16p", "f.mp4"),
+                ("g.mov", "pcm_s16le", "g.vob"), ("h.mov", "pcm_s16be", "h.m2ts")]:
+            with self.subTest(f"{codec} in {result}"):
+                make_noisy(source, frames=2, options=f"{TONE} -c:v mpeg2video -ac 2 -c:a {codec}")
+                self.assertNotIn(b"dropping", self.denoise(source, result).stderr)
+                self.assertGreater(len(samples(source)), 20000 * 8)
+                self.assertTrue(samples(result) == samples(source))
+
+    def test_text_subtitles_are_converted(self) -> None:
+        self.need_encoder("libvpx-vp9")
+        Path("text.srt").write_text(CUES)
+        make_noisy("0.mkv", options="-i text.srt -c:s srt -metadata:s:s language=fra")
+        for source, result, codec in [("0.mkv", "1.mp4", "mov_text"), ("1.mp4", "2.mkv", "subrip"),
+                                      ("1.mp4", "3.webm", "webvtt"),
+                                      ("3.webm", "4.mov", "mov_text")]:
+            self.assertNotIn(b"dropping", self.denoise(source, result).stderr)
+            stream = probe(result)["streams"][1]
+            self.assertEqual((stream["codec_name"], stream["tags"]["language"]), (codec, "fra"))
+            self.assertEqual(ffmpeg(f"-i {result} -f srt -").decode().split(), CUES.split())
+
+    def test_lost_styling_is_named(self) -> None:
+        Path("text.srt").write_text(CUES)
+        make_noisy("in.mkv", options="-i text.srt -c:s ass")
+        self.assert_one_line(self.denoise("-q", "in.mkv", "out.mp4"),
+                             r"out.mp4: dropping the subtitle styling of stream 1.*\.mkv keeps it")
+
+    def test_a_muxers_own_limits_drop_a_stream_and_not_the_run(self) -> None:
+        make_noisy("in.mkv", options=f"{TONE} -map 0 -map 1 -map 1 -c:a aac")
+        result = self.denoise("-q", "in.mkv", "out.flv")
+        if len(probe("out.flv")["streams"]) == 3:
+            self.skipTest("this FFmpeg writes FLV with several audio tracks")
+        self.assert_one_line(result, r"out.flv: dropping stream 2 \(audio, aac\)")
+
+    def test_a_second_video_is_copied(self) -> None:
+        make_noisy("in.mkv", options="-map 0 -map 0 -c:v libx264 -bf 0")
+        for name in ["out.mp4", "out.ts", "out.avi"]:
+            self.denoise("in.mkv", name)
+            self.assertTrue(ffmpeg(f"-i {name} -map 0:1 -fps_mode passthrough -f rawvideo -")
+                            == ffmpeg("-i in.mkv -map 0:1 -f rawvideo -"), name)
+
+    def test_cover_art_goes_to_matroska_and_back(self) -> None:
+        make_noisy("cover.jpg", frames=1)
+        make_noisy("in.mp4", options="-i cover.jpg -map 0 -map 1 -c:v:1 copy "
+                   "-disposition:v:1 attached_pic")
+        for source, result in [("in.mp4", "out.mkv"), ("out.mkv", "out.mp4")]:
+            self.assertEqual(self.denoise("-q", source, result).stderr, b"")
+            self.assertTrue(probe(result)["streams"][1]["disposition"]["attached_pic"])
+            self.assertIn(Path("cover.jpg").read_bytes(), Path(result).read_bytes())
+
+    def test_timecode_and_reel_travel_between_containers(self) -> None:
+        make_noisy("0.mov", options="-timecode 10:20:30:04 -metadata:s:v reel_name=A001")
+        for source, result in [("0.mov", "1.mxf"), ("1.mxf", "2.mkv"), ("2.mkv", "3.mov")]:
+            self.denoise(source, result)
+            self.assertLessEqual({("timecode", "10:20:30:04"), ("reel_name", "A001")},
+                                 all_tags(result), result)
+        self.assertRegex(self.denoise("0.mov", "out.ts").stderr, b"the timecode.*\n.*the reel name")
+
+    def test_free_form_tags_are_kept_or_named(self) -> None:
+        make_noisy("in.mkv", options="-metadata title=Holiday -metadata director=Ann")
+        self.denoise("in.mkv", "out.mp4")
+        self.assertLessEqual({("title", "Holiday"), ("director", "Ann")}, all_tags("out.mp4"))
+        self.assert_one_line(self.denoise("-q", "in.mkv", "out.avi"),
+                             r"out.avi: dropping tags .*\(DIRECTOR\)")
+
+    def test_a_flip_is_kept_or_named(self) -> None:
+        make_noisy("flat.mp4")
+        file = bytearray(Path("flat.mp4").read_bytes())
+        matrix = file.rindex(b"tkhd") + 44
+        file[matrix + 16:matrix + 20] = b"\xff\xff\0\0"
+        Path("in.mp4").write_bytes(file)
+        self.denoise("in.mp4", "out.mp4")
+        self.assertEqual(video("out.mp4")["side_data_list"], video("in.mp4")["side_data_list"])
+        self.assert_one_line(self.denoise("-q", "in.mp4", "out.ts"), "out.ts: .* or flip")
+
+    def test_dynamic_hdr_is_named_when_it_comes_late(self) -> None:
+        self.need_encoder("libx265")
+        make_noisy("plain.hevc", frames=4, options="-x265-params log-level=none:bframes=0")
+        stream = Path("plain.hevc").read_bytes()
+        last_frame = stream.rindex(b"\0\0\1")
+        Path("in.hevc").write_bytes(stream[:last_frame] + hdr10_plus_unit() + stream[last_frame:])
+        self.assert_one_line(self.denoise("-q", "in.hevc", "out.y4m"),
+                             r"out.y4m: dropping the HDR10\+ data")
+
+    def test_an_offset_that_avi_cannot_hold_is_named(self) -> None:
+        ffmpeg(f"-itsoffset 0.32 {picture()},{NOISE} {TONE} -c:v ffv1 -c:a pcm_s16le in.mkv")
+        self.assert_one_line(self.denoise("-q", "in.mkv", "out.avi"),
+                             "out.avi: dropping the 320 ms")
+
+
+class Interleaving(TestCase):
+    def assert_in_order(self, name: str) -> None:
+        found = probe(name, "-show_entries packet=pos,pts_time")["packets"]
+        found.sort(key=lambda packet: int(packet["pos"]))
+        times = [float(packet["pts_time"]) for packet in found]
+        self.assertEqual(times, sorted(times))
+
+    def test_a_slideshow_stays_beside_its_sound(self) -> None:
+        make_noisy("in.mkv", options="-f lavfi -i sine=r=8000:d=120 -vf setpts=N*10/TB "
+                   "-fps_mode passthrough -c:v ffv1 -c:a pcm_s16le")
+        self.denoise("in.mkv", "out.nut")
+        self.assert_in_order("out.nut")
+        self.assertEqual(frame_times("out.nut"), frame_times("in.mkv"))
+
+    def test_audio_far_from_the_video(self) -> None:
+        for video_start, audio_start in [(0, 600), (600, 0)]:
+            ffmpeg(f"-y -itsoffset {video_start} {picture()},{NOISE} -itsoffset {audio_start} "
+                   f"{TONE} -c:v ffv1 -c:a pcm_s16le in.mkv")
+            self.denoise("-y", "in.mkv", "out.mkv")
+            self.assert_in_order("out.mkv")
+            self.assertEqual(audio_lead("out.mkv"), video_start - audio_start)
+
+
+class Images(TestCase):
+    def test_a_still_is_one_image(self) -> None:
+        make_noisy("in.png", frames=1)
+        for name, codec in [("out.png", "png"), ("out.jpg", "mjpeg"), ("out.tif", "tiff")]:
+            self.denoise("in.png", name)
+            self.assertEqual(video(name)["codec_name"], codec)
+            self.assertEqual(len(frame_times(name)), 1)
+
+    def test_many_frames_need_a_pattern(self) -> None:
+        make_noisy("in.y4m", frames=3)
+        self.assert_refused(1, "out.png: an image holds one frame.*%04d", "-q", "in.y4m", "out.png")
+        self.denoise("in.y4m", "out%02d.png")
+        self.assertEqual(sorted(path.name for path in Path().glob("out*")),
+                         ["out01.png", "out02.png", "out03.png"])
+
+    def test_a_sequence_keeps_its_numbers(self) -> None:
+        make_noisy("in%d.png", frames=2, options="-start_number 99")
+        self.denoise("in%d.png", "out%04d.png")
+        self.assertEqual(sorted(path.name for path in Path().glob("out*")),
+                         ["out0099.png", "out0100.png"])
+        self.assertEqual(len(pixels("out0100.png")), len(pixels("in100.png")))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from harness import PROGRAM, TestCase, main, make_noisy
+from harness import PROGRAM, TestCase, ffmpeg, main, make_noisy, probe
+
+
+def clock(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
 class Memory(TestCase):
@@ -29,6 +33,33 @@ class Memory(TestCase):
         for name, seconds in [("short.mkv", 6), ("long.mkv", 60)]:
             make_noisy(name, "64x48", 25 * seconds, f"-f lavfi -i sine=r=48000:d={seconds} "
                        "-c:v ffv1 -c:a pcm_s16le -ac 2")
+        self.assertLess(self.peak_kib("long.mkv", "out.mkv"),
+                        1.05 * self.peak_kib("short.mkv", "out.mkv"))
+
+    def test_many_frames_with_sparse_subtitles(self) -> None:
+        frames = 100_000 if os.environ.get("AVD_TEST_FULL") == "1" else 10_000
+        make_noisy("second.mkv", "16x16", 25, "-c:v ffv1")
+        for name, seconds in [("short.mkv", frames // 250), ("long.mkv", frames // 25)]:
+            Path("text.srt").write_text("".join(
+                f"{number}\n{clock(start)},500 --> {clock(start)},900\nHello\n\n"
+                for number, start in enumerate([0, seconds // 2, seconds - 1], 1)))
+            ffmpeg(f"-stream_loop {seconds - 1} -i second.mkv -i text.srt -c copy "
+                   f"-max_interleave_delta 0 {name}")
+        # A Matroska index takes some tens of bytes for each key frame, in reader and writer.
+        self.assertLess(self.peak_kib("long.mkv", "out.mkv") - 0.1 * frames,
+                        1.05 * self.peak_kib("short.mkv", "short-out.mkv"))
+
+        packets = probe("out.mkv", "-show_entries packet=stream_index,pts_time")["packets"]
+        cues = [i for i, packet in enumerate(packets) if packet["stream_index"] == 1]
+        self.assertEqual((len(packets), len(cues)), (frames + 3, 3))
+        for i in cues:
+            self.assertAlmostEqual(float(packets[i]["pts_time"]),
+                                   float(packets[i - 1]["pts_time"]), delta=0.5)
+
+    def test_audio_that_long_outlasts_the_video(self) -> None:
+        for name, seconds in [("short.mkv", 30), ("long.mkv", 90)]:  # 3 MB a second
+            make_noisy(name, options=f"-f lavfi -i anullsrc=r=192000:d={seconds} "
+                       "-c:v ffv1 -c:a pcm_f64le")
         self.assertLess(self.peak_kib("long.mkv", "out.mkv"),
                         1.05 * self.peak_kib("short.mkv", "out.mkv"))
 

@@ -1,0 +1,75 @@
+"""Containers on standard input and output, and the encoders that people put after the program."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import (NOISE, PROGRAM, TIMEOUT, TONE, TestCase, ffmpeg, frame_times, main, make_noisy,
+                     picture, pixels, probe)
+
+
+class Pipes(TestCase):
+    def run_pipeline(self, pixel_format: str, encoder: str) -> None:
+        program = encoder.split()[0]
+        if not shutil.which(program):
+            self.skipTest(f"{program} is not installed")
+        source = (f"ffmpeg -v error {picture('128x96')},{NOISE} -pix_fmt {pixel_format} "
+                  "-strict -1 -f yuv4mpegpipe -")
+        result = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", f'{source} | "$0" - - | {encoder}', PROGRAM],
+            stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, timeout=TIMEOUT)
+        self.assertEqual(result.returncode, 0, result.stderr.decode())
+        self.assertNotIn(b"avdenoise:", result.stderr)
+
+        stream, = probe(encoder.split()[-1], "-count_frames -show_streams")["streams"]
+        self.assertEqual((stream["width"], stream["pix_fmt"], stream["nb_read_frames"]),
+                         (128, pixel_format, "12"))
+
+    def test_x264_reads_the_default_output(self) -> None:
+        self.run_pipeline("yuv420p", "x264 --demuxer y4m - -o out.264")
+
+    def test_svt_av1_reads_ten_bits(self) -> None:
+        self.run_pipeline("yuv420p10le", "SvtAv1EncApp --preset 12 -i stdin -b out.ivf")
+
+    def test_y4m_keeps_its_header(self) -> None:
+        frames = (b"FRAME\n" + bytes(range(96)) * 4) * 2
+        fields = b"W16 H16 F30000:1001 It A16:11 C420paldv XCOLORRANGE=FULL"
+        result = self.denoise("-", "-", input=b"YUV4MPEG2 " + fields + b"\n" + frames)
+        self.assertLessEqual(set(fields.split()), set(result.stdout.partition(b"\n")[0].split()))
+
+    def test_matroska_comes_through_a_pipe(self) -> None:
+        make_noisy("in.mkv")
+        self.assertTrue(self.denoise("-", "-", input=Path("in.mkv").read_bytes()).stdout
+                        == self.denoise("in.mkv", "-").stdout)
+
+    def test_streamable_containers_carry_sound(self) -> None:
+        self.need_encoder("libx264")
+        make_noisy("in.ts", options=f"{TONE} -c:v libx264 -c:a aac")
+        self.denoise("in.ts", "file.mkv")
+        for container in ["mkv", "nut", "ts", "mp4", "mov"]:
+            with self.subTest(container):
+                result = self.denoise("-q", "--format", container, "-", "-",
+                                      input=Path("in.ts").read_bytes())
+                self.assertEqual(result.stderr, b"")
+                name = f"piped.{container}"
+                Path(name).write_bytes(result.stdout)
+                self.assertTrue(pixels(name) == pixels("file.mkv"))
+                self.assertTrue(ffmpeg(f"-i {name} -f s16le -") == ffmpeg("-i in.ts -f s16le -"))
+                lead = frame_times(name)[0] - float(probe(name)["streams"][1]["start_time"])
+                self.assertAlmostEqual(lead, 1024 / 48000, delta=0.001)
+
+    def test_a_container_that_seeks_is_refused(self) -> None:
+        make_noisy("in.y4m")
+        for container in ["avi", "mxf"]:
+            self.assert_refused(1, f".*{container} cannot be written to a pipe.*--format mkv",
+                                "--format", container, "in.y4m", "-")
+        self.denoise("--format", "avi", "in.y4m", "/dev/null")
+
+    def test_muxers_that_open_their_own_files_are_refused(self) -> None:
+        make_noisy("in.y4m")
+        for container in ["hls", "dash", "segment", "rtp", "tee"]:
+            self.assert_refused(2, f".*{container}", "--format", container, "in.y4m", "out")
+
+
+if __name__ == "__main__":
+    main()
