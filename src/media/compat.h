@@ -8,8 +8,9 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
-#define COMPAT_MATROSKA_HOLDS_PRIMING (LIBAVFORMAT_VERSION_MAJOR >= 60) /* of any codec but Opus   \
-                                                                         */
+/* Before, the muxer declared a delay only for Opus, and left the times to its caller. */
+#define COMPAT_MATROSKA_ADDS_CODEC_DELAY (LIBAVFORMAT_VERSION_MAJOR >= 60)
+
 #define COMPAT_MATROSKA_HOLDS_ROTATION (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
 
 #if LIBAVFORMAT_VERSION_MAJOR >= 61
@@ -102,6 +103,16 @@ static inline const AVPacketSideData *compat_side_data(const AVStream *stream, i
 #else
     return index < stream->nb_side_data ? &stream->side_data[index] : NULL;
 #endif
+}
+
+static inline const AVPacketSideData *compat_find_side_data(const AVStream *stream,
+                                                            enum AVPacketSideDataType type)
+{
+    const AVPacketSideData *data;
+    for (int i = 0; (data = compat_side_data(stream, i)); i++)
+        if (data->type == type)
+            break;
+    return data;
 }
 
 /* Replaces any side data of the same type. */

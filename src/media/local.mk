@@ -22,6 +22,8 @@ libmedia_la_SOURCES = \
 	src/media/encoder_side_data.c \
 	src/media/encoder_side_data.h \
 	src/media/extension.c \
+	src/media/exif.c \
+	src/media/exif.h \
 	src/media/file_io.c \
 	src/media/file_io.h \
 	src/media/filter.c \

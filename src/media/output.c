@@ -1,5 +1,6 @@
 #include "src/media/output.h"
 
+#include "src/media/exif.h"
 #include "src/media/file_io.h"
 #include "src/media/header.h"
 #include "src/media/images.h"
@@ -134,7 +135,7 @@ static int write_waiting(Output *output, bool all)
         AVPacket *packet = interleaver_take(&output->interleaver);
         if (!packet)
             break;
-        timeline_apply(&output->timeline, packet, muxer->streams[packet->stream_index]->time_base);
+        timeline_apply(&output->timeline, muxer, packet);
         report_take_complaint();
         ret = check_write(output, container_orders_packets_itself(muxer->oformat)
                                       ? av_interleaved_write_frame(muxer, packet)
@@ -172,15 +173,22 @@ int output_expect_frame(Output *output, const AVFrame *frame)
     return 0;
 }
 
+static int write_encoded(Output *output, AVPacket *packet)
+{
+    const int ret = exif_add_orientation(output->muxer->oformat, output->video->stream, packet);
+    if (ret < 0)
+        return ret;
+    if (output->sequence)
+        return images_write(output->sequence, output->next_number++, output->muxer, packet);
+    return mux(output, output->video, packet);
+}
+
 int output_write_frame(Output *output, AVFrame *frame)
 {
     AVPacket *packet = output->encoded;
     int ret = encoder_send(&output->encoder, frame);
     while (ret >= 0 && (ret = encoder_receive(&output->encoder, packet)) >= 0) {
-        if (output->sequence)
-            ret = images_write(output->sequence, output->next_number++, output->muxer, packet);
-        else
-            ret = mux(output, output->video, packet);
+        ret = write_encoded(output, packet);
         av_packet_unref(packet);
     }
     if (ret == AVERROR(EAGAIN) || ret == AVERROR_EOF)

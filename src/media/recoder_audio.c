@@ -20,7 +20,7 @@ static bool decodes_exactly(enum AVCodecID codec)
     const AVCodecDescriptor *descriptor = avcodec_descriptor_get(codec);
     if (!descriptor || codec == AV_CODEC_ID_TRUEHD) /* decoding drops its Atmos objects */
         return false;
-    return av_get_exact_bits_per_sample(codec) > 0 ||
+    return av_get_exact_bits_per_sample(codec) > 0 || codec == AV_CODEC_ID_WAVPACK ||
            (descriptor->props & (AV_CODEC_PROP_LOSSLESS | AV_CODEC_PROP_LOSSY)) ==
                AV_CODEC_PROP_LOSSLESS;
 }

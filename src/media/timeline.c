@@ -7,6 +7,7 @@ enum {
     /* MPEG systems send each packet up to this long before its time, on a clock that starts at 0.
      */
     TRANSPORT_LEAD = 7 * AV_TIME_BASE / 10,
+    OPUS_SAMPLE_RATE = 48000,
 };
 
 void timeline_prepare(Timeline *timeline, AVFormatContext *muxer, const AVFormatContext *demuxer)
@@ -25,20 +26,27 @@ static int64_t microseconds(int64_t time, const AVStream *stream)
     return av_rescale_q(time, stream->time_base, AV_TIME_BASE_Q);
 }
 
+/* Matroska stores this once, and readers subtract it from each of the stream's times. */
+static int64_t codec_delay(const AVOutputFormat *container, const AVStream *stream)
+{
+    const AVCodecParameters *audio = stream->codecpar;
+    if (!container_is_matroska_family(container) || audio->sample_rate <= 0)
+        return 0;
+    const bool opus = audio->codec_id == AV_CODEC_ID_OPUS;
+    if (!opus && !COMPAT_MATROSKA_ADDS_CODEC_DELAY)
+        return 0;
+    return av_rescale_q(audio->initial_padding,
+                        (AVRational){1, opus ? OPUS_SAMPLE_RATE : audio->sample_rate},
+                        stream->time_base);
+}
+
 /* The time that the container will store for a packet, and that must not be negative. */
 static int64_t stored_time(const AVOutputFormat *container, const AVStream *stream,
                            const AVPacket *packet)
 {
-    if (!container_is_matroska_family(container))
-        return microseconds(packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts, stream);
-
-    const AVCodecParameters *audio = stream->codecpar;
-    int64_t priming = 0;
-    if (audio->sample_rate > 0 &&
-        (audio->codec_id == AV_CODEC_ID_OPUS || COMPAT_MATROSKA_HOLDS_PRIMING))
-        priming = av_rescale_q(audio->initial_padding, (AVRational){1, audio->sample_rate},
-                               stream->time_base);
-    return microseconds(av_sat_add64(packet->pts, priming), stream);
+    if (container_is_matroska_family(container) || packet->dts == AV_NOPTS_VALUE)
+        return microseconds(av_sat_add64(packet->pts, codec_delay(container, stream)), stream);
+    return microseconds(packet->dts, stream);
 }
 
 void timeline_anchor(Timeline *timeline, const Interleaver *waiting)
@@ -71,9 +79,12 @@ void timeline_anchor(Timeline *timeline, const Interleaver *waiting)
     }
 }
 
-void timeline_apply(const Timeline *timeline, AVPacket *packet, AVRational time_base)
+void timeline_apply(const Timeline *timeline, const AVFormatContext *muxer, AVPacket *packet)
 {
-    const int64_t shift = av_rescale_q(timeline->shift, AV_TIME_BASE_Q, time_base);
+    const AVStream *stream = muxer->streams[packet->stream_index];
+    int64_t shift = av_rescale_q(timeline->shift, AV_TIME_BASE_Q, stream->time_base);
+    if (!COMPAT_MATROSKA_ADDS_CODEC_DELAY)
+        shift = av_sat_add64(shift, codec_delay(muxer->oformat, stream));
     if (packet->pts != AV_NOPTS_VALUE)
         packet->pts = av_sat_add64(packet->pts, shift);
     if (packet->dts != AV_NOPTS_VALUE)

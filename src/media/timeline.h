@@ -16,6 +16,6 @@ void timeline_prepare(Timeline *timeline, AVFormatContext *muxer, const AVFormat
 /* Settles the shift from the first packet of each stream. */
 void timeline_anchor(Timeline *timeline, const Interleaver *waiting);
 
-void timeline_apply(const Timeline *timeline, AVPacket *packet, AVRational time_base);
+void timeline_apply(const Timeline *timeline, const AVFormatContext *muxer, AVPacket *packet);
 
 #endif

@@ -3,17 +3,8 @@
 #include <libavutil/pixdesc.h>
 
 #include "src/media/compat.h"
+#include "src/media/exif.h"
 #include "src/media/metadata.h"
-
-static const AVPacketSideData *find_side_data(const AVStream *stream,
-                                              enum AVPacketSideDataType type)
-{
-    const AVPacketSideData *data;
-    for (int i = 0; (data = compat_side_data(stream, i)); i++)
-        if (data->type == type)
-            break;
-    return data;
-}
 
 /* These may be in the container, the bitstream or both. All of it goes to the former. */
 static int copy_side_data(AVStream *stream, const Input *input)
@@ -46,7 +37,7 @@ static int copy_side_data(AVStream *stream, const Input *input)
 
 static bool is_turned_or_flipped(const AVStream *stream)
 {
-    const AVPacketSideData *data = find_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX);
+    const AVPacketSideData *data = compat_find_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX);
     if (!data || data->size < sizeof(int32_t[9]))
         return false;
     const int32_t *matrix = (const int32_t *)data->data;
@@ -58,13 +49,15 @@ static void name_losses(const Layout *layout, const AVStream *stream)
     const AVOutputFormat *container = layout->muxer->oformat;
     const Input *input = layout->input;
 
-    if (is_turned_or_flipped(stream) && !container_holds_rotation(container))
+    if (is_turned_or_flipped(stream) && !container_holds_rotation(container) &&
+        !exif_holds_orientation(container, stream))
         layout_report_dropped(layout, "the rotation or flip", "; .mp4 keeps it");
-    if ((find_side_data(stream, AV_PKT_DATA_MASTERING_DISPLAY_METADATA) ||
-         find_side_data(stream, AV_PKT_DATA_CONTENT_LIGHT_LEVEL)) &&
+    if ((compat_find_side_data(stream, AV_PKT_DATA_MASTERING_DISPLAY_METADATA) ||
+         compat_find_side_data(stream, AV_PKT_DATA_CONTENT_LIGHT_LEVEL)) &&
         !container_holds_static_hdr(container))
         layout_report_dropped(layout, "the HDR mastering data", "; .mkv and .mp4 keep it");
-    if (find_side_data(stream, AV_PKT_DATA_SPHERICAL) && !container_holds_projection(container))
+    if (compat_find_side_data(stream, AV_PKT_DATA_SPHERICAL) &&
+        !container_holds_projection(container))
         layout_report_dropped(layout, "the 360-degree projection", "; .mkv and .mp4 keep it");
 
     /* VP8 and VP9 have it in a layer that not every decoder reads. */

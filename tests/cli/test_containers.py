@@ -193,7 +193,7 @@ class Containers(TestCase):
 
     def test_opus_priming_moves_nothing(self) -> None:
         self.need_encoder("libopus")
-        make_noisy("in.mkv", options=f"{TONE} -c:a libopus -avoid_negative_ts disabled")
+        make_noisy("in.mkv", options=f"{TONE} -c:a libopus")
         self.denoise("in.mkv", "out.mkv")
         self.assertEqual(frame_times("out.mkv"), frame_times("in.mkv"))
         self.assertEqual(packets("out.mkv", "a"), packets("in.mkv", "a"))
@@ -321,6 +321,17 @@ class Images(TestCase):
             self.denoise("in.png", name)
             self.assertEqual(video(name)["codec_name"], codec)
             self.assertEqual(len(frame_times(name)), 1)
+
+    def test_a_photograph_stays_upright(self) -> None:
+        make_noisy("flat.jpg", frames=1)
+        flat = Path("flat.jpg").read_bytes()
+        for orientation in range(2, 9):
+            exif = b"Exif\0\0MM\0*" + bytes.fromhex(
+                f"00000008 0001 0112 0003 00000001 {orientation:04x}0000 00000000")
+            Path("in.jpg").write_bytes(flat[:2] + b"\xff\xe1\0\x22" + exif + flat[2:])
+            self.assertEqual(self.denoise("-qy", "in.jpg", "out.jpg").stderr, b"")
+            self.assertEqual(Path("out.jpg").read_bytes().count(exif), 1, orientation)
+        self.assertEqual(len(pixels("out.jpg")), len(pixels("in.jpg")))
 
     def test_many_frames_need_a_pattern(self) -> None:
         make_noisy("in.y4m", frames=3)
