@@ -60,6 +60,7 @@ libmedia_la_SOURCES = \
 	src/media/recoder.c \
 	src/media/recoder.h \
 	src/media/recoder_audio.c \
+	src/media/recoder_framing.c \
 	src/media/recoder_text.c \
 	src/media/repack.c \
 	src/media/repack.h \

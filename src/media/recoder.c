@@ -24,36 +24,6 @@ int recoder_skip(Recoder *recoder, int error)
     return 0;
 }
 
-static int filter_packet(Recoder *recoder, AVPacket *packet, const PacketSink *sink)
-{
-    if (packet && !packet->size) /* it would end the stream */
-        return 0;
-    int ret = av_bsf_send_packet(recoder->filter, packet);
-    while (ret >= 0 && (ret = av_bsf_receive_packet(recoder->filter, recoder->result)) >= 0) {
-        ret = sink->write(sink->opaque, recoder->result);
-        av_packet_unref(recoder->result);
-        if (ret < 0)
-            return ret;
-    }
-    return ret == AVERROR(EAGAIN) || ret == AVERROR_EOF ? 0 : recoder_skip(recoder, ret);
-}
-
-static int open_filter(Recoder *recoder)
-{
-    const AVCodecParameters *source = recoder->source->codecpar;
-    int ret = av_bsf_list_parse_str(source->codec_id == AV_CODEC_ID_H264 ? "h264_mp4toannexb"
-                                                                         : "hevc_mp4toannexb",
-                                    &recoder->filter);
-    if (ret < 0 || (ret = avcodec_parameters_copy(recoder->filter->par_in, source)) < 0)
-        return ret;
-    recoder->filter->time_base_in = recoder->time_base = recoder->source->time_base;
-    recoder->filter->par_in->codec_tag = 0;
-    recoder->convert = filter_packet;
-    if ((ret = av_bsf_init(recoder->filter)) < 0)
-        return ret;
-    return avcodec_parameters_copy(recoder->parameters, recoder->filter->par_out);
-}
-
 static int open_codecs(Recoder *recoder, enum AVCodecID target)
 {
     const AVCodecParameters *source = recoder->source->codecpar;
@@ -88,8 +58,8 @@ int recoder_create(Recoder **created, const char *name, const AVStream *source,
     recoder->result = av_packet_alloc();
     if (!recoder->parameters || !recoder->result)
         return AVERROR(ENOMEM);
-    return source->codecpar->codec_type == AVMEDIA_TYPE_VIDEO ? open_filter(recoder)
-                                                              : open_codecs(recoder, target);
+    return target == source->codecpar->codec_id ? recoder_open_framing(recoder)
+                                                : open_codecs(recoder, target);
 }
 
 void recoder_free(Recoder **freed)

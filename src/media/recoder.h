@@ -37,7 +37,7 @@ struct Recoder {
 const enum AVCodecID *recoder_targets(const AVCodecParameters *source);
 
 /*
- * With the source's own codec as `target`, gives H.264 or HEVC its start codes. Fails without a
+ * With the source's own codec as `target`, changes only the framing. Fails without a
  * message if this FFmpeg cannot do the job. The result needs freeing even then.
  */
 int recoder_create(Recoder **created, const char *name, const AVStream *source,
@@ -47,7 +47,8 @@ void recoder_free(Recoder **freed);
 /* Warns once. */
 void recoder_name_lost_styling(Recoder *recoder);
 
-/* What follows is shared by the kinds of recoder. The openers find both codecs allocated. */
+/* What follows is shared by the kinds of recoder. Audio and text find their codecs allocated. */
+int recoder_open_framing(Recoder *recoder);
 const enum AVCodecID *recoder_audio_targets(const AVCodecParameters *source);
 int recoder_open_audio(Recoder *recoder);
 const enum AVCodecID *recoder_text_targets(const AVCodecParameters *source);

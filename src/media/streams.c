@@ -36,50 +36,13 @@ static int add_cover_file(AVFormatContext *muxer, const AVStream *source)
     return ret < 0 ? ret : av_dict_set(&stream->metadata, "filename", name, AV_DICT_DONT_OVERWRITE);
 }
 
-/*
- * AAC from a broadcast describes itself in every packet. Matroska wants that once, in its header,
- * and on a pipe cannot go back to add it.
- */
-static int describe_aac(AVCodecParameters *audio)
-{
-    static const int rates[] = {96000, 88200, 64000, 48000, 44100, 32000,
-                                24000, 22050, 16000, 12000, 11025, 8000};
-    enum {
-        LOW_COMPLEXITY = 1,
-        HIGH_EFFICIENCY = 4,
-        PARAMETRIC_STEREO = 28
-    }; /* profiles */
-
-    const bool doubled = audio->profile == HIGH_EFFICIENCY || audio->profile == PARAMETRIC_STEREO;
-    const int type = (doubled || audio->profile < 0 ? LOW_COMPLEXITY : audio->profile) + 1;
-    const int channels =
-        audio->profile == PARAMETRIC_STEREO ? 1 : FFMIN(audio->ch_layout.nb_channels, 7);
-
-    for (int i = 0; i < (int)FF_ARRAY_ELEMS(rates); i++) {
-        if (rates[i] << doubled != audio->sample_rate)
-            continue;
-        av_freep(&audio->extradata);
-        if (!(audio->extradata = av_mallocz(2 + AV_INPUT_BUFFER_PADDING_SIZE)))
-            return AVERROR(ENOMEM);
-        audio->extradata[0] = (uint8_t)(type << 3 | i >> 1);
-        audio->extradata[1] = (uint8_t)(i << 7 | channels << 3);
-        audio->extradata_size = 2;
-    }
-    return 0;
-}
-
 static int adapt_parameters(AVCodecParameters *adapted, const AVCodecParameters *source,
                             const AVFormatContext *muxer)
 {
     const int ret = avcodec_parameters_copy(adapted, source);
-    if (ret < 0)
-        return ret;
     if (source->codec_type != AVMEDIA_TYPE_DATA && !container_knows_tag(muxer->oformat, source))
         adapted->codec_tag = 0;
-    if (source->codec_id == AV_CODEC_ID_AAC && !source->extradata_size &&
-        container_is_matroska_family(muxer->oformat))
-        return describe_aac(adapted);
-    return 0;
+    return ret;
 }
 
 static int add_stream(const Layout *layout, const AVStream *source)
@@ -123,10 +86,21 @@ static int try_recoder(const Layout *layout, const AVStream *source, enum AVCode
     return ret == AVERROR(ENOMEM) ? ret : 0;
 }
 
-static bool lacks_start_codes(const AVCodecParameters *video)
+/* Muxers reframe packets by themselves, except in these cases. */
+static bool needs_reframing(const AVFormatContext *muxer, const AVCodecParameters *parameters)
 {
-    return (video->codec_id == AV_CODEC_ID_H264 || video->codec_id == AV_CODEC_ID_HEVC) &&
-           video->extradata_size && video->extradata[0] == 1;
+    const AVOutputFormat *container = muxer->oformat;
+    switch (parameters->codec_id) {
+    case AV_CODEC_ID_H264:
+    case AV_CODEC_ID_HEVC:
+        return container_needs_start_codes(container) && parameters->extradata_size &&
+               parameters->extradata[0] == 1;
+    case AV_CODEC_ID_AAC:
+        return !parameters->extradata_size && !muxer->pb->seekable &&
+               (container_is_matroska_family(container) || container_is_mp4_family(container));
+    default:
+        return false;
+    }
 }
 
 /* Adds the stream as it is, or converted, or not at all. */
@@ -136,7 +110,7 @@ static int add_in_some_form(const Layout *layout, const AVStream *source, const 
     const Route *route = &layout->routes[source->index];
     int ret = 0;
 
-    if (container_needs_start_codes(layout->muxer->oformat) && lacks_start_codes(parameters)) {
+    if (needs_reframing(layout->muxer, parameters)) {
         ret = try_recoder(layout, source, parameters->codec_id);
         return route->recoder ? add_stream(layout, source) : ret;
     }
