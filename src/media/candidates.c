@@ -14,8 +14,8 @@
 
 /* The encoders to use when the source's codec will not do, in order of preference. */
 static const char *const lossy_defaults[] = {
-    "libx264", "libx265",   "libvpx-vp9", "libsvtav1", "libaom-av1", "prores_ks",
-    "ffv1",    "libtheora", "mpeg2video", "mpeg4",     "dnxhd",      NULL,
+    "libx264",   "libx265",   "libvpx-vp9", "libsvtav1", "libaom-av1", "ffv1",
+    "prores_ks", "libtheora", "mpeg2video", "mpeg4",     "dnxhd",      NULL,
 };
 static const char *const lossless_defaults[] = {
     "ffv1", "libx264", "libx264rgb", "libx265", "libvpx-vp9", "libaom-av1", "png", NULL,

@@ -14,7 +14,7 @@ enum {
 
 typedef struct Option {
     char key[MAX_KEY];
-    const char *value; /* NULL if there is no equals sign */
+    const char *value;
 } Option;
 
 static Option parse_option(const char *text)
@@ -22,7 +22,7 @@ static Option parse_option(const char *text)
     Option option;
     const size_t length = strcspn(text, "=");
     av_strlcpy(option.key, text, FFMIN(length + 1, sizeof(option.key)));
-    option.value = text[length] ? text + length + 1 : NULL;
+    option.value = text + length + (text[length] == '=');
     return option;
 }
 
@@ -129,6 +129,18 @@ static bool describes_frames(const char *key)
     return av_match_name(key, "video_size,pixel_format,time_base");
 }
 
+/* x264 would print its own complaint, before libav has given it a log. */
+static int set_users_option(AVCodecContext *context, const Option *option)
+{
+    if (describes_frames(option->key))
+        return AVERROR_OPTION_NOT_FOUND;
+    if (av_strstart(context->codec->name, "libx264", NULL) && !strcmp(option->key, "preset") &&
+        !av_match_name(option->value, "ultrafast,superfast,veryfast,faster,fast,medium,slow,slower,"
+                                      "veryslow,placebo,0,1,2,3,4,5,6,7,8,9"))
+        return AVERROR(EINVAL);
+    return set_option(context, option->key, option->value);
+}
+
 int codec_options_follow_user(AVCodecContext *context, const MediaCodec *settings, const char *file)
 {
     const char *name = context->codec->name;
@@ -137,9 +149,7 @@ int codec_options_follow_user(AVCodecContext *context, const MediaCodec *setting
 
     for (int i = 0; i < settings->option_count; i++) {
         const Option option = parse_option(settings->options[i]);
-        const int ret = describes_frames(option.key)
-                            ? AVERROR_OPTION_NOT_FOUND
-                            : set_option(context, option.key, option.value);
+        const int ret = set_users_option(context, &option);
         if (ret == AVERROR_OPTION_NOT_FOUND)
             return report_error(file, "%s has no option '%s'; ffmpeg -h encoder=%s lists them",
                                 name, option.key, name);
@@ -182,8 +192,11 @@ static bool check_encoder(const AVCodec *encoder, const MediaCodec *settings)
     return ret >= 0;
 }
 
-static bool check_name(const MediaCodec *settings)
+bool media_check_codec(const MediaCodec *settings)
 {
+    if (!settings->name)
+        return true;
+
     enum AVCodecID codec;
     const AVCodec *named = codec_options_named_encoder(settings->name, &codec), *encoder,
                   *last = NULL;
@@ -209,20 +222,4 @@ static bool check_name(const MediaCodec *settings)
     else /* which of several encoders gets the options depends on the input */
         return count > 1 || check_encoder(last, settings);
     return false;
-}
-
-bool media_check_codec(const MediaCodec *codec)
-{
-    if (codec->lossless && codec->crf >= 0) {
-        report_error(NULL, "--crf and --lossless exclude each other");
-        return false;
-    }
-    for (int i = 0; i < codec->option_count; i++) {
-        const Option option = parse_option(codec->options[i]);
-        if (!option.key[0] || !option.value) {
-            report_error(NULL, "--codec-option takes KEY=VALUE, not '%s'", codec->options[i]);
-            return false;
-        }
-    }
-    return !codec->name || check_name(codec);
 }

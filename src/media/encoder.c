@@ -186,7 +186,7 @@ static void announce_conversion(const Request *request, const Candidate *choice)
                                          : "; .mkv with --codec ffv1 avoids that");
 
     const bool full = to->range == AVCOL_RANGE_JPEG;
-    if (pixels_model(from->format) == PIXELS_YUV && pixels_model(to->format) == PIXELS_YUV &&
+    if (pixels_model(from->format) != PIXELS_RGB && pixels_model(to->format) == PIXELS_YUV &&
         full != (from->range == AVCOL_RANGE_JPEG))
         report(full ? MEDIA_NOTICE : MEDIA_WARNING, file, "converting to %s range for %s%s",
                full ? "full" : "limited", label,
@@ -290,6 +290,8 @@ int encoder_send(Encoder *encoder, AVFrame *frame)
 
 int encoder_receive(Encoder *encoder, AVPacket *packet)
 {
-    const int ret = avcodec_receive_packet(encoder->context, packet);
+    int ret = avcodec_receive_packet(encoder->context, packet);
+    if (ret >= 0 && encoder->context->codec_id == AV_CODEC_ID_GIF)
+        ret = palette_clear_after(packet);
     return ret < 0 ? ret : frame_times_restore(&encoder->times, packet);
 }

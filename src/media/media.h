@@ -100,7 +100,7 @@ const char *media_container_named(const char *name);
 const char *media_extension_for(const char *format, char buffer[MEDIA_MAX_EXTENSION]);
 
 /* Reports what is wrong with the settings, as far as can be told without an input. */
-bool media_check_codec(const MediaCodec *codec);
+bool media_check_codec(const MediaCodec *settings);
 
 /* Logs the cause of any result but MEDIA_COMPLETE. */
 MediaResult media_run(const MediaJob *job);

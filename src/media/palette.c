@@ -208,3 +208,34 @@ int palette_apply(AVFrame *frame)
     av_free(histogram);
     return ret;
 }
+
+int palette_clear_after(AVPacket *gif)
+{
+    enum {
+        SCREEN_FLAGS = 10,
+        HEADER_SIZE = 13,
+        HAS_PALETTE = 0x80
+    };
+    enum {
+        CONTROL_FLAGS = 3,
+        CONTROL_INDEX = 6,
+        CLEAR = 2 << 2,
+        HAS_TRANSPARENT = 1
+    };
+    static const uint8_t control_block[] = {0x21, 0xf9, 4};
+
+    const int ret = av_packet_make_writable(gif);
+    if (ret < 0)
+        return ret;
+    int start = 0;
+    if (gif->size > HEADER_SIZE && !memcmp(gif->data, "GIF", 3)) {
+        const int flags = gif->data[SCREEN_FLAGS];
+        start = HEADER_SIZE + (flags & HAS_PALETTE ? CHANNELS * (2 << (flags & 7)) : 0);
+    }
+    if (start + CONTROL_INDEX < gif->size &&
+        !memcmp(gif->data + start, control_block, sizeof(control_block))) {
+        gif->data[start + CONTROL_FLAGS] = CLEAR | HAS_TRANSPARENT;
+        gif->data[start + CONTROL_INDEX] = TRANSPARENT;
+    }
+    return 0;
+}

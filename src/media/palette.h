@@ -2,11 +2,15 @@
 #ifndef SRC_MEDIA_PALETTE_H
 #define SRC_MEDIA_PALETTE_H
 
+#include <libavcodec/packet.h>
 #include <libavutil/frame.h>
 
 #define PALETTE_SOURCE_FORMAT AV_PIX_FMT_RGB32
 
 /* Replaces the frame's pixels with AV_PIX_FMT_PAL8. There is no dither, which would be noise. */
 int palette_apply(AVFrame *frame);
+
+/* Makes a GIF frame vanish after its time, or it would show through the next one's holes. */
+int palette_clear_after(AVPacket *gif);
 
 #endif

@@ -6,8 +6,8 @@
 
 #include <libavutil/avstring.h>
 
-#include "src/media/size_limit.h"
 #include "src/media/recipes.h"
+#include "src/media/size_limit.h"
 
 enum {
     MAX_LINE = 512,

@@ -5,6 +5,7 @@ cli_tests = \
 	tests/cli/test_damage.py \
 	tests/cli/test_devices.py \
 	tests/cli/test_drivers.py \
+	tests/cli/test_encoders.py \
 	tests/cli/test_errors.py \
 	tests/cli/test_formats.py \
 	tests/cli/test_inputs.py \
