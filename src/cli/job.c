@@ -107,7 +107,7 @@ static Outcome run(Worker *worker, const Job *job, Progress *progress)
     InputFile input;
     if (!input_file_open(&input, job->input))
         return OUTCOME_FAILED;
-    const MediaJob media = {
+    MediaJob media = {
         .input = input.file,
         .images = input.images.count ? &input.images : NULL,
         .output = {job->output, -1},
@@ -120,6 +120,8 @@ static Outcome run(Worker *worker, const Job *job, Progress *progress)
         .progress_opaque = progress,
         .explain = options->explain ? print_explanation : NULL,
     };
+    if (options->format && !media.codec.name)
+        media.codec.name = media_image_codec_for(options->format);
     const Outcome outcome =
         numbered ? write_sequence(worker, media, &pattern) : write_file(worker, media);
     input_file_close(&input);

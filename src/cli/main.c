@@ -25,6 +25,8 @@ static bool reserve_standard_descriptors(void)
 
 static ExitStatus denoise(const Options *options)
 {
+    if (!media_check_codec(&options->codec))
+        return STATUS_USAGE;
     /* In a batch, an extension that will not do fails only its own file. */
     if ((options->output || options->format) && !job_container(options, options->output))
         return STATUS_USAGE;

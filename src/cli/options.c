@@ -188,10 +188,6 @@ static bool parse_depth(const char *text, int *depth)
 
 static bool add_codec_option(Options *options, const char *text)
 {
-    if (text[0] == '=' || !strchr(text, '=')) {
-        message_format(MEDIA_ERROR, NULL, "--codec-option: '%s' is not KEY=VALUE", text);
-        return false;
-    }
     if (options->codec.option_count == MAX_CODEC_OPTIONS) {
         message_format(MEDIA_ERROR, NULL, "--codec-option: give at most %d", MAX_CODEC_OPTIONS);
         return false;
@@ -392,8 +388,6 @@ bool options_parse(Options *options, int argc, char **argv)
         if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
             return true;
     }
-    if (options->codec.lossless && options->codec.crf >= 0)
-        return message_fail(NULL, "give only one of --crf and --lossless");
     if (options->overwrite && options->skip_existing)
         return message_fail(NULL, "give only one of --overwrite and --skip-existing");
     if (options->progress == PROGRESS_AUTO)

@@ -114,15 +114,16 @@ int signals_create_folder(char *path)
 {
     signals_hold();
     member_count = 0;
-    folder_fd = -1;
-    if (mkdtemp(path) && (folder_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0) {
+    int fd = -1;
+    if (mkdtemp(path) && (fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0) {
         const int error = errno;
         rmdir(path);
         errno = error;
     }
-    unfinished_folder = folder_fd < 0 ? NULL : path;
+    folder_fd = fd;
+    unfinished_folder = fd < 0 ? NULL : path;
     signals_release();
-    return folder_fd;
+    return fd;
 }
 
 bool signals_remove_folder(void)

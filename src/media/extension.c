@@ -1,4 +1,4 @@
-/* The extension of a file whose name the program chooses. */
+/* What a format's name implies for the file that is written. */
 #include <stdio.h>
 #include <string.h>
 
@@ -17,4 +17,14 @@ const char *media_extension_for(const char *format, char buffer[MEDIA_MAX_EXTENS
     snprintf(buffer, MEDIA_MAX_EXTENSION, "%.*s", (int)strcspn(container->extensions, ","),
              container->extensions);
     return buffer;
+}
+
+const char *media_image_codec_for(const char *format)
+{
+    char name[MEDIA_MAX_EXTENSION];
+    snprintf(name, sizeof(name), "x.%s", format);
+    const AVOutputFormat *container = av_guess_format(NULL, name, NULL);
+    if (!container || strcmp(container->name, MEDIA_CONTAINER_IMAGES) != 0)
+        return NULL;
+    return avcodec_get_name(av_guess_codec(container, NULL, name, NULL, AVMEDIA_TYPE_VIDEO));
 }

@@ -99,6 +99,9 @@ const char *media_container_named(const char *name);
 /* The extension, without its dot, for what media_container_named() knows. May use `buffer`. */
 const char *media_extension_for(const char *format, char buffer[MEDIA_MAX_EXTENSION]);
 
+/* The codec that a format such as "jpg" stands for, or NULL if it is no type of image. */
+const char *media_image_codec_for(const char *format);
+
 /* Reports what is wrong with the settings, as far as can be told without an input. */
 bool media_check_codec(const MediaCodec *settings);
 

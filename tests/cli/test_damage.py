@@ -66,8 +66,8 @@ def try_one(source: Path, way: int) -> tuple[int, str]:
     if (status in [0, 1, 3] and left == ([] if status == 1 else [output]) and
             (status == 0 or result.stderr)):
         return status, ""
-    return status, (f"way {way}, {kind} in {source.name} to {output}: status {status}, left {left}\n"
-                    f"{result.stderr.decode(errors='replace')}")
+    return status, (f"way {way}, {kind} in {source.name} to {output}: status {status}, "
+                    f"left {left}\n{result.stderr.decode(errors='replace')}")
 
 
 class Damage(TestCase):

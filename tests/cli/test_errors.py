@@ -34,8 +34,9 @@ class Errors(TestCase):
                                  ("--depth 11 in.y4m -", "--depth: '11' is not one of 8, 9"),
                                  ("--field-order t in.y4m -", "--field-order: 't' is not one"),
                                  ("--progress dots in.y4m -", "--progress: 'dots' is not one"),
-                                 ("-x preset in.y4m -", "--codec-option: 'preset' is not KEY="),
-                                 ("--crf 9 --lossless in.y4m -", "give only one of --crf"),
+                                 ("-x preset in.y4m -", "--codec-option takes KEY=VALUE"),
+                                 ("--crf 9 --lossless in.y4m -", "--crf and --lossless exclude"),
+                                 ("-c wax in.y4m -", "this FFmpeg has no video encoder"),
                                  ("-f wax in.y4m -", "--format: 'wax'"),
                                  ("in.y4m out.txt", "out.txt: the extension"),
                                  ("in.y4m out", "out: the extension")]:

@@ -40,7 +40,7 @@ class Pipes(TestCase):
     def test_a_while_read_loop_sees_every_line(self) -> None:
         for name in "abc":
             make_noisy(f"{name}.y4m", frames=2)
-        subprocess.run(["sh", "-ec", 'while read n; do "$0" $n.y4m $n.mkv; done', PROGRAM],
+        subprocess.run(["sh", "-ec", 'while read n; do "$0" -q $n.y4m $n.mkv; done', PROGRAM],
                        input=b"a\nb\nc\n", check=True, timeout=TIMEOUT)
         self.assertEqual(sorted(map(str, Path().glob("*.mkv"))), ["a.mkv", "b.mkv", "c.mkv"])
 
@@ -110,7 +110,7 @@ class Cuts(TestCase):
     def test_a_cut_between_two_frames(self) -> None:
         for name, options, header_size in [("a.mp4", "-c:v mpeg4 -movflags faststart", 0),
                                            ("a.avi", "-c:v ffv1", 8), ("a.mxf", "-g 1", 0),
-                                           ("a.mkv", "-c:v ffv1", 4)]:
+                                           ("a.mkv", "-c:v ffv1", 0)]:
             with self.subTest(name):
                 make_noisy(name, frames=24, options=options)
                 packets = probe(name, "-show_entries packet=pos")["packets"]
@@ -183,8 +183,8 @@ class Isolation(TestCase):
                 "local.m3u8": playlist.format("other.ts"),
                 "remote.mp4": f"ffconcat version 1.0\nfile '{url}'\n",
                 "local.mp4": "ffconcat version 1.0\nfile other.ts\n",
-                "a.mpd": f'<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011"><BaseURL>{url}'
-                         "</BaseURL></MPD>",
+                "a.mpd": '<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011">'
+                         f"<BaseURL>{url}</BaseURL></MPD>",
                 "a.sdp": f"v=0\nc=IN IP4 127.0.0.1\nm=video {port} RTP/AVP 33\n",
             }.items():
                 with self.subTest(name):

@@ -91,7 +91,8 @@ class OutputFile(TestCase):
     def test_a_failing_disk_leaves_the_older_files(self) -> None:
         if not shutil.which("cc") or not Path("/proc/self/fd").exists():
             self.skipTest("the shim needs a compiler and /proc")
-        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "shim.so", SHIM], check=True)
+        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "shim.so", SHIM],
+                       check=True)
         environment = {**os.environ, "LD_PRELOAD": "./shim.so",
                        "ASAN_OPTIONS": "verify_asan_link_order=0"}
         for name in ["out.y4m", "out.mp4", "1.png", "3.png"]:

@@ -67,6 +67,11 @@ class Sequences(TestCase):
         self.denoise("100%done.png", "out/50%done.png")
         self.assertEqual(set(os.listdir("out")), {"100%done.png", "in.%04d.png", "50%done.png"})
 
+    def test_a_still_through_pipes_has_the_type_asked_for(self) -> None:
+        for name, magic in [("jpg", b"\xff\xd8"), ("png", b"\x89P"), ("bmp", b"BM")]:
+            result = self.denoise("-f", name, "-", "-", input=Path("in.9998.png").read_bytes())
+            self.assertEqual(result.stdout[:2], magic)
+
     def test_a_photo_with_a_second_picture_inside_is_one_frame(self) -> None:
         make_noisy("main.jpg", frames=1)
         make_noisy("preview.jpg", "48x32", 1)
