@@ -35,5 +35,6 @@ if BUILD_PROGRAM
 include src/media/local.mk
 include src/cli/local.mk
 include tests/cli/local.mk
+include tests/media/local.mk
 dist_man_MANS = man/avdenoise.1
 endif

@@ -16,6 +16,11 @@ static bool has_alpha(const AVPixFmtDescriptor *layout)
     return layout->flags & AV_PIX_FMT_FLAG_ALPHA;
 }
 
+static bool is_xyz(const AVPixFmtDescriptor *layout)
+{
+    return components_are_rgb(layout) && !(layout->flags & AV_PIX_FMT_FLAG_RGB);
+}
+
 /* Native-endian integers of one depth, in the low bits of their words. */
 static bool is_regular(const AVPixFmtDescriptor *layout, int depth)
 {
@@ -61,7 +66,7 @@ static enum AVPixelFormat with_depth(enum AVPixelFormat format, int depth)
     int64_t least = INT_MAX;
     for (const AVPixFmtDescriptor *to = NULL; (to = av_pix_fmt_desc_next(to));) {
         const int64_t cost = 2 * (int64_t)excess(from, to) + !is_planar(to);
-        if (cost < least && is_regular(to, depth) && strncmp(to->name, "xyz", 3) != 0) {
+        if (cost < least && is_regular(to, depth) && !is_xyz(to)) {
             least = cost;
             best = av_pix_fmt_desc_get_id(to);
         }
@@ -103,9 +108,10 @@ Formats formats_choose(const AVFrame *frame, int depth)
         return formats;
     }
 
-    /* Some subsamplings exist only at some depths. */
+    /* XYZ and some subsamplings exist only at some depths. */
     formats.result = with_depth(formats.base, depth);
-    if (formats.result != AV_PIX_FMT_NONE && excess(base, av_pix_fmt_desc_get(formats.result)))
+    if (formats.result != AV_PIX_FMT_NONE &&
+        (is_xyz(base) || excess(base, av_pix_fmt_desc_get(formats.result))))
         formats.base =
             depth >= base->comp[0].depth ? formats.result : with_depth(formats.result, DEEPEST);
     return formats;

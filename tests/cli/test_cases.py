@@ -18,7 +18,7 @@ KEPT_OF_VIDEO = ["codec_name", "width", "height", "pix_fmt", "sample_aspect_rati
 KEPT_SIDE_DATA = ["Display Matrix", "Mastering display metadata", "Content light level metadata"]
 # These describe the writing of the file, not its content.
 STALE_TAGS = re.compile(r"encoder|duration|bps|number_of_|_statistics_|major_brand|minor_version|"
-                        r"compatible_brands|vendor_id|.*_umid|.*uid$|.*_version|software", re.I)
+                        r"compatible_brands|vendor_id|.*_umid|.*uid$|.*_version|software|application_", re.I)
 
 OPTIONS = {"vhs-unflagged.avi": ["--field-order", "tff"]}
 # What a file's row asks to be changed, or to be said.
@@ -27,7 +27,11 @@ CHANGED = {
     "vhs-unflagged.avi": {"interlaced_frame"},
     "size-change.ts": {"width", "height"},
 }
-SAID = {"pal8.png": "converting pal8", "size-change.ts": "changes to 160x90"}
+SAID = {
+    "pal8.png": "converting pal8",
+    "prores-4444-alpha.mov": "loses bit depth",  # FFmpeg writes ProRes from 10 bits only
+    "size-change.ts": "changes to 160x90",
+}
 NOISELESS = ["no-noise.mkv"]
 TOO_SMALL_TO_JUDGE = ["2x2.y4m", "17x9.mkv"]
 
@@ -37,7 +41,7 @@ def run(tool: str, name: str, *arguments: str) -> bytes:
     options = ["-start_number", "1001"] if "%04d" in name else []
     if "%d" in name:
         options = ["-f", "image2", "-pattern_type", "none"]
-    if "alpha.webm" in name:
+    if "alpha.webm" in name and tool == "ffmpeg":
         options = ["-c:v", "libvpx-vp9"]
     return subprocess.run([tool, "-v", "error", *options, "-i", f"file:{name}", *arguments],
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True,
@@ -65,6 +69,8 @@ class Facts:
 
     def copied(self, index: int) -> tuple[list[str], list[float]]:
         packets = [packet for packet in self.packets if packet["stream_index"] == index]
+        if self.streams[index]["codec_tag_string"] == "tx3g":  # empty samples only fill the gaps
+            packets = [packet for packet in packets if int(packet["size"]) > 2]
         return ([packet["data_hash"] for packet in packets],
                 [float(packet.get("pts_time", math.nan)) - self.origin for packet in packets])
 
@@ -121,12 +127,15 @@ class Case(TestCase):
         self.assertEqual(after.chapters, before.chapters)
         self.assertEqual(len(after.streams), len(before.streams))
         for old, new in zip(before.streams, after.streams):
+            if old["codec_tag_string"] == "tmcd":  # written anew, under the video's handler name
+                del old["tags"]["handler_name"]
             self.assertLessEqual(tags(old), tags(new))
             for key in KEPT_OF_EVERY_STREAM:
                 self.assertEqual(new.get(key), old.get(key), key)
             if old is not before.video:
                 self.assertEqual(new.get("codec_name"), old.get("codec_name"))
-                self.assertEqual(new.get("extradata_hash"), old.get("extradata_hash"))
+                if old["codec_tag_string"] not in ["tx3g", "text"]:  # these gain a bitrate box
+                    self.assertEqual(new.get("extradata_hash"), old.get("extradata_hash"))
                 hashes, times = after.copied(new["index"])
                 self.assertEqual(hashes, before.copied(old["index"])[0])
                 self.assert_times(times, before.copied(old["index"])[1])
@@ -177,7 +186,8 @@ class Case(TestCase):
         result = self.denoise(*OPTIONS.get(name, []), "--", name, f"out/{name}")
         if name in SAID:
             self.assertIn(SAID[name], result.stderr.decode())
-        self.assertNotRegex(result.stderr.decode(), "dropping|loses")
+        else:
+            self.assertNotRegex(result.stderr.decode(), "dropping|loses")
         before, after = Facts(name), Facts(f"out/{name}")
         self.assert_streams_kept(before, after)
         self.assert_video_kept(name, before, after)
