@@ -192,11 +192,8 @@ static bool check_encoder(const AVCodec *encoder, const MediaCodec *settings)
     return ret >= 0;
 }
 
-bool media_check_codec(const MediaCodec *settings)
+static bool check_name(const MediaCodec *settings)
 {
-    if (!settings->name)
-        return true;
-
     enum AVCodecID codec;
     const AVCodec *named = codec_options_named_encoder(settings->name, &codec), *encoder,
                   *last = NULL;
@@ -222,4 +219,20 @@ bool media_check_codec(const MediaCodec *settings)
     else /* which of several encoders gets the options depends on the input */
         return count > 1 || check_encoder(last, settings);
     return false;
+}
+
+bool media_check_codec(const MediaCodec *settings)
+{
+    if (settings->lossless && settings->crf >= 0) {
+        report_error(NULL, "--crf and --lossless exclude each other");
+        return false;
+    }
+    for (int i = 0; i < settings->option_count; i++) {
+        const char *option = settings->options[i];
+        if (option[0] == '=' || !strchr(option, '=')) {
+            report_error(NULL, "--codec-option takes KEY=VALUE, not '%s'", option);
+            return false;
+        }
+    }
+    return !settings->name || check_name(settings);
 }

@@ -334,9 +334,9 @@ class Images(TestCase):
         self.assertEqual(len(pixels("out.jpg")), len(pixels("in.jpg")))
 
     def test_many_frames_need_a_pattern(self) -> None:
-        make_noisy("in.y4m", frames=3)
-        self.assert_refused(1, "out.png: an image holds one frame.*%04d", "-q", "in.y4m", "out.png")
-        self.denoise("in.y4m", "out%02d.png")
+        make_noisy("in.nut", frames=3, options="-c:v rawvideo -pix_fmt rgb24")
+        self.assert_refused(1, "out.png: an image holds one frame.*%04d", "-q", "in.nut", "out.png")
+        self.denoise("in.nut", "out%02d.png")
         self.assertEqual(sorted(path.name for path in Path().glob("out*")),
                          ["out01.png", "out02.png", "out03.png"])
 
