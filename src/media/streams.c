@@ -133,8 +133,10 @@ static const char *remedy_for(const Layout *layout, const AVStream *source)
 {
     static const struct {
         const char *container, *remedy;
-    } roomy[] = {
-        {"matroska", "; .mkv keeps it"}, {"mov", "; .mov keeps it"}, {"mpegts", "; .ts keeps it"}};
+    } roomy[] = {{"matroska", "; .mkv keeps it"},
+                 {"mp4", "; .mp4 keeps it"},
+                 {"mov", "; .mov keeps it"},
+                 {"mpegts", "; .ts keeps it"}};
 
     if (source->disposition & AV_DISPOSITION_ATTACHED_PIC ||
         *recoder_targets(source->codecpar) != AV_CODEC_ID_NONE)

@@ -290,6 +290,11 @@ class Containers(TestCase):
         self.assert_one_line(self.denoise("-q", "in.mkv", "out.avi"),
                              "out.avi: dropping the 320 ms")
 
+    def test_dv_does_not_lose_frames_to_short_sound(self) -> None:
+        make_noisy("in.mov", "720x576", 4, "-f lavfi -i sine=r=48000:d=0.05 -c:v dvvideo "
+                   "-pix_fmt yuv420p -c:a pcm_s16le -ac 2")
+        self.assert_refused(1, "out.dv: .*audio", "-q", "in.mov", "out.dv")
+
 
 class Interleaving(TestCase):
     def assert_in_order(self, name: str) -> None:
