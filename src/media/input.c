@@ -128,7 +128,7 @@ static int handle_decoding_error(Input *input)
     }
     /* An open group of pictures starts with some that lean on the group before. */
     if (input->frames_decoded || !input->may_start_anywhere)
-        damage_note(input, "a frame cannot be decoded");
+        damage_note(input, "the decoder rejects a frame");
     return 0;
 }
 

@@ -1,6 +1,5 @@
 """The output appears whole or not at all, and harms no other file."""
 
-import itertools
 import os
 import resource
 import shutil
@@ -98,8 +97,9 @@ class OutputFile(TestCase):
         for name in ["out.y4m", "out.mp4", "1.png", "3.png"]:
             Path(name).write_text("old")
         before = sorted(os.listdir())
-        for call, output in [("rename", "%d.png"), *itertools.product(
-                ["write", "fsync", "close"], ["out.y4m", "out.mp4", "%d.png"])]:
+        cases = [(call, output) for call in ["write", "fsync", "close"]
+                 for output in ["out.y4m", "out.mp4", "%d.png"]]
+        for call, output in cases + [("rename", "%d.png")]:
             with self.subTest(call=call, output=output):
                 result = self.denoise("-qys0", "in.y4m", output, status=1,
                                       env={**environment, "FAILING_CALL": call})
