@@ -73,7 +73,5 @@ int main(int argc, char **argv)
     if (options.action != ACTION_DENOISE)
         return diagnostics_run(&options, NULL) ? STATUS_DONE : STATUS_FAILED;
     media_init(message_print);
-    if (!media_check_codec(&options.codec))
-        return STATUS_USAGE;
     return denoise(&options);
 }
