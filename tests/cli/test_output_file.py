@@ -109,8 +109,8 @@ class OutputFile(TestCase):
                     self.assertEqual(Path(name).read_bytes(), b"old")
 
     def test_devices_are_written_in_place(self) -> None:
-        for options in [[], ["-f", "mp4"], ["-f", "mkv"]]:
-            self.denoise(*options, "in.y4m", "/dev/null")
+        for options in ["", "-f mp4", "-f mkv"]:
+            self.denoise(*options.split(), "in.y4m", "/dev/null")
         self.assertTrue(Path("/dev/null").is_char_device())
         if Path("/dev/full").exists():
             self.assert_refused(1, "/dev/full: No space left", "in.y4m", "/dev/full")
