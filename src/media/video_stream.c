@@ -1,5 +1,6 @@
 #include "src/media/video_stream.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
 #include "src/media/compat.h"
@@ -44,6 +45,29 @@ static bool is_turned_or_flipped(const AVStream *stream)
     return matrix[0] < 0 || matrix[1] || matrix[3] || matrix[4] < 0;
 }
 
+/* These encoders write the profile into each picture. */
+static bool holds_icc_profile(const AVOutputFormat *container, const AVStream *stream)
+{
+    return container_is_mp4_family(container) ||
+           av_match_name(avcodec_get_name(stream->codecpar->codec_id), "png,apng,mjpeg");
+}
+
+/* Image decoders hand over Exif data and text this way, and no encoder takes it back. */
+static void name_lost_picture_tags(const Layout *layout)
+{
+    const AVDictionary *tags = layout->input->first_frame->metadata;
+    for (const AVDictionaryEntry *tag = NULL;
+         (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
+        if (!av_match_name(tag->key, "Orientation,timecode,gamma,software,writer,creator") &&
+            !av_strstart(tag->key, "lav", NULL)) {
+            report(MEDIA_WARNING, layout->name,
+                   "dropping the picture's tags, such as %s; exiftool -TagsFromFile copies them",
+                   tag->key);
+            return;
+        }
+    }
+}
+
 static void name_losses(const Layout *layout, const AVStream *stream)
 {
     const AVOutputFormat *container = layout->muxer->oformat;
@@ -59,6 +83,11 @@ static void name_losses(const Layout *layout, const AVStream *stream)
     if (compat_find_side_data(stream, AV_PKT_DATA_SPHERICAL) &&
         !container_holds_projection(container))
         layout_report_dropped(layout, "the 360-degree projection", "; .mkv and .mp4 keep it");
+
+    if (compat_find_side_data(stream, AV_PKT_DATA_ICC_PROFILE) &&
+        !holds_icc_profile(container, stream))
+        layout_report_dropped(layout, "the ICC profile", "; .png, .jpg and .mp4 keep it");
+    name_lost_picture_tags(layout);
 
     /* VP8 and VP9 have it in a layer that not every decoder reads. */
     const AVDictionaryEntry *alpha = av_dict_get(input->video->metadata, "alpha_mode", NULL, 0);

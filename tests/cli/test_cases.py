@@ -18,7 +18,8 @@ KEPT_OF_VIDEO = ["codec_name", "width", "height", "pix_fmt", "sample_aspect_rati
 KEPT_SIDE_DATA = ["Display Matrix", "Mastering display metadata", "Content light level metadata"]
 # These describe the writing of the file, not its content.
 STALE_TAGS = re.compile(r"encoder|duration|bps|number_of_|_statistics_|major_brand|minor_version|"
-                        r"compatible_brands|vendor_id|.*_umid|.*uid$|.*_version|software|application_", re.I)
+                        r"compatible_brands|vendor_id|.*_umid|.*uid$|.*_version|software|"
+                        r"application_", re.I)
 
 OPTIONS = {"vhs-unflagged.avi": ["--field-order", "tff"]}
 # What a file's row asks to be changed, or to be said.
@@ -66,6 +67,9 @@ class Facts:
     def frame_times(self) -> list[float]:
         return [float(frame.get("best_effort_timestamp_time", math.nan)) - self.origin
                 for frame in self.frames]
+
+    def field_orders(self) -> list[int]:
+        return [frame["interlaced_frame"] * (1 + frame["top_field_first"]) for frame in self.frames]
 
     def copied(self, index: int) -> tuple[list[str], list[float]]:
         packets = [packet for packet in self.packets if packet["stream_index"] == index]
@@ -152,8 +156,7 @@ class Case(TestCase):
             if before.video.get(key, "unknown") not in ["unknown", "unspecified"]:
                 self.assertEqual(after.video.get(key), before.video[key], key)
         if "interlaced_frame" not in CHANGED.get(name, set()):
-            self.assertEqual(*([f["interlaced_frame"] * (1 + f["top_field_first"]) for f in x.frames]
-                               for x in (after, before)))
+            self.assertEqual(after.field_orders(), before.field_orders())
 
     def assert_cleaner(self, name: str, before: Facts) -> None:
         width, height = before.frames[0]["width"], before.frames[0]["height"]

@@ -1,5 +1,6 @@
 """What happens to everything but the pixels."""
 
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -337,6 +338,17 @@ class Images(TestCase):
             self.assertEqual(self.denoise("-qy", "in.jpg", "out.jpg").stderr, b"")
             self.assertEqual(Path("out.jpg").read_bytes().count(exif), 1, orientation)
         self.assertEqual(len(pixels("out.jpg")), len(pixels("in.jpg")))
+
+    def test_a_lost_profile_and_lost_picture_tags_are_named(self) -> None:
+        def chunk(body: bytes) -> bytes:
+            return (len(body) - 4).to_bytes(4, "big") + body + zlib.crc32(body).to_bytes(4, "big")
+
+        make_noisy("plain.png", frames=1)
+        plain = Path("plain.png").read_bytes()
+        for body, output, loss in [(b"iCCPp\0\0" + zlib.compress(b"profile"), "out.tif", "ICC"),
+                                   (b"tEXtAuthor\0someone", "out.png", "Author")]:
+            Path("in.png").write_bytes(plain[:33] + chunk(body) + plain[33:])
+            self.assert_one_line(self.denoise("-q", "in.png", output), f".*dropping .*{loss}")
 
     def test_many_frames_need_a_pattern(self) -> None:
         make_noisy("in.nut", frames=3, options="-c:v rawvideo -pix_fmt rgb24")

@@ -79,7 +79,8 @@ class Formats(TestCase):
         for number in range(1, FRAMES + 1):
             values = [generator.gauss(0.4, 0.03) for _ in range(3 * 32 * 32)]
             values[:3] = outliers
-            Path(f"in{number}.pfm").write_bytes(b"PF\n32 32\n-1.0\n" + struct.pack("<3072f", *values))
+            image = b"PF\n32 32\n-1.0\n" + struct.pack("<3072f", *values)
+            Path(f"in{number}.pfm").write_bytes(image)
         self.denoise("in%d.pfm", "out%d.pfm")
         self.assertEqual(stream("out4.pfm")["pix_fmt"], stream("in4.pfm")["pix_fmt"])
         result = sorted(array("f", pixels("out4.pfm")))
@@ -130,10 +131,10 @@ class Formats(TestCase):
         return y4m(f"W64 H{height} {flag} C420jpeg", [b"".join(frame) for frame in frames])
 
     def test_each_field_is_denoised_as_a_video_of_its_own(self) -> None:
-        for flag, options in [("It", []), ("Ip", ["--field-order", "bff"])]:
+        for flag, order, result in [("It", "auto", "tt"), ("Ip", "bff", "bb")]:
             Path("in.y4m").write_bytes(self.interlaced(flag, 32, repeat_top=True))
-            self.denoise("-y", *options, "in.y4m", "out.y4m")
-            self.assertEqual(stream("out.y4m")["field_order"], "bb" if options else "tt")
+            self.denoise("-y", "--field-order", order, "in.y4m", "out.y4m")
+            self.assertEqual(stream("out.y4m")["field_order"], result)
             for field in ["top", "bottom"]:
                 ffmpeg(f"-y -i in.y4m -vf field={field},setfield=prog field.y4m")
                 self.denoise("-y", "--field-order", "progressive", "field.y4m", "alone.y4m")
