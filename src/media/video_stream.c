@@ -58,7 +58,8 @@ static void name_lost_picture_tags(const Layout *layout)
     const AVDictionary *tags = layout->input->first_frame->metadata;
     for (const AVDictionaryEntry *tag = NULL;
          (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
-        if (!av_match_name(tag->key, "Orientation,timecode,gamma,software,writer,creator") &&
+        if (tag->value[0] &&
+            !av_match_name(tag->key, "Orientation,timecode,gamma,software,writer,creator") &&
             !av_strstart(tag->key, "lav", NULL)) {
             report(MEDIA_WARNING, layout->name,
                    "dropping the picture's tags, such as %s; exiftool -TagsFromFile copies them",
