@@ -206,7 +206,9 @@ class Containers(TestCase):
                 ("e.avi", "pcm_u8", "e.mp4"), ("f.mkv", "wavpack -sample_fmt s16p", "f.mp4"),
                 ("g.mov", "pcm_s16le", "g.vob"), ("h.mov", "pcm_s16be", "h.m2ts")]:
             with self.subTest(f"{codec} in {result}"):
-                make_noisy(source, frames=2, options=f"{TONE} -c:v mpeg2video -ac 2 -c:a {codec}")
+                # FFmpeg 5.1's MP4 muxer leaks if FLAC lies beside video without a global header.
+                video = "mpeg4" if result.endswith(".mp4") else "mpeg2video"
+                make_noisy(source, frames=2, options=f"{TONE} -c:v {video} -ac 2 -c:a {codec}")
                 self.assertNotIn(b"dropping", self.denoise(source, result).stderr)
                 self.assertGreater(len(samples(source)), 20000 * 8)
                 self.assertTrue(samples(result) == samples(source))
