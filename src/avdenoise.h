@@ -143,6 +143,15 @@ typedef struct avd_format {
     int chroma_shift_x, chroma_shift_y; /* log2 of the subsampling, 0 to 2; sizes round up */
 } avd_format;
 
+/* Each takes longer than the one before it, and gives a better picture. */
+typedef enum avd_preset {
+    AVD_PRESET_VERYFAST,
+    AVD_PRESET_FAST,
+    AVD_PRESET_MEDIUM,
+    AVD_PRESET_SLOW,
+    AVD_PRESET_VERYSLOW,
+} avd_preset;
+
 typedef struct avd_settings {
     size_t size;
     /* Multiplies the noise level, and is itself multiplied by the figure for the plane. A plane
@@ -150,11 +159,12 @@ typedef struct avd_settings {
     double strength, luma_strength, chroma_strength;
     double sigma;        /* white noise of this many 8-bit steps; negative to measure the noise */
     int64_t first_frame; /* the number in the whole video of the first frame sent, from 0 */
+    avd_preset preset;
 } avd_settings;
 
 // clang-format off
 #define AVD_FORMAT_INIT   {sizeof(avd_format), 0, 0, AVD_COLOR_YUV, 8, 1, 1}
-#define AVD_SETTINGS_INIT {sizeof(avd_settings), 1, 1, 1, -1, 0}
+#define AVD_SETTINGS_INIT {sizeof(avd_settings), 1, 1, 1, -1, 0, AVD_PRESET_MEDIUM}
 // clang-format on
 
 /*
@@ -163,15 +173,17 @@ typedef struct avd_settings {
  * *psnr is the lowest figure, and may be infinite. A NULL `format` stands for a range of small
  * ones.
  */
-avd_status avd_device_self_test(avd_device *device, const avd_format *format, double *psnr);
+avd_status avd_device_self_test(avd_device *device, const avd_format *format, avd_preset preset,
+                                double *psnr);
 
 /* Receives the name of a pass, and its time for one frame. */
 typedef void avd_pass_callback(void *opaque, const char *name, double seconds);
 
 /* Denoises generated frames for a few seconds, copies included. On a device too slow for that,
  * the format's width and height are halved as often as it takes. `each_pass` may be NULL. */
-avd_status avd_device_benchmark(avd_device *device, avd_format *format, double *frames_per_second,
-                                avd_pass_callback *each_pass, void *opaque);
+avd_status avd_device_benchmark(avd_device *device, avd_format *format, avd_preset preset,
+                                double *frames_per_second, avd_pass_callback *each_pass,
+                                void *opaque);
 
 /* The caller's memory. Strides count bytes and may be negative; no alignment is needed. */
 typedef struct avd_planes {
@@ -209,6 +221,7 @@ void avd_denoiser_destroy(avd_denoiser **denoiser);
 /*
  * Output frame n depends only on n and on input frames n - *before to n + *after. A denoiser
  * that is sent at least those, with `first_frame` set, returns the bytes of a whole run for n.
+ * The bounds depend on the preset.
  */
 void avd_denoiser_context(const avd_denoiser *denoiser, int *before, int *after);
 

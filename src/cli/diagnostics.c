@@ -14,6 +14,7 @@
 typedef struct Diagnosis {
     const avd_device_options *options;
     const avd_format *format;
+    avd_preset preset;
     FILE *out;
     int passed, failed;
 } Diagnosis;
@@ -68,7 +69,8 @@ static void test_usable_device(Diagnosis *diagnosis, const avd_device_info *info
 
     double psnr;
     char agreement[64] = "equal to the reference";
-    const avd_status status = avd_device_self_test(device, diagnosis->format, &psnr);
+    const avd_status status =
+        avd_device_self_test(device, diagnosis->format, diagnosis->preset, &psnr);
     if (status == AVD_OK && isfinite(psnr))
         snprintf(agreement, sizeof(agreement), "%.1f dB from the reference", psnr);
     record(diagnosis, info, status == AVD_OK,
@@ -116,7 +118,8 @@ static bool benchmark(const Diagnosis *diagnosis)
     fprintf(out, "%s: %s\n", avd_device_backend(device), avd_device_name(device));
 
     double speed;
-    const avd_status status = avd_device_benchmark(device, &format, &speed, print_pass, out);
+    const avd_status status =
+        avd_device_benchmark(device, &format, diagnosis->preset, &speed, print_pass, out);
     if (status == AVD_OK)
         fprintf(out, "%.2f frames per second at %dx%d, copies included\n", speed, format.width,
                 format.height);
@@ -143,7 +146,12 @@ static FILE *open_results(void)
 
 bool diagnostics_run(const Options *options, const avd_format *format)
 {
-    Diagnosis diagnosis = {.options = &options->device, .format = format, .out = open_results()};
+    Diagnosis diagnosis = {
+        .options = &options->device,
+        .format = format,
+        .preset = options->settings.preset,
+        .out = open_results(),
+    };
     if (!diagnosis.out)
         return false;
 

@@ -24,6 +24,8 @@ const char options_help[] =
     "standard output. A name such as shot.%04d.png stands for numbered images.\n"
     "\n"
     "Filter:\n"
+    "  -p, --preset NAME        veryfast, fast, medium, slow or veryslow; slower\n"
+    "                           is better (medium, or $AVDENOISE_PRESET)\n"
     "  -s, --strength X         how hard to denoise (1); 0 leaves pixels untouched\n"
     "      --luma-strength X    multiply the strength for brightness (1)\n"
     "      --chroma-strength X  multiply the strength for colour (1)\n"
@@ -81,9 +83,10 @@ enum {
     OPTION_BENCHMARK,
 };
 
-#define SHORT_OPTIONS ":s:b:d:j:f:c:x:yO:qvhV"
+#define SHORT_OPTIONS ":p:s:b:d:j:f:c:x:yO:qvhV"
 
 static const struct option long_options[] = {
+    {"preset", required_argument, NULL, 'p'},
     {"strength", required_argument, NULL, 's'},
     {"luma-strength", required_argument, NULL, OPTION_LUMA_STRENGTH},
     {"chroma-strength", required_argument, NULL, OPTION_CHROMA_STRENGTH},
@@ -166,6 +169,13 @@ static int parse_word(const char *origin, const char *text, const char *words)
     return -1;
 }
 
+static bool parse_preset(const char *origin, const char *text, avd_preset *preset)
+{
+    const int position = parse_word(origin, text, "veryfast, fast, medium, slow, veryslow");
+    *preset = (avd_preset)position;
+    return position >= 0;
+}
+
 static bool parse_field_order(const char *text, MediaFields *fields)
 {
     const int position = parse_word("--field-order", text, "auto, progressive, tff, bff");
@@ -231,6 +241,9 @@ static bool apply_option(Options *options, int code, const char *argument)
 {
     avd_settings *settings = &options->settings;
     switch (code) {
+    case 'p':
+        options->preset_given = true;
+        return parse_preset("--preset", optarg, &settings->preset);
     case 's':
         return parse_number("--strength", optarg, AVD_MAX_STRENGTH, &settings->strength);
     case OPTION_LUMA_STRENGTH:
@@ -343,11 +356,15 @@ static const char *variable(const char *name)
     return value && value[0] ? value : NULL;
 }
 
-static bool parse_environment(avd_device_options *device)
+static bool parse_environment(Options *options)
 {
+    avd_device_options *device = &options->device;
+    const char *preset = options->preset_given ? NULL : variable("AVDENOISE_PRESET");
     const char *backends = device->backends ? NULL : variable("AVDENOISE_BACKEND");
     const char *index = device->index != AVD_BEST_DEVICE ? NULL : variable("AVDENOISE_DEVICE");
     const char *timeout = variable("AVDENOISE_PROBE_TIMEOUT");
+    if (preset && !parse_preset("AVDENOISE_PRESET", preset, &options->settings.preset))
+        return false;
     if (backends && !parse_backends("AVDENOISE_BACKEND", backends, &device->backends))
         return false;
     if (index && !parse_count("AVDENOISE_DEVICE", index, 0, MAX_DEVICE, &device->index))
@@ -394,6 +411,5 @@ bool options_parse(Options *options, int argc, char **argv)
         options->progress = options->verbosity >= MEDIA_NOTICE && isatty(STDERR_FILENO)
                                 ? PROGRESS_BAR
                                 : PROGRESS_NONE;
-    return parse_operands(options, argc - optind, argv + optind) &&
-           parse_environment(&options->device);
+    return parse_operands(options, argc - optind, argv + optind) && parse_environment(options);
 }

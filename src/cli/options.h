@@ -30,7 +30,7 @@ typedef struct Options {
     MediaCodec codec; /* its options point into `codec_options` */
     const char *codec_options[MAX_CODEC_OPTIONS];
     avd_device_options device; /* without a log or a cache folder */
-    bool explain, overwrite, skip_existing;
+    bool preset_given, explain, overwrite, skip_existing;
     ProgressStyle progress;
     MediaLevel verbosity;
 } Options;

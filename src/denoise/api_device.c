@@ -161,22 +161,25 @@ const char *avd_device_reason(const avd_device *device)
     return device->failure.text;
 }
 
-avd_status avd_device_self_test(avd_device *device, const avd_format *format, double *psnr)
+avd_status avd_device_self_test(avd_device *device, const avd_format *format, avd_preset preset,
+                                double *psnr)
 {
     avd_format ours = AVD_FORMAT_INIT;
     if (!device || !psnr || (format && !api_import(&ours, sizeof(ours), format)))
         return AVD_ERROR_ARGUMENT;
-    return api_result(device, self_test(device->choice.processor, format ? &ours : NULL, psnr));
+    return api_result(device,
+                      self_test(device->choice.processor, format ? &ours : NULL, preset, psnr));
 }
 
-avd_status avd_device_benchmark(avd_device *device, avd_format *format, double *frames_per_second,
-                                avd_pass_callback *each_pass, void *opaque)
+avd_status avd_device_benchmark(avd_device *device, avd_format *format, avd_preset preset,
+                                double *frames_per_second, avd_pass_callback *each_pass,
+                                void *opaque)
 {
     avd_format ours = AVD_FORMAT_INIT;
     if (!device || !frames_per_second || !api_import(&ours, sizeof(ours), format))
         return AVD_ERROR_ARGUMENT;
     const Error error =
-        benchmark(device->choice.processor, &ours, frames_per_second, each_pass, opaque);
+        benchmark(device->choice.processor, &ours, preset, frames_per_second, each_pass, opaque);
     if (!error)
         memcpy(format, &ours, ours.size);
     return api_result(device, error);

@@ -85,24 +85,26 @@ static void bench_close(Bench *bench)
 
 /* Fills the window, in *seconds. The bench is to be closed even after an error. */
 static Error bench_open(Bench *bench, Processor *processor, const avd_format *format,
-                        double *seconds)
+                        avd_preset preset, double *seconds)
 {
     *bench = (Bench){0};
+    Settings settings;
     Error error;
-    if ((error = clip_create(&bench->in, format, CLIP_FRAMES)) ||
+    if ((error = settings_of_preset(&settings, format, preset)) ||
+        (error = clip_create(&bench->in, format, CLIP_FRAMES)) ||
         (error = clip_create(&bench->out, format, 1)))
         return error;
     clip_paint(&bench->in, CLIP_FRAMES);
     bench->opened = true;
-    error = denoiser_open(&bench->denoiser, processor, processor->host->pool, &bench->in.settings);
+    error = denoiser_open(&bench->denoiser, processor, processor->host->pool, &settings);
     return error ? error : run_for(bench, 0, &(int64_t){0}, seconds);
 }
 
-Error benchmark(Processor *processor, avd_format *format, double *frames_per_second,
-                avd_pass_callback *each_pass, void *opaque)
+Error benchmark(Processor *processor, avd_format *format, avd_preset preset,
+                double *frames_per_second, avd_pass_callback *each_pass, void *opaque)
 {
     const int width = format->width, height = format->height;
-    Error error = settings_init(&(Settings){0}, format, &(avd_settings)AVD_SETTINGS_INIT);
+    Error error = settings_of_preset(&(Settings){0}, format, preset);
     int divisor = 1;
     while (imin(width, height) / divisor >= 2 * SMALLEST_SIDE)
         divisor *= 2;
@@ -113,7 +115,7 @@ Error benchmark(Processor *processor, avd_format *format, double *frames_per_sec
         double seconds = 0;
         format->width = ceil_div(width, divisor);
         format->height = ceil_div(height, divisor);
-        error = bench_open(&bench, processor, format, &seconds);
+        error = bench_open(&bench, processor, format, preset, &seconds);
         last = divisor == 1 || seconds > FILL_SECONDS;
         if (!error && last)
             error = measure(&bench, frames_per_second, each_pass, opaque);

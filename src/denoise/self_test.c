@@ -23,8 +23,11 @@ static const Trial brief = {YUV(32, 24, 8, 1), TUBE_MAX, TUBE_MAX};
 
 /* The scenes have tubes of every length. */
 static const Trial trials[] = {
-    {YUV(72, 48, 8, 1), 12, 9}, {YUV(35, 21, 10, 1), 8, 8}, {YUV(25, 18, 16, 0), 5, 5},
-    {YUV(5, 3, 8, 0), 2, 2},    {YUV(1, 1, 10, 1), 1, 1},
+    {YUV(72, 48, 8, 1), TUBE_MAX + 4, TUBE_MAX + 1},
+    {YUV(35, 21, 10, 1), 8, 8},
+    {YUV(25, 18, 16, 0), 5, 5},
+    {YUV(5, 3, 8, 0), 2, 2},
+    {YUV(1, 1, 10, 1), 1, 1},
 };
 
 static Error pass_through(Denoiser *denoiser, const Clip *in, Clip *out)
@@ -45,32 +48,37 @@ static Error pass_through(Denoiser *denoiser, const Clip *in, Clip *out)
     return error;
 }
 
-static Error denoise(Processor *processor, const Trial *trial, const Clip *in, Clip *out)
+static Error denoise(Processor *processor, const Trial *trial, avd_preset preset, const Clip *in,
+                     Clip *out)
 {
-    Error error = clip_create(out, &trial->format, trial->frames);
-    if (error)
+    Settings settings;
+    Error error;
+    if ((error = settings_of_preset(&settings, &trial->format, preset)) ||
+        (error = clip_create(out, &trial->format, trial->frames)))
         return error;
     Denoiser denoiser;
-    error = denoiser_open(&denoiser, processor, processor->host->pool, &in->settings);
+    error = denoiser_open(&denoiser, processor, processor->host->pool, &settings);
     if (!error)
         error = pass_through(&denoiser, in, out);
     denoiser_close(&denoiser);
     return error;
 }
 
-static Error denoise_in_plain_c(Host host, const Trial *trial, const Clip *in, Clip *out)
+static Error denoise_in_plain_c(Host host, const Trial *trial, avd_preset preset, const Clip *in,
+                                Clip *out)
 {
     Processor *reference;
     host.cpu_features = 0;
     Error error = backend_cpu.open(&backend_cpu, &reference, &host, 0);
     if (error)
         return error;
-    error = denoise(reference, trial, in, out);
+    error = denoise(reference, trial, preset, in, out);
     backend_cpu.close(reference);
     return error;
 }
 
-static Error run_trial(Processor *processor, const Trial *trial, bool twice, double *psnr)
+static Error run_trial(Processor *processor, const Trial *trial, avd_preset preset, bool twice,
+                       double *psnr)
 {
     const avd_format *format = &trial->format;
     Reason *reason = processor->host->reason;
@@ -78,16 +86,16 @@ static Error run_trial(Processor *processor, const Trial *trial, bool twice, dou
     Error error = clip_create(&in, format, trial->frames);
     if (!error) {
         clip_paint(&in, trial->cut);
-        error = denoise(processor, trial, &in, &first);
+        error = denoise(processor, trial, preset, &in, &first);
     }
     if (!error)
-        error = denoise_in_plain_c(*processor->host, trial, &in, &expected);
+        error = denoise_in_plain_c(*processor->host, trial, preset, &in, &expected);
     if (!error && (*psnr = fmin(*psnr, clip_psnr(&first, &expected))) < MIN_PSNR)
         error = error_because(ERROR_DEVICE, reason,
                               "wrong answer at %dx%d, %d bits: %.1f dB from the reference",
                               format->width, format->height, format->depth, *psnr);
     if (!error && twice)
-        error = denoise(processor, trial, &in, &second);
+        error = denoise(processor, trial, preset, &in, &second);
     if (!error && twice && memcmp(first.data, second.data, in.frames * in.frame_bytes))
         error = error_because(ERROR_DEVICE, reason, "two runs differ at %dx%d, %d bits",
                               format->width, format->height, format->depth);
@@ -100,16 +108,17 @@ static Error run_trial(Processor *processor, const Trial *trial, bool twice, dou
 
 Error self_test_briefly(Processor *processor)
 {
-    return run_trial(processor, &brief, false, &(double){INFINITY});
+    return run_trial(processor, &brief, AVD_PRESET_MEDIUM, false, &(double){INFINITY});
 }
 
-Error self_test(Processor *processor, const avd_format *format, double *psnr)
+Error self_test(Processor *processor, const avd_format *format, avd_preset preset, double *psnr)
 {
     *psnr = INFINITY;
     if (format)
-        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut}, true, psnr);
+        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut}, preset,
+                         true, psnr);
     Error error = OK;
     for (int i = 0; !error && i < COUNT_OF(trials); i++)
-        error = run_trial(processor, &trials[i], true, psnr);
+        error = run_trial(processor, &trials[i], preset, true, psnr);
     return error;
 }

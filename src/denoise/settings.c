@@ -29,7 +29,8 @@ static bool settings_valid(const avd_settings *settings)
            within(settings->luma_strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->chroma_strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->sigma, -INFINITY, AVD_MAX_SIGMA) && settings->first_frame >= 0 &&
-           settings->first_frame <= INT64_MAX / 2;
+           settings->first_frame <= INT64_MAX / 2 &&
+           within(settings->preset, AVD_PRESET_VERYFAST, AVD_PRESET_VERYSLOW);
 }
 
 Error settings_init(Settings *out, const avd_format *format, const avd_settings *settings)
@@ -45,6 +46,7 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
         .measure = settings->sigma < 0,
         .sigma = (float)fmax(settings->sigma, 0),
         .first_frame = settings->first_frame,
+        .preset = settings->preset,
     };
     for (int p = 0; p < out->planes; p++) {
         const int shift_x = p ? format->chroma_shift_x : 0;
@@ -60,4 +62,11 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
         out->strength[p] = settings->sigma == 0 ? 0 : (float)(settings->strength * factor);
     }
     return OK;
+}
+
+Error settings_of_preset(Settings *out, const avd_format *format, avd_preset preset)
+{
+    avd_settings settings = AVD_SETTINGS_INIT;
+    settings.preset = preset;
+    return settings_init(out, format, &settings);
 }

@@ -15,8 +15,12 @@ typedef struct Settings {
     bool measure;
     float sigma;
     int64_t first_frame;
+    avd_preset preset;
 } Settings;
 
 Error settings_init(Settings *out, const avd_format *format, const avd_settings *settings);
+
+/* The defaults, but for the preset. */
+Error settings_of_preset(Settings *out, const avd_format *format, avd_preset preset);
 
 #endif

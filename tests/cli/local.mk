@@ -14,6 +14,7 @@ cli_tests = \
 	tests/cli/test_output_file.py \
 	tests/cli/test_pictures.py \
 	tests/cli/test_pipes.py \
+	tests/cli/test_presets.py \
 	tests/cli/test_sequences.py
 
 TESTS += $(cli_tests)

@@ -70,6 +70,11 @@ START_TEST(bad_settings_are_refused)
         *cases[i].member = cases[i].value;
         ck_assert_int_eq(create(), AVD_ERROR_ARGUMENT);
     }
+    settings = (avd_settings)AVD_SETTINGS_INIT;
+    settings.preset = AVD_PRESET_VERYSLOW + 1;
+    ck_assert_int_eq(create(), AVD_ERROR_ARGUMENT);
+    ck_assert_int_eq(avd_device_self_test(device, NULL, settings.preset, &(double){0}),
+                     AVD_ERROR_ARGUMENT);
 }
 END_TEST
 
@@ -139,10 +144,11 @@ START_TEST(the_self_test_takes_any_format)
     double psnr = 0;
     format.color = AVD_COLOR_GRAY;
     format.depth = 12;
-    ck_assert_int_eq(avd_device_self_test(device, &format, &psnr), AVD_OK);
+    ck_assert_int_eq(avd_device_self_test(device, &format, AVD_PRESET_MEDIUM, &psnr), AVD_OK);
     ck_assert_double_ge(psnr, 54);
     format.depth = 17;
-    ck_assert_int_eq(avd_device_self_test(device, &format, &psnr), AVD_ERROR_UNSUPPORTED);
+    ck_assert_int_eq(avd_device_self_test(device, &format, AVD_PRESET_MEDIUM, &psnr),
+                     AVD_ERROR_UNSUPPORTED);
 }
 END_TEST
 
@@ -155,11 +161,14 @@ static void add_time(void *sum, const char *name, double seconds)
 START_TEST(the_benchmark_times_frames_and_passes)
 {
     double speed = 0, seconds = 0;
-    ck_assert_int_eq(avd_device_benchmark(device, &format, &speed, add_time, &seconds), AVD_OK);
+    ck_assert_int_eq(
+        avd_device_benchmark(device, &format, AVD_PRESET_MEDIUM, &speed, add_time, &seconds),
+        AVD_OK);
     ck_assert(speed > 0 && isfinite(speed) && seconds > 0 && isfinite(seconds));
     ck_assert_int_eq(format.width, 32);
     format.width = 0;
-    ck_assert_int_eq(avd_device_benchmark(device, &format, &speed, NULL, NULL), AVD_ERROR_ARGUMENT);
+    ck_assert_int_eq(avd_device_benchmark(device, &format, AVD_PRESET_MEDIUM, &speed, NULL, NULL),
+                     AVD_ERROR_ARGUMENT);
 }
 END_TEST
 

@@ -1,0 +1,58 @@
+"""Choosing a preset, and what every preset promises."""
+
+import math
+import os
+
+from harness import TestCase, ffmpeg, main, make_noisy, picture, pixels
+
+PRESETS = ["veryfast", "fast", "medium", "slow", "veryslow"]
+
+
+def with_default(name: str) -> dict[str, str]:
+    return {**os.environ, "AVDENOISE_PRESET": name}
+
+
+class Presets(TestCase):
+    def setUp(self) -> None:
+        super().setUp()
+        make_noisy("in.y4m", frames=20)
+
+    def result(self, *options: str, default: str = "") -> bytes:
+        return self.denoise(*options, "in.y4m", "-", env=with_default(default)).stdout
+
+    def test_a_wrong_name_gets_the_list(self) -> None:
+        choices = "is not one of " + ", ".join(PRESETS)
+        for name in ["ultrafast", "Fast", "very", "fast ", "fast, medium", "2", ""]:
+            with self.subTest(name):
+                self.assert_refused(2, f"--preset: '{name}' {choices}", "-p", name, "in.y4m",
+                                    "out.y4m")
+        self.assert_refused(2, f"AVDENOISE_PRESET: 'best' {choices}", "in.y4m", "out.y4m",
+                            env=with_default("best"))
+
+    def test_the_default_is_medium(self) -> None:
+        self.assertTrue(self.result() == self.result("--preset=medium"))
+
+    def test_the_option_wins_over_the_variable(self) -> None:
+        expected = self.result("-p", "veryfast")
+        self.assertTrue(self.result(default="veryfast") == expected)
+        for default in ["fast", "best"]:
+            self.assertTrue(self.result("-p", "veryfast", default=default) == expected, default)
+
+    def test_each_cleans_alike_on_any_threads(self) -> None:
+        clean = ffmpeg(f"{picture(frames=20)} -pix_fmt yuv420p -f rawvideo -")
+        before = math.dist(pixels("in.y4m"), clean)
+        for preset in PRESETS:
+            with self.subTest(preset):
+                self.denoise("-y", "-p", preset, "-j", "1", "in.y4m", "out.y4m")
+                self.assertLess(math.dist(pixels("out.y4m"), clean), 0.6 * before)
+                with open("out.y4m", "rb") as alone:
+                    self.assertTrue(self.result("-p", preset, "-j", "3") == alone.read())
+
+    def test_each_passes_the_self_test(self) -> None:
+        for preset in PRESETS:
+            with self.subTest(preset):
+                self.assertIn(b" passed ", self.denoise("-p", preset, "--self-test").stdout)
+
+
+if __name__ == "__main__":
+    main()
