@@ -47,6 +47,13 @@ AS_IF([test "$have_avx2" = yes], [
 ])
 AM_CONDITIONAL([HAVE_AVX2], [test "$have_avx2" = yes])
 
+# NEON is part of aarch64, and needs no flags.
+have_neon=no
+AS_CASE([$host_cpu], [aarch64 | arm64], [AC_CHECK_HEADER([arm_neon.h], [have_neon=yes])])
+AS_IF([test "$have_neon" = yes],
+    [AC_DEFINE([HAVE_NEON], [1], [Define to 1 if the NEON kernels are built.])])
+AM_CONDITIONAL([HAVE_NEON], [test "$have_neon" = yes])
+
 AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is missing])])
 AVD_CUDA
 AVD_ROCM
@@ -81,6 +88,7 @@ $PACKAGE_STRING
   Compiler:      $CC $CFLAGS
   Program:       $program_summary
   AVX2 kernels:  $have_avx2
+  NEON kernels:  $have_neon
   CUDA:          $cuda_summary
   ROCm:          $rocm_summary
   Vulkan:        $vulkan_summary

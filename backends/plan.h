@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "kernels/motion_constants.h"
 #include "kernels/types.h"
 
 /* What can happen to pictures. The denoiser decides when. */
@@ -59,13 +60,21 @@ typedef struct Level {
     int columns, rows; /* of cells */
 } Level;
 
-#define MAX_PASSES (3 * MAX_LEVELS + 3 * MAX_PLANES + 1)
+typedef enum MotionEffort {
+    MOTION_QUICK,
+    MOTION_NORMAL,
+    MOTION_THOROUGH,
+    MOTION_EFFORTS,
+} MotionEffort;
+
+#define MAX_PASSES (MAX_MOTION_PASSES + 3 * MAX_PLANES)
 
 typedef struct Plan {
     int planes;
     PlaneShape shapes[MAX_PLANES];
     bool filtered[MAX_PLANES];
 
+    MotionEffort motion_effort;
     int levels;
     Level pyramid[MAX_LEVELS];
     int match_level;

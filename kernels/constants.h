@@ -8,19 +8,9 @@
 #define TUBE_MAX   8 /* blocks in a tube; short scenes use 4, 2 or 1 */
 #define TUBE_KINDS 4
 
-/* Motion: one vector per BLOCK x BLOCK cell, found by matching the window centred on it. */
-#define MAX_LEVELS       7
-#define VECTOR_SHIFT     4 /* vectors count sixteenths of a pixel */
+#define VECTOR_SHIFT     4 /* motion vectors count sixteenths of a pixel */
 #define VECTOR_ONE       16
-#define MATCH_SIZE       16
-#define MATCH_MARGIN     4
-#define TOP_RADIUS       5 /* of the full search on the coarsest level */
-#define REFINE_ROUNDS    2
-#define STRAY_COST       60   /* over level + 2: the cost per pixel away from the parent's vector */
-#define STRAY_LIMIT      6    /* in pixels; farther costs no more */
-#define FLAT_PULL        4000 /* over 4^level: how hard flat windows keep to the parent's vector */
-#define FRACTION_LIMIT   10   /* in sixteenths */
-#define BASIS_SHIFTS     8    /* a block's leftover fraction, in eighths, picks its basis */
+#define BASIS_SHIFTS     8 /* a block's leftover fraction, in eighths, picks its basis */
 #define BASIS_UNSHIFTED  4
 #define BRIGHTNESS_TAPS  4 /* a tube's brightness is the mean of this many luma samples squared */
 #define BRIGHTNESS_BINS  8

@@ -19,7 +19,7 @@ static Error cpu_list(const Backend *backend, ProcessorList *list, const Host *h
     (void)backend;
     *list = (ProcessorList){.count = 1};
     (void)snprintf(list->processors[0].name, sizeof(list->processors[0].name), "%s, %d thread%s",
-                   host->cpu_features & CPU_AVX2 ? "AVX2" : "plain C", host->threads,
+                   cpu_features_name(host->cpu_features), host->threads,
                    host->threads == 1 ? "" : "s");
     return OK;
 }
@@ -132,6 +132,7 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
     carve(engine);
     tables_init(engine->tables);
     dsp_init(&engine->dsp, host->cpu_features);
+    motion_dsp_init(&engine->motion_dsp, host->cpu_features);
     *result = &engine->base;
     return OK;
 }

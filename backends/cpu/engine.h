@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "backends/backend.h"
+#include "kernels/cpu/motion_dsp.h"
 #include "kernels/cpu/tube.h"
 
 typedef struct CpuPicture {
@@ -29,6 +30,7 @@ typedef struct CpuEngine {
     const Plan *plan;
     Pool *pool;
     Dsp dsp;
+    MotionDsp motion_dsp;
     Region region;
 
     Tables *tables;

@@ -20,8 +20,8 @@ static const Level *level_of(const Work *work)
 
 static void blur_row(const Work *work, int y)
 {
-    pyramid_base_row(&work->engine->dsp, pyramid(work, 0, 0), &work->job->pictures[0]->planes[0],
-                     work->engine->plan->shapes[0].depth, y);
+    pyramid_base_row(&work->engine->motion_dsp, pyramid(work, 0, 0),
+                     &work->job->pictures[0]->planes[0], work->engine->plan->shapes[0].depth, y);
 }
 
 void cpu_blur(Work *work)
@@ -31,7 +31,7 @@ void cpu_blur(Work *work)
 
 static void halve_row(const Work *work, int y)
 {
-    pyramid_next_row(&work->engine->dsp, pyramid(work, 0, work->index),
+    pyramid_next_row(&work->engine->motion_dsp, pyramid(work, 0, work->index),
                      pyramid(work, 0, work->index - 1), y);
 }
 
@@ -45,7 +45,7 @@ static void search_row(const Work *work, int index)
     const CpuEngine *engine = work->engine;
     const int direction = index % DIRECTIONS, level = work->index;
     const MotionSearch search = {
-        .dsp = &engine->dsp,
+        .dsp = &engine->motion_dsp,
         .from = pyramid(work, direction, level),
         .to = pyramid(work, !direction, level),
         .parents = level + 1 < engine->plan->levels ? vectors(work, direction, level + 1) : NULL,

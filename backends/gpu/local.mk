@@ -4,7 +4,8 @@ libavdenoise_la_SOURCES += \
     backends/gpu/engine.c backends/gpu/engine.h \
     backends/gpu/gpu.c backends/gpu/gpu.h \
     backends/gpu/library.c backends/gpu/library.h \
-    backends/gpu/passes.c \
+    backends/gpu/motion_passes.c \
+    backends/gpu/passes.c backends/gpu/passes.h \
     backends/gpu/stages.c
 
 # Everything that a compiled kernel depends on.
@@ -13,6 +14,7 @@ gpu_kernel_sources = \
     kernels/gpu/arguments.h kernels/gpu/launch.h kernels/gpu/params.h \
     kernels/gpu/module.comp kernels/gpu/prelude.glsl \
     kernels/gpu/module.cu kernels/gpu/prelude.cuh \
+    kernels/motion_constants.h kernels/gpu/motion_params.h \
     kernels/gpu/blur.k kernels/gpu/halve.k kernels/gpu/pyramid.inc \
     kernels/gpu/search.k kernels/gpu/median.k kernels/gpu/match.k \
     kernels/gpu/motion.inc kernels/gpu/vectors.inc \

@@ -1,73 +1,7 @@
-#include "backends/gpu/engine.h"
-
-#include <string.h>
+#include "backends/gpu/passes.h"
 
 #include "base/common.h"
 #include "kernels/tables.h"
-
-/* Fills in all of a launch but its kernel. `index` is the plane or level that the pass writes. */
-typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index);
-
-#define SET_PARAMS(launch, value)                                                                  \
-    do {                                                                                           \
-        _Static_assert(sizeof(value) <= sizeof((launch)->params), "too many parameters");          \
-        memcpy((launch)->params, &(value), sizeof(value));                                         \
-    } while (0)
-
-static Handle surface_of(const Job *job, int picture, int plane)
-{
-    return ((const GpuPicture *)job->pictures[picture])->surfaces[plane];
-}
-
-static PackedLevel level_of(const GpuEngine *engine, const Job *job, int picture, int level)
-{
-    return engine->levels[job->pictures[picture]->sequence & 1][level];
-}
-
-static void describe_pyramid(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
-{
-    const PyramidParams params = {
-        .level = level_of(engine, job, 0, index),
-        .below = level_of(engine, job, 0, imax(index - 1, 0)),
-        .depth = engine->plan->shapes[0].depth,
-    };
-    SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(params.level.pitch, GROUP_SIZE);
-    launch->groups_y = params.level.height + 2 * BORDER_ROWS;
-    launch->buffers[BUFFER_PYRAMIDS] = engine->pyramids;
-    if (index == 0)
-        launch->surfaces[0] = surface_of(job, 0, 0);
-}
-
-static void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
-{
-    const Plan *plan = engine->plan;
-    MotionParams params = {
-        .first = level_of(engine, job, 0, index),
-        .second = level_of(engine, job, 1, index),
-        .found = engine->found[index],
-        .vectors = engine->medians[index],
-        .level = index,
-    };
-    if (index + 1 < plan->levels)
-        params.parents = engine->medians[index + 1];
-    if (index == 0) {
-        params.vectors.forward = gpu_field(plan, job->pictures[0], FORWARD);
-        params.vectors.backward = gpu_field(plan, job->pictures[1], BACKWARD);
-    }
-    SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div((int)gpu_cells(plan, index), GROUP_SIZE);
-    launch->groups_y = DIRECTIONS;
-    launch->buffers[BUFFER_VECTORS] = engine->vectors;
-    launch->buffers[BUFFER_PYRAMIDS] = engine->pyramids;
-}
-
-static void describe_match(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
-{
-    describe_motion(launch, engine, job, index);
-    launch->groups_y = 1;
-    launch->buffers[BUFFER_MATCHES] = engine->matches;
-}
 
 static int sums_slot(const GpuEngine *engine, const Job *job)
 {

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "base/common.h"
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/motion_dsp.h"
 
 #define HALF (MATCH_SIZE / 2)
 
@@ -60,7 +60,7 @@ static void ssd_cross(int out[CROSS_POINTS], const Patch *a, const uint8_t *b, p
     out[CROSS_DOWN] = ssd(a, b + stride, stride);
 }
 
-void dsp_init_match_c(Dsp *dsp)
+void dsp_init_match_c(MotionDsp *dsp)
 {
     dsp->load_patch = load_patch;
     dsp->sad = sad;

@@ -19,7 +19,8 @@ static void extend_row(const Surface *level, int y)
         memcpy(surface_at(level, -PYRAMID_BORDER, y + i), row - PYRAMID_BORDER, bytes);
 }
 
-void pyramid_base_row(const Dsp *dsp, const Surface *out, const Surface *luma, int depth, int y)
+void pyramid_base_row(const MotionDsp *dsp, const Surface *out, const Surface *luma, int depth,
+                      int y)
 {
     const void *const rows[3] = {
         surface_at(luma, 0, imax(y - 1, 0)),
@@ -30,7 +31,7 @@ void pyramid_base_row(const Dsp *dsp, const Surface *out, const Surface *luma, i
     extend_row(out, y);
 }
 
-void pyramid_next_row(const Dsp *dsp, const Surface *out, const Surface *below, int y)
+void pyramid_next_row(const MotionDsp *dsp, const Surface *out, const Surface *below, int y)
 {
     dsp->halve_row(surface_at(out, 0, y), surface_at(below, 0, 2 * y), below->stride, out->width);
     extend_row(out, y);

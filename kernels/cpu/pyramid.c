@@ -1,6 +1,6 @@
 #include "kernels/cpu/pyramid.h"
 
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/motion_dsp.h"
 
 static void blur_row(uint8_t *out, const void *const rows[3], int width, int depth)
 {
@@ -14,7 +14,7 @@ static void halve_row(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int wid
         out[x] = halve_sample(in, stride, x);
 }
 
-void dsp_init_pyramid_c(Dsp *dsp)
+void dsp_init_pyramid_c(MotionDsp *dsp)
 {
     dsp->blur_row = blur_row;
     dsp->halve_row = halve_row;

@@ -22,11 +22,6 @@
 /* The tube kernels have a surface for each picture, then this one. */
 #define SURFACE_ANCHOR_LUMA TUBE_MAX
 
-/* A pyramid level packs four samples in a word, and repeats its edges this far. */
-#define BORDER_LEFT  5 /* words */
-#define BORDER_RIGHT 7
-#define BORDER_ROWS  18
-
 /* BUFFER_CONSTANTS holds Tables, then gain_models. BUFFER_NOISE holds a NoiseTable by plane. */
 #define AT_BASIS     0
 #define AT_TEMPORAL  (2 * BASIS_SHIFTS * BLOCK_AREA)
@@ -37,34 +32,7 @@
 #define NOISE_WORDS  (AT_LEVELS + BRIGHTNESS_BINS)
 #define SAMPLE_WORDS (1 + 3 * BLOCK_AREA)
 
-STRUCT(PackedLevel)
-{
-    int origin; /* of sample (0, 0) */
-    int pitch;
-    int width, height;
-};
-
-/* Two fields of vectors, forward then backward, each vector a word with x in its low half. */
-STRUCT(FieldPair)
-{
-    int forward, backward;
-    int columns, rows;
-};
-
-STRUCT(PyramidParams)
-{
-    PackedLevel level;
-    PackedLevel below; /* to halve */
-    int depth;         /* to blur */
-};
-
-STRUCT(MotionParams)
-{
-    PackedLevel first, second; /* the two pictures */
-    FieldPair parents;         /* of no columns at the top */
-    FieldPair found, vectors;
-    int level;
-};
+#include "kernels/gpu/motion_params.h"
 
 /* The vectors and the sums are rings; slots are those of the span's first picture. */
 STRUCT(TubeParams)

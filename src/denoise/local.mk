@@ -17,10 +17,8 @@ libavdenoise_la_SOURCES = \
     kernels/weights.c \
     kernels/cpu/aggregate.c kernels/cpu/aggregate.h \
     kernels/cpu/dsp.c kernels/cpu/dsp.h \
+    kernels/cpu/features.c kernels/cpu/features.h \
     kernels/cpu/gain.c kernels/cpu/gain.h \
-    kernels/cpu/match.c \
-    kernels/cpu/motion.c kernels/cpu/motion.h \
-    kernels/cpu/pyramid.c kernels/cpu/pyramid.h \
     kernels/cpu/transform.c kernels/cpu/transform.h \
     kernels/cpu/tube.c kernels/cpu/tube.h \
     backends/backend.h \
@@ -28,7 +26,6 @@ libavdenoise_la_SOURCES = \
     backends/probe.c backends/probe.h \
     backends/registry.c backends/registry.h \
     backends/cpu/engine.c backends/cpu/engine.h \
-    backends/cpu/motion_passes.c \
     backends/cpu/tube_passes.c \
     src/denoise/api.c src/denoise/api.h \
     src/denoise/api_denoiser.c \
@@ -41,6 +38,7 @@ libavdenoise_la_SOURCES = \
     src/denoise/explain.c src/denoise/explain.h \
     src/denoise/noise_model.c src/denoise/noise_model.h \
     src/denoise/noise_survey.c src/denoise/noise_survey.h \
+    src/denoise/pass_list.h \
     src/denoise/planner.c src/denoise/planner.h \
     src/denoise/quantile.c src/denoise/quantile.h \
     src/denoise/repeats.c src/denoise/repeats.h \
@@ -57,7 +55,26 @@ libavx2_la_SOURCES = \
     kernels/cpu/x86/aggregate_avx2.c \
     kernels/cpu/x86/avx2.h \
     kernels/cpu/x86/gain_avx2.c \
-    kernels/cpu/x86/match_avx2.c \
-    kernels/cpu/x86/pyramid_avx2.c \
     kernels/cpu/x86/transform_avx2.c
+endif
+
+if HAVE_NEON
+libavdenoise_la_SOURCES += \
+    kernels/cpu/arm/neon.h
+endif
+
+# Motion.
+libavdenoise_la_SOURCES += \
+    kernels/motion_constants.h \
+    kernels/cpu/match.c \
+    kernels/cpu/motion.c kernels/cpu/motion.h \
+    kernels/cpu/motion_dsp.c kernels/cpu/motion_dsp.h \
+    kernels/cpu/pyramid.c kernels/cpu/pyramid.h \
+    backends/cpu/motion_passes.c \
+    src/denoise/motion_planner.c src/denoise/motion_planner.h
+if HAVE_AVX2
+libavx2_la_SOURCES += kernels/cpu/x86/match_avx2.c kernels/cpu/x86/pyramid_avx2.c
+endif
+if HAVE_NEON
+libavdenoise_la_SOURCES += kernels/cpu/arm/pyramid_neon.c
 endif

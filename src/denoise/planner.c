@@ -1,60 +1,10 @@
 #include "src/denoise/planner.h"
 
-#include <stdio.h>
-
 #include "base/common.h"
+#include "src/denoise/motion_planner.h"
+#include "src/denoise/pass_list.h"
 
-#define MIN_LEVELS    4
-#define TOP_AREA      (128 * 96) /* larger pictures move farther, and get more levels */
 #define NOISE_SAMPLES 1536
-
-static Resource resource(ResourceKind kind, int index)
-{
-    return (Resource){kind, index};
-}
-
-static void add_pass(Plan *plan, const char *name, Pass pass)
-{
-    (void)snprintf(pass.name, sizeof(pass.name), "%s.%d", name, pass.output.index);
-    plan->passes[plan->pass_count++] = pass;
-}
-
-static void size_pyramid(Plan *plan)
-{
-    int width = plan->shapes[0].width, height = plan->shapes[0].height;
-    while (plan->levels < MAX_LEVELS) {
-        plan->pyramid[plan->levels++] =
-            (Level){width, height, ceil_div(width, BLOCK), ceil_div(height, BLOCK)};
-        if (plan->levels >= MIN_LEVELS && width * height <= TOP_AREA)
-            break;
-        width = ceil_div(width, 2);
-        height = ceil_div(height, 2);
-    }
-    plan->match_level = plan->levels - 2;
-}
-
-static void add_motion_passes(Plan *plan)
-{
-    for (int l = 0; l < plan->levels; l++)
-        add_pass(
-            plan, "pyramid",
-            (Pass){.kind = l ? PASS_HALVE : PASS_BLUR,
-                   .stage = STAGE_INGEST,
-                   .inputs = {l ? resource(RESOURCE_PYRAMID, l - 1) : resource(RESOURCE_PLANE, 0)},
-                   .output = resource(RESOURCE_PYRAMID, l)});
-
-    Resource parents = {RESOURCE_NONE, 0};
-    for (int l = plan->levels - 1; l >= 0; l--) {
-        const Resource level = resource(RESOURCE_PYRAMID, l), found = resource(RESOURCE_FOUND, l);
-        const Resource vectors = resource(RESOURCE_VECTORS, l);
-        add_pass(plan, "search", (Pass){"", PASS_SEARCH, STAGE_MOTION, {level, parents}, found});
-        add_pass(plan, "median", (Pass){"", PASS_MEDIAN, STAGE_MOTION, {found}, vectors});
-        if (l == plan->match_level)
-            add_pass(plan, "match",
-                     (Pass){"", PASS_MATCH, STAGE_MOTION, {level, vectors}, {RESOURCE_MATCHES, l}});
-        parents = vectors;
-    }
-}
 
 static void add_plane_passes(Plan *plan, Stage stage)
 {
@@ -88,9 +38,8 @@ void plan_build(Plan *plan, const Settings *settings, int pictures)
         plan->shapes[p].height = imax(settings->shapes[p].height, BLOCK);
         plan->filtered[p] = settings->strength[p] > 0;
     }
-    size_pyramid(plan);
 
-    add_motion_passes(plan);
+    plan_motion(plan, MOTION_NORMAL);
     if (settings->measure)
         add_plane_passes(plan, STAGE_MEASURE);
     add_plane_passes(plan, STAGE_FILTER);

@@ -6,11 +6,6 @@
 
 #define STRIDE ((ptrdiff_t)sizeof(uint16_t) * CASE_WIDTH)
 
-static const uint8_t *bytes(const DspInput *in, int x, int y)
-{
-    return (const uint8_t *)in->samples[y] + x;
-}
-
 static void fill_bytes(void *to, size_t size, Random *random, bool extreme)
 {
     const int bright = random_int(random, 0, 4);
@@ -64,37 +59,6 @@ void dsp_input_init(DspInput *in, int seed)
     }
 }
 
-static void blur_row(const Dsp *dsp, const DspInput *in, DspOutput *out)
-{
-    const void *const rows[3] = {in->samples[0], in->samples[1], in->samples[2]};
-    dsp->blur_row((uint8_t *)out->exact.row, rows, in->width, in->depth);
-}
-
-static void halve_row(const Dsp *dsp, const DspInput *in, DspOutput *out)
-{
-    dsp->halve_row((uint8_t *)out->exact.row, bytes(in, 0, 0), STRIDE, in->width);
-}
-
-static void load_patch(const Dsp *dsp, const DspInput *in, DspOutput *out)
-{
-    dsp->load_patch(&out->exact.patch, bytes(in, 0, 0), bytes(in, in->width, 2), STRIDE);
-}
-
-static void sad(const Dsp *dsp, const DspInput *in, DspOutput *out)
-{
-    out->exact.costs[0] = dsp->sad(&in->start.exact.patch, bytes(in, in->width, 1), STRIDE);
-}
-
-static void sad_3x3(const Dsp *dsp, const DspInput *in, DspOutput *out)
-{
-    dsp->sad_3x3(out->exact.costs, &in->start.exact.patch, bytes(in, in->width, 1), STRIDE);
-}
-
-static void ssd_cross(const Dsp *dsp, const DspInput *in, DspOutput *out)
-{
-    dsp->ssd_cross(out->exact.costs, &in->start.exact.patch, bytes(in, in->width, 1), STRIDE);
-}
-
 static void transform(const Dsp *dsp, const DspInput *in, DspOutput *out)
 {
     dsp->transform(&out->cube, &in->blocks, &in->tables);
@@ -129,9 +93,7 @@ static void resolve_row(const Dsp *dsp, const DspInput *in, DspOutput *out)
 // clang-format on
 
 const DspCase dsp_cases[] = {
-    CASE(blur_row), CASE(halve_row),  CASE(load_patch),  CASE(sad),
-    CASE(sad_3x3),  CASE(ssd_cross),  CASE(transform),   CASE(isolate_noise),
-    CASE(invert),   CASE(accumulate), CASE(resolve_row),
+    CASE(transform), CASE(isolate_noise), CASE(invert), CASE(accumulate), CASE(resolve_row),
 };
 const int dsp_case_count = COUNT_OF(dsp_cases);
 

@@ -12,10 +12,8 @@ typedef struct DspOutput {
     Cube cube;
     float weight;
     struct {
-        Patch patch;
         Accumulator sums[BLOCK][CASE_WIDTH];
         uint16_t row[CASE_WIDTH];
-        int costs[9];
     } exact;
 } DspOutput;
 

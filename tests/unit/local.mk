@@ -17,6 +17,7 @@ unit_tests = \
     tests/unit/test_denoiser \
     tests/unit/test_handles \
     tests/unit/test_kernels \
+    tests/unit/test_motion_vector \
     tests/unit/test_noise \
     tests/unit/test_probe \
     tests/unit/test_vector

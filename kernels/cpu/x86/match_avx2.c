@@ -1,4 +1,4 @@
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/motion_dsp.h"
 #include "kernels/cpu/x86/avx2.h"
 
 #define HALF (MATCH_SIZE / 2)
@@ -110,7 +110,7 @@ static void ssd_cross(int out[CROSS_POINTS], const Patch *a, const uint8_t *b, p
     out[4] = (int)((uint32_t)last + (last >> 32));
 }
 
-void dsp_init_match_avx2(Dsp *dsp)
+void dsp_init_match_avx2(MotionDsp *dsp)
 {
     dsp->load_patch = load_patch;
     dsp->sad = sad;

@@ -1,4 +1,4 @@
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/motion_dsp.h"
 #include "kernels/cpu/pyramid.h"
 #include "kernels/cpu/x86/avx2.h"
 
@@ -60,7 +60,7 @@ static void halve_row(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int wid
         out[x] = halve_sample(in, stride, x);
 }
 
-void dsp_init_pyramid_avx2(Dsp *dsp)
+void dsp_init_pyramid_avx2(MotionDsp *dsp)
 {
     dsp->blur_row = blur_row;
     dsp->halve_row = halve_row;

@@ -1,0 +1,41 @@
+/* The motion kernels' part of params.h, which includes it. */
+#ifndef KERNELS_GPU_MOTION_PARAMS_H
+#define KERNELS_GPU_MOTION_PARAMS_H
+
+#include "kernels/motion_constants.h"
+
+/* A pyramid level packs four samples in a word, and repeats its edges this far. */
+#define BORDER_LEFT  5 /* words */
+#define BORDER_RIGHT 7
+#define BORDER_ROWS  18
+
+STRUCT(PackedLevel)
+{
+    int origin; /* of sample (0, 0) */
+    int pitch;
+    int width, height;
+};
+
+/* Two fields of vectors, forward then backward, each vector a word with x in its low half. */
+STRUCT(FieldPair)
+{
+    int forward, backward;
+    int columns, rows;
+};
+
+STRUCT(PyramidParams)
+{
+    PackedLevel level;
+    PackedLevel below; /* to halve */
+    int depth;         /* to blur */
+};
+
+STRUCT(MotionParams)
+{
+    PackedLevel first, second; /* the two pictures */
+    FieldPair parents;         /* of no columns at the top */
+    FieldPair found, vectors;
+    int level;
+};
+
+#endif
