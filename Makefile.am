@@ -17,7 +17,8 @@ BUILT_SOURCES =
 CLEANFILES =
 
 TEST_EXTENSIONS = .py
-EXTRA_DIST += README.md docs quickstart tools/benchmark tools/install-packages
+EXTRA_DIST += README.md docs quickstart tools/install-packages
+EXTRA_DIST += tools/benchmark tools/ladder tools/scoring
 EXTRA_DIST += tests/leaks.supp tests/quality.tsv
 
 include src/denoise/local.mk

@@ -1,0 +1,1 @@
+"""What tools/benchmark and tools/ladder share."""
