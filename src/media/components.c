@@ -6,6 +6,8 @@
 #include <libavutil/intfloat.h>
 #include <libavutil/intreadwrite.h>
 
+#include "base/common.h"
+
 enum {
     HALF_SIGN = 0x8000,
     HALF_INFINITY = 0x7c00,
@@ -127,31 +129,78 @@ static uint32_t to_half(float value)
     return (signbit(value) ? HALF_SIGN : 0) | ((doublings << HALF_FRACTION_BITS) + units);
 }
 
+static ALWAYS_INLINE void read_integers(float *row, Samples samples)
+{
+    const uint8_t *at = samples.first;
+    for (int x = 0; x < samples.count; x++, at += samples.step)
+        row[x] = (float)(load(&samples, at) >> samples.shift & samples.mask);
+}
+
+static ALWAYS_INLINE void write_integers(Samples samples, const float *row)
+{
+    uint8_t *at = samples.first;
+    for (int x = 0; x < samples.count; x++, at += samples.step) {
+        const float value = fmax2(row[x], 0); /* also for NaN */
+        const uint32_t code = samples.bytes <= 2 ? (uint32_t)(int)fmin2(value, (float)samples.mask)
+                              : value < (float)samples.mask ? (uint32_t)value
+                                                            : samples.mask;
+        const uint32_t others = load(&samples, at) & ~(samples.mask << samples.shift);
+        store(&samples, at, others | code << samples.shift);
+    }
+}
+
+/* Spelling out what is known of the common layouts gets them loops of their own. */
+static ALWAYS_INLINE Samples as_bytes(Samples samples, int step)
+{
+    return (Samples){samples.first, samples.count, step, .bytes = 1, .mask = UINT8_MAX};
+}
+
+static ALWAYS_INLINE Samples as_words(Samples samples)
+{
+    return (Samples){samples.first, samples.count, 2, .bytes = 2, .mask = (uint16_t)samples.mask};
+}
+
+static bool are_bytes(const Samples *samples)
+{
+    return samples->bytes == 1 && samples->mask == UINT8_MAX;
+}
+
+static bool are_words(const Samples *samples)
+{
+    return samples->bytes == 2 && samples->step == 2 && !samples->shift && !samples->big_endian;
+}
+
 void component_read(float *row, const AVFrame *frame, int component, int y)
 {
     const Samples samples = samples_of(frame, component, y);
     const uint8_t *at = samples.first;
-    for (int x = 0; x < samples.count; x++, at += samples.step) {
-        const uint32_t word = load(&samples, at);
-        row[x] = !samples.floating    ? (float)(word >> samples.shift & samples.mask)
-                 : samples.bytes == 2 ? from_half(word)
-                                      : av_int2float(word);
-    }
+    if (samples.floating)
+        for (int x = 0; x < samples.count; x++, at += samples.step)
+            row[x] = samples.bytes == 2 ? from_half(load(&samples, at))
+                                        : av_int2float(load(&samples, at));
+    else if (are_bytes(&samples) && samples.step == 1)
+        read_integers(row, as_bytes(samples, 1));
+    else if (are_bytes(&samples))
+        read_integers(row, as_bytes(samples, samples.step));
+    else if (are_words(&samples))
+        read_integers(row, as_words(samples));
+    else
+        read_integers(row, samples);
 }
 
 void component_write(AVFrame *frame, int component, int y, const float *row)
 {
     const Samples samples = samples_of(frame, component, y);
     uint8_t *at = samples.first;
-    for (int x = 0; x < samples.count; x++, at += samples.step) {
-        if (samples.floating) {
+    if (samples.floating)
+        for (int x = 0; x < samples.count; x++, at += samples.step)
             store(&samples, at, samples.bytes == 2 ? to_half(row[x]) : av_float2int(row[x]));
-            continue;
-        }
-        const uint32_t code = row[x] >= (float)samples.mask ? samples.mask
-                              : row[x] > 0                  ? (uint32_t)row[x]
-                                                            : 0;
-        const uint32_t others = load(&samples, at) & ~(samples.mask << samples.shift);
-        store(&samples, at, others | code << samples.shift);
-    }
+    else if (are_bytes(&samples) && samples.step == 1)
+        write_integers(as_bytes(samples, 1), row);
+    else if (are_bytes(&samples))
+        write_integers(as_bytes(samples, samples.step), row);
+    else if (are_words(&samples))
+        write_integers(as_words(samples), row);
+    else
+        write_integers(samples, row);
 }

@@ -62,6 +62,10 @@ static int open_lane(Filter *filter, LaneKind kind)
                   !job->picture.dither &&
                   (fields == 1 || base->height % (2 << format.chroma_shift_y) == 0);
     if (!lane->plain) {
+        const int threads = job->threads ? job->threads : FFMIN(pool_processors(), AVD_MAX_THREADS);
+        const int started = workspace_start(&filter->workspace, threads);
+        if (started < 0)
+            return report_failure(job->input.name, "cannot start", started);
         format.depth = filter->workspace.format.depth;
         workspace_adjust(&filter->workspace, &settings);
     }
@@ -284,13 +288,13 @@ int filter_receive(Filter *filter, AVFrame **frame)
         return AVERROR(EAGAIN);
     if (oldest->by_field)
         avd_denoiser_destroy(&filter->lanes[LANE_FRAMES].denoiser);
-    int ret = complete_oldest(filter, oldest);
-    if (ret >= 0 && oldest->planes) {
-        const avd_planes planes = workspace_planes(&filter->workspace, oldest->planes);
-        ret = workspace_apply(&filter->workspace, oldest->result, oldest->source, &planes);
-    }
+    const int ret = complete_oldest(filter, oldest);
     if (ret < 0)
         return ret;
+    if (oldest->planes) {
+        const avd_planes planes = workspace_planes(&filter->workspace, oldest->planes);
+        workspace_apply(&filter->workspace, oldest->result, oldest->source, &planes);
+    }
 
     av_fifo_drain2(filter->waiting, 1);
     filter->received++;

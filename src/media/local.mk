@@ -1,5 +1,7 @@
 noinst_LTLIBRARIES += libmedia.la
 libmedia_la_CPPFLAGS = $(AM_CPPFLAGS) $(FFMPEG_CFLAGS)
+# The row loops of components.c and workspace.c need these for GCC to vectorise them.
+libmedia_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-trapping-math
 libmedia_la_LIBADD = $(FFMPEG_LIBS)
 libmedia_la_SOURCES = \
 	src/media/candidates.c \

@@ -75,7 +75,7 @@ typedef struct MediaJob {
     const char *container;
     avd_device *device;
     avd_settings settings;
-    int threads;             /* the most for each codec; 0 leaves it to the codec */
+    int threads;             /* the most for each codec and for conversions; 0 for no limit */
     MediaProgress *progress; /* may be NULL */
     void *progress_opaque;
     avd_line_callback *explain; /* receives the plan before the first frame; may be NULL */

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include <libavutil/imgutils.h>
 #include <libavutil/mem.h>
 
+#include "base/common.h"
 #include "src/media/components.h"
 #include "src/media/formats.h"
 
@@ -14,6 +16,22 @@
 /* Floats go past black and white. The planes see this range, and the rest stays as it is. */
 #define FLOAT_LOW  (-0.125f)
 #define FLOAT_HIGH 1.375f
+
+enum {
+    DITHER_SIDE = 8, /* rows of floats are padded to a multiple */
+    BAND_ROWS = 6,
+    BANDS_PER_THREAD = 4,
+    LEAST_BAND_HEIGHT = 8,
+};
+
+/* One thread's part of a frame. */
+typedef struct Band {
+    const Workspace *workspace;
+    const avd_planes *planes;
+    const AVFrame *source;
+    AVFrame *result;
+    int index;
+} Band;
 
 static bool is_float(const AVPixFmtDescriptor *layout)
 {
@@ -74,13 +92,32 @@ int workspace_open(Workspace *workspace, const Picture *source, enum AVPixelForm
     for (int c = 0; c < layout->nb_components; c++)
         workspace->to_result[c] = mapping_to_result(source, av_pix_fmt_desc_get(result), c);
     workspace->buffers = av_buffer_pool_init(size, NULL);
-    workspace->rows = av_calloc(6 * (size_t)format->width, sizeof(float));
-    return workspace->buffers && workspace->rows ? 0 : AVERROR(ENOMEM);
+    return workspace->buffers ? 0 : AVERROR(ENOMEM);
+}
+
+static int row_length(const Workspace *workspace)
+{
+    return FFALIGN(workspace->format.width, DITHER_SIDE);
+}
+
+int workspace_start(Workspace *workspace, int threads)
+{
+    if (workspace->pool)
+        return 0;
+    const avd_format *format = &workspace->format;
+    workspace->bands = FFMIN(BANDS_PER_THREAD * threads, format->height / LEAST_BAND_HEIGHT + 1);
+    workspace->rows =
+        av_calloc((size_t)workspace->bands * BAND_ROWS * row_length(workspace), sizeof(float));
+    if (!workspace->rows)
+        return AVERROR(ENOMEM);
+    const Error error = pool_create(&workspace->pool, FFMIN(threads, workspace->bands));
+    return !error ? 0 : AVERROR(error == ERROR_MEMORY ? ENOMEM : EAGAIN);
 }
 
 void workspace_close(Workspace *workspace)
 {
     av_buffer_pool_uninit(&workspace->buffers);
+    pool_destroy(&workspace->pool);
     av_freep(&workspace->rows);
 }
 
@@ -108,14 +145,32 @@ avd_planes workspace_planes(const Workspace *workspace, const AVBufferRef *buffe
     return planes;
 }
 
-static float *source_row(const Workspace *workspace, int component)
+static Band band_of(const void *whole, int index)
 {
-    return workspace->rows + (size_t)component * workspace->format.width;
+    Band band = *(const Band *)whole;
+    band.index = index;
+    return band;
 }
 
-static float *scratch_row(const Workspace *workspace, int plane)
+static int band_top(const Band *band, int height)
 {
-    return source_row(workspace, 3 + plane);
+    return height * band->index / band->workspace->bands;
+}
+
+static int band_end(const Band *band, int height)
+{
+    return height * (band->index + 1) / band->workspace->bands;
+}
+
+static float *source_row(const Band *band, int component)
+{
+    const Workspace *workspace = band->workspace;
+    return workspace->rows + (size_t)(band->index * BAND_ROWS + component) * row_length(workspace);
+}
+
+static float *scratch_row(const Band *band, int plane)
+{
+    return source_row(band, 3 + plane);
 }
 
 static uint16_t *plane_row(const avd_planes *planes, int plane, int y)
@@ -152,21 +207,21 @@ static void from_opponent(float *y, float *u, float *v, int width)
 }
 
 /* Reads a row of a group of components, and leaves in the scratch rows what the planes get. */
-static void load_rows(const Workspace *workspace, const AVFrame *source, int first, int y)
+static void load_rows(const Band *band, int first, int y)
 {
+    const Workspace *workspace = band->workspace;
     const int width = workspace->widths[first];
     for (int c = first; c < first + group_size(workspace); c++) {
         const Mapping mapping = workspace->to_planes[c];
-        float *values = source_row(workspace, c), *mapped = scratch_row(workspace, c);
-        component_read(values, source, c, y);
+        float *values = source_row(band, c), *mapped = scratch_row(band, c);
+        component_read(values, band->source, c, y);
         for (int x = 0; x < width; x++) {
             const float value = values[x] * mapping.scale + mapping.offset;
-            mapped[x] = value > 0 ? FFMIN(value, UINT16_MAX) : 0; /* also for NaN */
+            mapped[x] = fmin2(fmax2(value, 0), UINT16_MAX); /* also for NaN */
         }
     }
     if (workspace->rgb)
-        to_opponent(scratch_row(workspace, 0), scratch_row(workspace, 1), scratch_row(workspace, 2),
-                    width);
+        to_opponent(scratch_row(band, 0), scratch_row(band, 1), scratch_row(band, 2), width);
 }
 
 static int to_sample(float value)
@@ -174,23 +229,32 @@ static int to_sample(float value)
     return FFMIN((int)(value + 0.5f), UINT16_MAX);
 }
 
-void workspace_fill(const Workspace *workspace, const avd_planes *planes, const AVFrame *source)
+static void fill_band(void *whole, int index)
 {
-    const int colours = components_of_colour(av_pix_fmt_desc_get(source->format));
+    const Band band = band_of(whole, index);
+    const Workspace *workspace = band.workspace;
+    const int colours = components_of_colour(av_pix_fmt_desc_get(band.source->format));
     for (int first = 0; first < colours; first += group_size(workspace)) {
-        const int height = component_height(source, first);
-        for (int y = 0; y < workspace->heights[first]; y++) {
+        const int width = workspace->widths[first], height = component_height(band.source, first);
+        const int end = band_end(&band, workspace->heights[first]);
+        for (int y = band_top(&band, workspace->heights[first]); y < end; y++) {
             /* Rows past the end repeat the last of their field. */
             const int last = FFMAX(height - 1 - ((height - 1 - y) & 1), 0);
-            load_rows(workspace, source, first, FFMIN(y, last));
+            load_rows(&band, first, FFMIN(y, last));
             for (int p = first; p < first + group_size(workspace); p++) {
-                const float *mapped = scratch_row(workspace, p);
-                uint16_t *samples = plane_row(planes, p, y);
-                for (int x = 0; x < workspace->widths[p]; x++)
+                const float *mapped = scratch_row(&band, p);
+                uint16_t *samples = plane_row(band.planes, p, y);
+                for (int x = 0; x < width; x++)
                     samples[x] = to_sample(mapped[x]);
             }
         }
     }
+}
+
+void workspace_fill(const Workspace *workspace, const avd_planes *planes, const AVFrame *source)
+{
+    pool_run(workspace->pool, workspace->bands, fill_band,
+             &(Band){.workspace = workspace, .planes = planes, .source = source});
 }
 
 /* An 8x8 Bayer matrix, in (0, 1). It stands still, so encoders spend few bits on it. */
@@ -206,59 +270,90 @@ static void store_row(const Workspace *workspace, AVFrame *result, int component
 {
     const Mapping mapping = workspace->to_result[component];
     const int width = component_width(result, component);
-    float rounding[8];
-    for (int x = 0; x < 8; x++)
+    float rounding[DITHER_SIDE];
+    for (int x = 0; x < DITHER_SIDE; x++)
         rounding[x] = workspace->dither ? dither_threshold(x, y + 3 * component) : 0.5f;
     if (!is_float(av_pix_fmt_desc_get(result->format)))
-        for (int x = 0; x < width; x++)
-            row[x] = row[x] * mapping.scale + mapping.offset + rounding[x & 7];
+        for (int x = 0; x < width; x += DITHER_SIDE)
+            for (int i = 0; i < DITHER_SIDE; i++)
+                row[x + i] = row[x + i] * mapping.scale + mapping.offset + rounding[i];
     component_write(result, component, y, row);
 }
 
-static void subtract_noise(const Workspace *workspace, const avd_planes *denoised, int first, int y)
+static void subtract_noise(const Band *band, int first, int y)
 {
+    const Workspace *workspace = band->workspace;
     const int width = workspace->widths[first];
     for (int p = first; p < first + group_size(workspace); p++) {
-        float *noise = scratch_row(workspace, p);
-        const uint16_t *samples = plane_row(denoised, p, y);
+        float *noise = scratch_row(band, p);
+        const uint16_t *samples = plane_row(band->planes, p, y);
         for (int x = 0; x < width; x++)
             noise[x] = (float)(to_sample(noise[x]) - samples[x]);
     }
     if (workspace->rgb)
-        from_opponent(scratch_row(workspace, 0), scratch_row(workspace, 1),
-                      scratch_row(workspace, 2), width);
+        from_opponent(scratch_row(band, 0), scratch_row(band, 1), scratch_row(band, 2), width);
     for (int c = first; c < first + group_size(workspace); c++) {
-        const float *noise = scratch_row(workspace, c), step = 1 / workspace->to_planes[c].scale;
-        float *values = source_row(workspace, c);
+        const float *noise = scratch_row(band, c), step = 1 / workspace->to_planes[c].scale;
+        float *values = source_row(band, c);
         for (int x = 0; x < width; x++)
             values[x] -= noise[x] * step;
     }
 }
 
-int workspace_apply(const Workspace *workspace, AVFrame *result, const AVFrame *source,
-                    const avd_planes *denoised)
+/* Sets the bits that no colour is stored in: alpha and padding. */
+static void prepare_result(const Band *band)
 {
-    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(source->format);
-    const int colours = components_of_colour(layout);
-    if (result->format == source->format) {
-        const int ret = av_frame_copy(result, source); /* for alpha and padding */
-        if (ret < 0)
-            return ret;
-    } else {
-        memset(result->buf[0]->data, 0, result->buf[0]->size);
-        for (int y = 0; layout->flags & AV_PIX_FMT_FLAG_ALPHA && y < source->height; y++) {
-            component_read(workspace->rows, source, colours, y);
-            store_row(workspace, result, colours, y, workspace->rows);
+    const AVFrame *source = band->source;
+    AVFrame *result = band->result;
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(result->format);
+    const bool same = result->format == source->format;
+    unsigned prepared = 0;
+    for (int c = 0; c < layout->nb_components; c++) {
+        const int p = layout->comp[c].plane, height = component_height(result, c);
+        const int bytes = av_image_get_linesize(result->format, result->width, p);
+        if (bytes < 0 || prepared & 1U << p)
+            continue;
+        prepared |= 1U << p;
+        for (int y = band_top(band, height); y < band_end(band, height); y++) {
+            uint8_t *row = result->data[p] + (ptrdiff_t)y * result->linesize[p];
+            if (same)
+                memcpy(row, source->data[p] + (ptrdiff_t)y * source->linesize[p], bytes);
+            else
+                memset(row, 0, bytes);
         }
     }
 
+    if (same || !(av_pix_fmt_desc_get(source->format)->flags & AV_PIX_FMT_FLAG_ALPHA))
+        return;
+    const int alpha = components_of_colour(layout);
+    for (int y = band_top(band, source->height); y < band_end(band, source->height); y++) {
+        component_read(source_row(band, 0), source, alpha, y);
+        store_row(band->workspace, result, alpha, y, source_row(band, 0));
+    }
+}
+
+/* Components that share a plane have the same height, so no two bands write to one row. */
+static void apply_band(void *whole, int index)
+{
+    const Band band = band_of(whole, index);
+    const Workspace *workspace = band.workspace;
+    const int colours = components_of_colour(av_pix_fmt_desc_get(band.source->format));
+    prepare_result(&band);
     for (int first = 0; first < colours; first += group_size(workspace)) {
-        for (int y = 0; y < component_height(source, first); y++) {
-            load_rows(workspace, source, first, y);
-            subtract_noise(workspace, denoised, first, y);
+        const int height = component_height(band.source, first);
+        for (int y = band_top(&band, height); y < band_end(&band, height); y++) {
+            load_rows(&band, first, y);
+            subtract_noise(&band, first, y);
             for (int c = first; c < first + group_size(workspace); c++)
-                store_row(workspace, result, c, y, source_row(workspace, c));
+                store_row(workspace, band.result, c, y, source_row(&band, c));
         }
     }
-    return 0;
+}
+
+void workspace_apply(const Workspace *workspace, AVFrame *result, const AVFrame *source,
+                     const avd_planes *denoised)
+{
+    pool_run(
+        workspace->pool, workspace->bands, apply_band,
+        &(Band){.workspace = workspace, .planes = denoised, .source = source, .result = result});
 }

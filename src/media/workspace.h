@@ -6,6 +6,7 @@
 #ifndef SRC_MEDIA_WORKSPACE_H
 #define SRC_MEDIA_WORKSPACE_H
 
+#include "base/pool.h"
 #include "src/media/pixels.h"
 
 /* value * scale + offset */
@@ -20,12 +21,17 @@ typedef struct Workspace {
 
     int widths[AVD_MAX_PLANES], heights[AVD_MAX_PLANES];
     AVBufferPool *buffers;
-    float *rows; /* the source's three, then the planes' */
+    Pool *pool;
+    int bands;
+    float *rows; /* for each band: the source's three, then the planes' */
 } Workspace;
 
 /* `workspace` starts zeroed, and needs closing even if opening fails. */
 int workspace_open(Workspace *workspace, const Picture *source, enum AVPixelFormat result,
                    bool dither);
+
+/* Takes the threads and the memory for filling and applying, which most videos do without. */
+int workspace_start(Workspace *workspace, int threads);
 void workspace_close(Workspace *workspace);
 
 /* Makes white noise of settings->sigma in the source's components mean the same in the planes. */
@@ -37,7 +43,7 @@ avd_planes workspace_planes(const Workspace *workspace, const AVBufferRef *buffe
 void workspace_fill(const Workspace *workspace, const avd_planes *planes, const AVFrame *source);
 
 /* `result` has a buffer of the result's format. */
-int workspace_apply(const Workspace *workspace, AVFrame *result, const AVFrame *source,
-                    const avd_planes *denoised);
+void workspace_apply(const Workspace *workspace, AVFrame *result, const AVFrame *source,
+                     const avd_planes *denoised);
 
 #endif

@@ -12,7 +12,7 @@
 #include "tests/unit/video.h"
 
 #define WIDTH  13
-#define HEIGHT 7
+#define HEIGHT 19
 
 static AVFrame *blank_frame(const Picture *picture)
 {
@@ -75,17 +75,18 @@ static void check_format(const AVPixFmtDescriptor *layout)
 
     Workspace workspace = {0};
     ck_assert_int_eq(workspace_open(&workspace, &picture, picture.format, false), 0);
+    ck_assert_int_eq(workspace_start(&workspace, 3), 0);
     AVBufferRef *buffer = av_buffer_pool_get(workspace.buffers);
     ck_assert_ptr_nonnull(buffer);
     const avd_planes planes = workspace_planes(&workspace, buffer);
     workspace_fill(&workspace, &planes, source);
-    ck_assert_int_eq(workspace_apply(&workspace, result, source, &planes), 0);
+    workspace_apply(&workspace, result, source, &planes);
     for (int c = 0; c < layout->nb_components; c++)
         ck_assert_msg(change(source, result, c) == 0, "%s, component %d", layout->name, c);
 
     for (int i = 0; i < WIDTH * HEIGHT; i++)
         ((uint16_t *)planes.data[0])[i] -= 1 << 14;
-    ck_assert_int_eq(workspace_apply(&workspace, result, source, &planes), 0);
+    workspace_apply(&workspace, result, source, &planes);
     const bool has_quarters = av_get_bits_per_pixel(layout) > 4;
     for (int c = 0; has_quarters && c < layout->nb_components; c++) {
         const double expected = c == 0 || (c < 3 && components_are_rgb(layout)) ? 0.25 : 0;
