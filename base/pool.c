@@ -8,21 +8,27 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/common.h"
 
-typedef struct Batch {
+/* Batches follow each other closely, and waking many sleepers takes longer than this. */
+#define SPIN_SECONDS 50e-6
+
+struct Pool {
+    /* The batch. It stays as it is while a job that has been taken is unfinished. */
     PoolJob *job;
     void *context;
     int count;
-    atomic_int next;
-} Batch;
+    atomic_int untaken; /* falls below 0 when threads race for the last job */
+    atomic_int unfinished;
 
-struct Pool {
-    pthread_mutex_t lock;
-    pthread_cond_t wake, idle;
-    Batch *batch; /* while it may have jobs that nobody has taken */
-    int busy;     /* workers inside the batch */
-    bool closing;
+    pthread_mutex_t lock; /* only for sleeping */
+    pthread_cond_t wake, done;
+    atomic_int sleepers;
+    atomic_bool closing;
+    bool spins; /* unless that would keep a thread with work from a processor */
+
+    double shared_seconds;
     int workers;
     pthread_t threads[];
 };
@@ -37,32 +43,69 @@ int pool_processors(void)
     return imax((int)sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
-static void drain(Batch *batch)
+typedef bool Condition(Pool *pool);
+
+static bool is_needed(Pool *pool)
 {
-    int index;
-    while ((index = atomic_fetch_add(&batch->next, 1)) < batch->count)
-        batch->job(batch->context, index);
+    return pool->untaken > 0 || pool->closing;
+}
+
+static bool is_done(Pool *pool)
+{
+    return pool->unfinished == 0;
+}
+
+static bool spin_until(Pool *pool, Condition *condition)
+{
+    const double deadline = clock_seconds() + SPIN_SECONDS;
+    while (!condition(pool))
+        if (!pool->spins || clock_seconds() > deadline)
+            return false;
+    return true;
+}
+
+static void sleep_until(Pool *pool, Condition *condition, pthread_cond_t *signal)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (!condition(pool))
+        pthread_cond_wait(signal, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+/* Passing through the lock waits for a thread between its check and its sleep. */
+static void wake_up(Pool *pool, pthread_cond_t *signal, int count)
+{
+    pthread_mutex_lock(&pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    if (count >= pool->workers)
+        pthread_cond_broadcast(signal);
+    else
+        while (count-- > 0)
+            pthread_cond_signal(signal);
+}
+
+/* Returns whether this thread was the last of the batch to finish. */
+static bool take_jobs(Pool *pool)
+{
+    int finished = 0;
+    for (int left; pool->untaken > 0 && (left = atomic_fetch_sub(&pool->untaken, 1)) > 0;
+         finished++)
+        pool->job(pool->context, pool->count - left);
+    return finished && atomic_fetch_sub(&pool->unfinished, finished) == finished;
 }
 
 static void *work(void *argument)
 {
     Pool *pool = argument;
-    pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        Batch *batch = pool->batch;
-        if (!batch) {
-            pthread_cond_wait(&pool->wake, &pool->lock);
-            continue;
+        if (take_jobs(pool))
+            wake_up(pool, &pool->done, 1);
+        if (!spin_until(pool, is_needed)) {
+            pool->sleepers++;
+            sleep_until(pool, is_needed, &pool->wake);
+            pool->sleepers--;
         }
-        pool->busy++;
-        pthread_mutex_unlock(&pool->lock);
-        drain(batch);
-        pthread_mutex_lock(&pool->lock);
-        pool->batch = NULL;
-        if (--pool->busy == 0)
-            pthread_cond_signal(&pool->idle);
     }
-    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
@@ -87,7 +130,8 @@ Error pool_create(Pool **result, int threads)
     if (!pool)
         return ERROR_MEMORY;
     pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    pool->wake = pool->idle = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    pool->wake = pool->done = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    pool->spins = threads <= pool_processors();
 
     const Error error = start_workers(pool, threads - 1);
     if (error)
@@ -100,13 +144,11 @@ void pool_destroy(Pool **handle)
     Pool *pool = *handle;
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->wake);
-    pthread_mutex_unlock(&pool->lock);
+    wake_up(pool, &pool->wake, pool->workers);
     for (int i = 0; i < pool->workers; i++)
         pthread_join(pool->threads[i], NULL);
-    pthread_cond_destroy(&pool->idle);
+    pthread_cond_destroy(&pool->done);
     pthread_cond_destroy(&pool->wake);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
@@ -115,27 +157,26 @@ void pool_destroy(Pool **handle)
 
 void pool_run(Pool *pool, int count, PoolJob *job, void *context)
 {
-    Batch batch = {.job = job, .context = context, .count = count};
-    if (count <= 1 || !pool->workers) {
-        drain(&batch);
+    if (count <= 1) {
+        if (count == 1)
+            job(context, 0);
         return;
     }
 
-    pthread_mutex_lock(&pool->lock);
-    pool->batch = &batch;
-    pthread_mutex_unlock(&pool->lock);
-    if (count > pool->workers)
-        pthread_cond_broadcast(&pool->wake);
-    else
-        for (int i = 1; i < count; i++)
-            pthread_cond_signal(&pool->wake);
+    const double start = clock_seconds();
+    pool->job = job;
+    pool->context = context;
+    pool->count = count;
+    pool->unfinished = count;
+    pool->untaken = count;
+    if (pool->sleepers)
+        wake_up(pool, &pool->wake, count - 1);
+    if (!take_jobs(pool) && !spin_until(pool, is_done))
+        sleep_until(pool, is_done, &pool->done);
+    pool->shared_seconds += clock_seconds() - start;
+}
 
-    drain(&batch);
-
-    /* A worker that has not woken by now is not waited for. */
-    pthread_mutex_lock(&pool->lock);
-    pool->batch = NULL;
-    while (pool->busy)
-        pthread_cond_wait(&pool->idle, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+double pool_shared_seconds(const Pool *pool)
+{
+    return pool->shared_seconds;
 }

@@ -179,11 +179,22 @@ avd_status avd_device_self_test(avd_device *device, const avd_format *format, av
 /* Receives the name of a pass, and its time for one frame. */
 typedef void avd_pass_callback(void *opaque, const char *name, double seconds);
 
+typedef struct avd_speed {
+    size_t size;
+    double frames_per_second;
+    /* Of the time, 0 to 1, in which the work cannot be shared between threads; negative on a GPU.
+     */
+    double serial_share;
+} avd_speed;
+
+// clang-format off
+#define AVD_SPEED_INIT {sizeof(avd_speed), 0, 0}
+// clang-format on
+
 /* Denoises generated frames for a few seconds, copies included. On a device too slow for that,
  * the format's width and height are halved as often as it takes. `each_pass` may be NULL. */
 avd_status avd_device_benchmark(avd_device *device, avd_format *format, avd_preset preset,
-                                double *frames_per_second, avd_pass_callback *each_pass,
-                                void *opaque);
+                                avd_speed *speed, avd_pass_callback *each_pass, void *opaque);
 
 /* The caller's memory. Strides count bytes and may be negative; no alignment is needed. */
 typedef struct avd_planes {

@@ -103,6 +103,15 @@ static void print_pass(void *out, const char *name, double seconds)
     fprintf(out, "  %-12s %10.3f ms\n", name, 1e3 * seconds);
 }
 
+static void print_speed(FILE *out, const avd_speed *speed, const avd_format *format)
+{
+    if (speed->serial_share >= 0)
+        fprintf(out, "%.1f%% of the time is outside the parallel stages\n",
+                100 * speed->serial_share);
+    fprintf(out, "%.2f frames per second at %dx%d, copies included\n", speed->frames_per_second,
+            format->width, format->height);
+}
+
 static bool benchmark(const Diagnosis *diagnosis)
 {
     avd_format format = AVD_FORMAT_INIT;
@@ -117,12 +126,11 @@ static bool benchmark(const Diagnosis *diagnosis)
     FILE *out = diagnosis->out;
     fprintf(out, "%s: %s\n", avd_device_backend(device), avd_device_name(device));
 
-    double speed;
+    avd_speed speed = AVD_SPEED_INIT;
     const avd_status status =
         avd_device_benchmark(device, &format, diagnosis->preset, &speed, print_pass, out);
     if (status == AVD_OK)
-        fprintf(out, "%.2f frames per second at %dx%d, copies included\n", speed, format.width,
-                format.height);
+        print_speed(out, &speed, &format);
     else
         message_fail("the benchmark failed", cause_of(device, status));
     avd_device_close(&device);

@@ -172,15 +172,18 @@ avd_status avd_device_self_test(avd_device *device, const avd_format *format, av
 }
 
 avd_status avd_device_benchmark(avd_device *device, avd_format *format, avd_preset preset,
-                                double *frames_per_second, avd_pass_callback *each_pass,
-                                void *opaque)
+                                avd_speed *speed, avd_pass_callback *each_pass, void *opaque)
 {
-    avd_format ours = AVD_FORMAT_INIT;
-    if (!device || !frames_per_second || !api_import(&ours, sizeof(ours), format))
+    avd_format our_format = AVD_FORMAT_INIT;
+    avd_speed our_speed = AVD_SPEED_INIT;
+    if (!device || !api_import(&our_format, sizeof(our_format), format) ||
+        !api_import(&our_speed, sizeof(our_speed), speed))
         return AVD_ERROR_ARGUMENT;
     const Error error =
-        benchmark(device->choice.processor, &ours, preset, frames_per_second, each_pass, opaque);
-    if (!error)
-        memcpy(format, &ours, ours.size);
+        benchmark(device->choice.processor, &our_format, preset, &our_speed, each_pass, opaque);
+    if (!error) {
+        memcpy(format, &our_format, our_format.size);
+        memcpy(speed, &our_speed, our_speed.size);
+    }
     return api_result(device, error);
 }

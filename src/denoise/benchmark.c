@@ -52,15 +52,19 @@ static Error run_for(Bench *bench, double seconds, int64_t *frames, double *elap
     return error;
 }
 
-static Error measure(Bench *bench, double *frames_per_second, avd_pass_callback *each_pass,
-                     void *opaque)
+static Error measure(Bench *bench, avd_speed *speed, avd_pass_callback *each_pass, void *opaque)
 {
     int64_t frames;
     double elapsed;
+    const Pool *pool = bench->denoiser.pool;
+    const double shared_before = pool_shared_seconds(pool);
     Error error = run_for(bench, SPEED_SECONDS, &frames, &elapsed);
     if (error)
         return error;
-    *frames_per_second = (double)frames / elapsed;
+    speed->frames_per_second = (double)frames / elapsed;
+    speed->serial_share = bench->denoiser.engine->backend == &backend_cpu
+                              ? 1 - (pool_shared_seconds(pool) - shared_before) / elapsed
+                              : -1;
     if (!each_pass)
         return OK;
 
@@ -100,8 +104,8 @@ static Error bench_open(Bench *bench, Processor *processor, const avd_format *fo
     return error ? error : run_for(bench, 0, &(int64_t){0}, seconds);
 }
 
-Error benchmark(Processor *processor, avd_format *format, avd_preset preset,
-                double *frames_per_second, avd_pass_callback *each_pass, void *opaque)
+Error benchmark(Processor *processor, avd_format *format, avd_preset preset, avd_speed *speed,
+                avd_pass_callback *each_pass, void *opaque)
 {
     const int width = format->width, height = format->height;
     Error error = settings_of_preset(&(Settings){0}, format, preset);
@@ -118,7 +122,7 @@ Error benchmark(Processor *processor, avd_format *format, avd_preset preset,
         error = bench_open(&bench, processor, format, preset, &seconds);
         last = divisor == 1 || seconds > FILL_SECONDS;
         if (!error && last)
-            error = measure(&bench, frames_per_second, each_pass, opaque);
+            error = measure(&bench, speed, each_pass, opaque);
         bench_close(&bench);
     }
     return error;

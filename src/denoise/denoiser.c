@@ -144,9 +144,9 @@ Error denoiser_send(Denoiser *denoiser, const avd_planes *planes)
     transfer_in(picture, planes, &denoiser->settings, denoiser->pool);
     for (int p = 0; p < denoiser->plan.planes; p++)
         frame->slot->bars[p] = bars_find(&picture->planes[p]);
-    frame->change =
-        at ? change_between(frame_at(denoiser, at - 1)->slot->picture, picture, &denoiser->plan)
-           : change_unknown;
+    frame->change = at ? change_between(frame_at(denoiser, at - 1)->slot->picture, picture,
+                                        &denoiser->plan, denoiser->pool)
+                       : change_unknown;
     return denoiser->sorted + MAX_REPEATS < denoiser->sent ? sort_next(denoiser) : OK;
 }
 

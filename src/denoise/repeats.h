@@ -19,7 +19,7 @@ typedef struct Change {
 /* What stands for the change at either end of the video. */
 extern const Change change_unknown;
 
-Change change_between(const Picture *before, const Picture *after, const Plan *plan);
+Change change_between(const Picture *before, const Picture *after, const Plan *plan, Pool *pool);
 
 /* Whether changes[MAX_REPEATS], in the middle of its neighbours, is none but a codec's doing. */
 bool change_is_repeat(const Change changes[2 * MAX_REPEATS + 1]);

@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 
-#define BAND_AREA (256 * 1024)
+#define BAND_AREA (64 * 1024)
 
 typedef struct Transfer {
     Picture *picture;

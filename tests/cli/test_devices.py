@@ -54,6 +54,7 @@ class Devices(TestCase):
     def test_benchmark(self) -> None:
         shown = self.denoise("--benchmark").stdout.decode()
         self.assertRegex(shown, r"\Acpu: .*\n(  [a-z]+\.\d +[\d.]+ ms\n)+"
+                                r"[\d.]+% of the time is outside the parallel stages\n"
                                 r"[\d.]+ frames per second at \d+x\d+, copies included\n\Z")
         self.assertIn("tubes.2", shown)
 

@@ -160,11 +160,14 @@ static void add_time(void *sum, const char *name, double seconds)
 
 START_TEST(the_benchmark_times_frames_and_passes)
 {
-    double speed = 0, seconds = 0;
+    avd_speed speed = AVD_SPEED_INIT;
+    double seconds = 0;
     ck_assert_int_eq(
         avd_device_benchmark(device, &format, AVD_PRESET_MEDIUM, &speed, add_time, &seconds),
         AVD_OK);
-    ck_assert(speed > 0 && isfinite(speed) && seconds > 0 && isfinite(seconds));
+    ck_assert(speed.frames_per_second > 0 && isfinite(speed.frames_per_second));
+    ck_assert(speed.serial_share > 0 && speed.serial_share < 1);
+    ck_assert(seconds > 0 && isfinite(seconds));
     ck_assert_int_eq(format.width, 32);
     format.width = 0;
     ck_assert_int_eq(avd_device_benchmark(device, &format, AVD_PRESET_MEDIUM, &speed, NULL, NULL),

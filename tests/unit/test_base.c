@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "base/pool.h"
 #include "base/region.h"
+#include "src/denoise/bars.h"
 #include "src/denoise/quantile.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
@@ -87,9 +88,46 @@ START_TEST(quantile_has_the_right_rank)
 }
 END_TEST
 
+/* A rectangle of noise in a constant plane, with a stray sample that ends the right bar early. */
+START_TEST(bars_are_found_and_restored_to_the_sample)
+{
+    enum {
+        SIDE = 24,
+        BAR = 200,
+        CHANGED = 201
+    };
+    Random random = random_seeded(_i);
+    uint16_t memory[SIDE * SIDE];
+    const Element element = _i & 1 ? ELEMENT_U16 : ELEMENT_U8;
+    const Surface plane = {(uint8_t *)memory, sizeof(uint16_t[SIDE]), SIDE, SIDE, element};
+    const int top = random_int(&random, 1, 5), bottom = random_int(&random, 1, 5);
+    const int left = random_int(&random, 1, 5), right = random_int(&random, 1, 5);
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++) {
+            const bool inside = y >= top && y < SIDE - bottom && x >= left && x < SIDE - 8;
+            row_store(surface_at(&plane, 0, y), element, x,
+                      inside ? random_int(&random, 0, BAR - 1) : BAR);
+        }
+    }
+    row_store(surface_at(&plane, 0, SIDE / 2), element, SIDE - 1 - right, 0);
+
+    const Bars bars = bars_find(&plane);
+    for (int i = 0; i < SIDE * SIDE; i++)
+        row_store(surface_at(&plane, 0, i / SIDE), element, i % SIDE, CHANGED);
+    bars_restore(&plane, &bars);
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++) {
+            const bool inside = y >= top && y < SIDE - bottom && x >= left && x < SIDE - right;
+            ck_assert_int_eq(surface_sample(&plane, x, y), inside ? CHANGED : BAR);
+        }
+    }
+}
+END_TEST
+
 const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, arena_cleans_up_once_and_in_reverse);
+    tcase_add_loop_test(tests, bars_are_found_and_restored_to_the_sample, 0, 8);
     tcase_add_test(tests, region_refuses_what_cannot_be_had);
     tcase_add_loop_test(tests, pool_runs_every_job_once, 1, 9);
     tcase_add_loop_test(tests, quantile_has_the_right_rank, 0, 20);
