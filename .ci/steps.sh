@@ -10,6 +10,7 @@ one_arch_each=(--with-cuda-archs=80 --with-rocm-archs=gfx1030)
 
 export LSAN_OPTIONS="suppressions=$top/tests/leaks.supp:print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
+export AVD_TEST_FILES=$top/build/ordinary-files # made once for all builds
 export VERBOSE=1 # Automake then prints the logs of failed tests
 
 # step NAME COMMAND...: counts as one test.

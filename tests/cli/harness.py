@@ -1,7 +1,9 @@
 """What the command-line tests share: making files, running the program, and reading results."""
 
 import fcntl
+import functools
 import json
+import math
 import os
 import subprocess
 import sys
@@ -43,8 +45,20 @@ NOISE = "noise=alls=20:allf=t"
 TONE = "-f lavfi -i sine=sample_rate=48000:duration=0.48"
 
 
+@functools.cache
+def ffmpeg_once(arguments: str) -> bytes:
+    """For what depends on no file. Starting ffmpeg takes longer than most of its jobs here."""
+    return ffmpeg(arguments)
+
+
 def make_noisy(name: str, size: str = "96x64", frames: int = 12, options: str = "") -> None:
-    ffmpeg(f"{picture(size, frames)},{NOISE} {options} {name}")
+    source = f"{picture(size, frames)},{NOISE}"
+    # A child's peak memory starts from this process's, so large clips must stay out of it.
+    small = math.prod(map(int, size.split("x"))) * frames < 1_000_000
+    if small and name.endswith(".y4m") and not options:
+        Path(name).write_bytes(ffmpeg_once(f"{source} -f yuv4mpegpipe -"))
+    else:
+        ffmpeg(f"{source} {options} {name}")
 
 
 def pixels(name: str) -> bytes:
@@ -57,10 +71,11 @@ def frame_times(name: str) -> list[float]:
 
 
 def ordinary_files() -> Path:
-    """The folder that make-ordinary-files fills, made once and kept beside the program."""
+    """The folder that make-ordinary-files fills, made once and kept in $AVD_TEST_FILES or else
+    beside the program."""
     script = Path(__file__).resolve().with_name("make-ordinary-files")
-    folder = Path(PROGRAM).with_name("ordinary-files")
-    folder.mkdir(exist_ok=True)
+    folder = Path(os.environ.get("AVD_TEST_FILES") or Path(PROGRAM).with_name("ordinary-files"))
+    folder.mkdir(parents=True, exist_ok=True)
     done = folder / "done"
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -84,7 +99,7 @@ class TestCase(unittest.TestCase):
         os.environ["XDG_CACHE_HOME"] = cache.name
 
     def need_encoder(self, name: str) -> None:
-        if f" {name} ".encode() not in ffmpeg("-encoders"):
+        if f" {name} ".encode() not in ffmpeg_once("-encoders"):
             self.skipTest(f"this FFmpeg has no {name}")
 
     def denoise(self, *arguments: str, status: int = 0, **options: Any) -> Result:

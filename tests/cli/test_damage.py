@@ -51,7 +51,7 @@ def try_one(source: Path, way: int) -> tuple[int, str]:
     # The filter and good encoders are slow, and see the same kind of frames whatever the damage.
     output, *options = chance.choice(["out.y4m", "out.nut -c rawvideo", "out.mkv -c ffvhuff",
                                       "out.mov -c mpeg4"]).split()
-    options += ["-s", "1" if way % 30 == 0 else "0", "-j", chance.choice("12")]
+    options += ["-p", "veryfast", "-s", "1" if way % 30 == 0 else "0", "-j", chance.choice("12")]
     piped = chance.random() < 0.25
     environment = {**os.environ, **{name: f"{os.environ.get(name, '')}:exitcode={SANITIZER_STATUS}"
                                     for name in ["ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"]}}
