@@ -1,8 +1,12 @@
-/* Every side is handled row by row with memcmp() and memcpy(), so that bars cost little. */
 #include "src/denoise/bars.h"
 
 #include <stdbool.h>
 #include <string.h>
+
+typedef struct Search {
+    Bars *bars;
+    const Surface *planes;
+} Search;
 
 static bool run_is(const Surface *plane, int x, int y, int length, int value)
 {
@@ -34,36 +38,42 @@ static int count_columns(const Surface *plane, bool from_right, int value)
     return columns;
 }
 
-Bars bars_find(const Surface *plane)
+static void find_side(void *context, int index)
 {
-    Bars bars = {0};
-    for (int s = 0; s < SIDES && bars.lines[SIDE_TOP] < plane->height; s++) {
-        const bool right = s == SIDE_RIGHT, bottom = s == SIDE_BOTTOM;
-        bars.value[s] =
-            surface_sample(plane, right ? plane->width - 1 : 0, bottom ? plane->height - 1 : 0);
-        bars.lines[s] = right || s == SIDE_LEFT ? count_columns(plane, right, bars.value[s])
-                                                : count_rows(plane, bottom, bars.value[s]);
-    }
-    return bars;
+    const Search *search = context;
+    const Surface *plane = &search->planes[index / SIDES];
+    Bars *bars = &search->bars[index / SIDES];
+    const int side = index % SIDES;
+    const bool right = side == SIDE_RIGHT, bottom = side == SIDE_BOTTOM;
+    const int value =
+        surface_sample(plane, right ? plane->width - 1 : 0, bottom ? plane->height - 1 : 0);
+    bars->value[side] = value;
+    bars->lines[side] = right || side == SIDE_LEFT ? count_columns(plane, right, value)
+                                                   : count_rows(plane, bottom, value);
 }
 
-static void fill(const Surface *plane, int left, int top, int width, int height, int value)
+void bars_find(Bars *bars, const Surface *planes, int count, Pool *pool)
 {
-    if (!width || !height)
-        return;
-    void *first = surface_at(plane, left, top);
-    for (int x = 0; x < width; x++)
-        row_store(first, plane->element, x, value);
-    for (int y = top + 1; y < top + height; y++)
-        memcpy(surface_at(plane, left, y), first, (size_t)width * element_size(plane->element));
+    pool_run(pool, count * SIDES, find_side, &(Search){bars, planes});
 }
 
-void bars_restore(const Surface *plane, const Bars *bars)
+static void fill(const Surface *plane, int x, int y, int length, int value)
 {
-    const int width = plane->width, height = plane->height;
+    void *run = surface_at(plane, x, y);
+    if (plane->element == ELEMENT_U8)
+        memset(run, value, length);
+    else
+        for (int i = 0; i < length; i++)
+            row_store(run, ELEMENT_U16, i, value);
+}
+
+void bars_restore_row(const Surface *plane, const Bars *bars, int y)
+{
     const int *lines = bars->lines, *value = bars->value;
-    fill(plane, 0, 0, width, lines[SIDE_TOP], value[SIDE_TOP]);
-    fill(plane, 0, height - lines[SIDE_BOTTOM], width, lines[SIDE_BOTTOM], value[SIDE_BOTTOM]);
-    fill(plane, 0, 0, lines[SIDE_LEFT], height, value[SIDE_LEFT]);
-    fill(plane, width - lines[SIDE_RIGHT], 0, lines[SIDE_RIGHT], height, value[SIDE_RIGHT]);
+    if (y < lines[SIDE_TOP] || y >= plane->height - lines[SIDE_BOTTOM]) {
+        fill(plane, 0, y, plane->width, value[y < lines[SIDE_TOP] ? SIDE_TOP : SIDE_BOTTOM]);
+    } else {
+        fill(plane, 0, y, lines[SIDE_LEFT], value[SIDE_LEFT]);
+        fill(plane, plane->width - lines[SIDE_RIGHT], y, lines[SIDE_RIGHT], value[SIDE_RIGHT]);
+    }
 }

@@ -2,6 +2,7 @@
 #ifndef DENOISE_BARS_H
 #define DENOISE_BARS_H
 
+#include "base/pool.h"
 #include "kernels/surface.h"
 
 enum {
@@ -16,7 +17,8 @@ typedef struct Bars {
     int lines[SIDES], value[SIDES];
 } Bars;
 
-Bars bars_find(const Surface *plane);
-void bars_restore(const Surface *plane, const Bars *bars);
+/* Sets one Bars for each of `count` planes. */
+void bars_find(Bars *bars, const Surface *planes, int count, Pool *pool);
+void bars_restore_row(const Surface *plane, const Bars *bars, int y);
 
 #endif

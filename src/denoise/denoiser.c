@@ -142,8 +142,7 @@ Error denoiser_send(Denoiser *denoiser, const avd_planes *planes)
 
     Picture *picture = frame->slot->picture;
     transfer_in(picture, planes, &denoiser->settings, denoiser->pool);
-    for (int p = 0; p < denoiser->plan.planes; p++)
-        frame->slot->bars[p] = bars_find(&picture->planes[p]);
+    bars_find(frame->slot->bars, picture->planes, denoiser->plan.planes, denoiser->pool);
     frame->change = at ? change_between(frame_at(denoiser, at - 1)->slot->picture, picture,
                                         &denoiser->plan, denoiser->pool)
                        : change_unknown;
@@ -166,9 +165,7 @@ Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_i
     const Error error = denoiser->engine->backend->wait(denoiser->engine, picture, STAGE_RESOLVE);
     if (error)
         return error;
-    for (int p = 0; p < denoiser->plan.planes; p++)
-        bars_restore(&picture->planes[p], &frame->slot->bars[p]);
-    transfer_out(picture, planes, &denoiser->settings, denoiser->pool);
+    transfer_out(picture, frame->slot->bars, planes, &denoiser->settings, denoiser->pool);
 
     const Entry *entry = window_entry(&denoiser->window, picture->sequence);
     info->number = denoiser->settings.first_frame + denoiser->received++;

@@ -11,6 +11,7 @@ typedef struct Transfer {
     const avd_planes *frame;
     const Settings *settings;
     bool inwards;
+    const Bars *bars; /* for the way out */
     int bands;
 } Transfer;
 
@@ -24,10 +25,12 @@ static void copy_band(void *context, int band)
         const int end = shape->height * (band + 1) / transfer->bands;
         for (int y = shape->height * band / transfer->bands; y < end; y++) {
             uint8_t *theirs = (uint8_t *)transfer->frame->data[p] + y * transfer->frame->stride[p];
-            if (transfer->inwards)
+            if (transfer->inwards) {
                 memcpy(surface_at(plane, 0, y), theirs, bytes);
-            else
+            } else {
+                bars_restore_row(plane, &transfer->bars[p], y);
                 memcpy(theirs, surface_at(plane, 0, y), bytes);
+            }
         }
     }
 }
@@ -63,7 +66,8 @@ void transfer_in(Picture *picture, const avd_planes *frame, const Settings *sett
         mirror_out(&picture->planes[p], &settings->shapes[p]);
 }
 
-void transfer_out(Picture *picture, const avd_planes *frame, const Settings *settings, Pool *pool)
+void transfer_out(Picture *picture, const Bars *bars, const avd_planes *frame,
+                  const Settings *settings, Pool *pool)
 {
-    copy((Transfer){picture, frame, settings, .inwards = false}, pool);
+    copy((Transfer){picture, frame, settings, .bars = bars}, pool);
 }

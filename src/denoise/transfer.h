@@ -3,10 +3,14 @@
 #define DENOISE_TRANSFER_H
 
 #include "backends/backend.h"
+#include "src/denoise/bars.h"
 #include "src/denoise/settings.h"
 
 /* Planes smaller than a block are mirrored out to one. */
 void transfer_in(Picture *picture, const avd_planes *frame, const Settings *settings, Pool *pool);
-void transfer_out(Picture *picture, const avd_planes *frame, const Settings *settings, Pool *pool);
+
+/* Restores the bars of each plane on the way. */
+void transfer_out(Picture *picture, const Bars *bars, const avd_planes *frame,
+                  const Settings *settings, Pool *pool);
 
 #endif

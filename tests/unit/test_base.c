@@ -111,11 +111,15 @@ START_TEST(bars_are_found_and_restored_to_the_sample)
     }
     row_store(surface_at(&plane, 0, SIDE / 2), element, SIDE - 1 - right, 0);
 
-    const Bars bars = bars_find(&plane);
+    Pool *pool;
+    Bars bars;
+    ck_assert_int_eq(pool_create(&pool, 2), OK);
+    bars_find(&bars, &plane, 1, pool);
+    pool_destroy(&pool);
     for (int i = 0; i < SIDE * SIDE; i++)
         row_store(surface_at(&plane, 0, i / SIDE), element, i % SIDE, CHANGED);
-    bars_restore(&plane, &bars);
     for (int y = 0; y < SIDE; y++) {
+        bars_restore_row(&plane, &bars, y);
         for (int x = 0; x < SIDE; x++) {
             const bool inside = y >= top && y < SIDE - bottom && x >= left && x < SIDE - right;
             ck_assert_int_eq(surface_sample(&plane, x, y), inside ? CHANGED : BAR);
