@@ -8,82 +8,103 @@
 #include "src/denoise/quantile.h"
 
 #define MAX_CORRELATION 0.7f
-/* Picture leaks into low frequencies, so their power is held to these multiples of others'. */
-#define SLOW_EXCESS      1.15f
-#define MEAN_EXCESS      1.5f
+/* The most that noise's power is believed to rise from one frequency to the next lower. */
+#define STEEPEST_SLOPE 2.0f
+/* Picture fills a still's low frequencies, so their power is held to this multiple of others'. */
 #define STILL_EXCESS     2.5f
 #define NEIGHBOUR_WEIGHT 0.15f
+
+/* Noise apart from any tube's length. */
+typedef struct LingeringNoise {
+    float variance[BLOCK_AREA]; /* of one block's coefficients */
+    float correlation[RINGS];   /* from frame to frame; along motion, coarse noise lingers longer */
+} LingeringNoise;
 
 void noise_lingering(float out[TUBE_MAX], float correlation, int length)
 {
     for (int k = 0; k < length; k++) {
         /* `earlier` is the basis function before t, each value decayed by its distance. */
+        float basis = cosf((float)M_PI * 0.5f * (float)k / (float)length), last = basis;
+        const float turn = 4 * basis * basis - 2; /* for the cosine's recurrence */
         float earlier = 0, variance = 0;
         for (int t = 0; t < length; t++) {
-            const float basis = cosf((float)M_PI * ((float)t + 0.5f) * (float)k / (float)length);
             variance += basis * (basis + 2 * earlier);
             earlier = correlation * (earlier + basis);
+            const float next = turn * basis - last;
+            last = basis;
+            basis = next;
         }
         out[k] = variance * (k ? 2.0f : 1.0f) / (float)length;
     }
 }
 
-static void band_means(float out[BANDS], const float planes[TUBE_MAX], int length)
+/* What unit noise with this correlation has in each band. */
+static void lingering_bands(float out[BANDS], float correlation, int length)
 {
+    float planes[TUBE_MAX];
+    noise_lingering(planes, correlation, length);
     memset(out, 0, BANDS * sizeof(float));
     for (int t = 0; t < length; t++)
         out[band_of(t, length)] += planes[t] / (float)band_planes(band_of(t, length), length);
 }
 
-/* The variance by temporal plane of lingering noise that would give the slow band its typical
- * lead over the fast one. Misaligned picture adds to that lead, but only at a few frequencies. */
-static void fit_lingering(float planes[TUBE_MAX], const NoiseSummary *pool, int length)
+/* The correlation that would give a ring's slow band its typical lead over the fast one. */
+static float fit_correlation(const NoiseSummary *pool, int ring, int length)
 {
     float leads[BLOCK_AREA];
-    for (int f = 0; f < BLOCK_AREA; f++)
-        leads[f] = pool->band[BAND_SLOW][f] / (pool->band[BAND_FAST][f] + POWER_FLOOR);
-    const float lead = quantile(leads, BLOCK_AREA, 0.5f);
+    int count = 0;
+    for (int f = 1; f < BLOCK_AREA; f++)
+        if (ring_of(f) == ring)
+            leads[count++] = pool->band[BAND_SLOW][f] / (pool->band[BAND_FAST][f] + POWER_FLOOR);
+    const float lead = quantile(leads, count, 0.5f);
 
     float low = 0, high = MAX_CORRELATION;
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 8; round++) {
         const float middle = (low + high) / 2;
-        float means[BANDS];
-        noise_lingering(planes, middle, length);
-        band_means(means, planes, length);
-        if (means[BAND_SLOW] < lead * means[BAND_FAST])
+        float bands[BANDS];
+        lingering_bands(bands, middle, length);
+        if (bands[BAND_SLOW] < lead * bands[BAND_FAST])
             low = middle;
         else
             high = middle;
     }
-    noise_lingering(planes, low, length);
+    return low;
 }
 
-/* Fades and flicker move the blocks' means far more than noise does. */
-static void limit_mean(float band[BLOCK_AREA])
+/* Fades and flicker move the blocks' means far more than noise does, so the spectrum's slope stands
+ * in for their measurement. */
+static float variance_of_mean(const float variance[BLOCK_AREA])
 {
-    band[0] = fmin2(band[0], MEAN_EXCESS * fmax2(band[1], band[BLOCK]));
+    const float next = (variance[1] + variance[BLOCK]) / 2;
+    return next * fclip(next / (variance[BLOCK + 1] + POWER_FLOOR), 1, STEEPEST_SLOPE);
 }
 
-static void temporal_spectrum(NoiseModel *out, const NoiseSummary *pool, float scale, int length)
+/* Every band implies a variance, and picture can only have raised it. */
+static void fit_noise(LingeringNoise *out, const NoiseSummary *pool, float scale, int length)
 {
-    float planes[TUBE_MAX], means[BANDS], bands[BANDS][BLOCK_AREA];
-    fit_lingering(planes, pool, length);
-    band_means(means, planes, length);
-
-    /* Each band as the variance of a sample that it implies. */
-    for (int f = 0; f < BLOCK_AREA; f++)
-        bands[BAND_FAST][f] = scale * pool->band[BAND_FAST][f] / means[BAND_FAST];
-    limit_mean(bands[BAND_FAST]);
-    for (int f = 0; f < BLOCK_AREA; f++) {
-        const float fast = bands[BAND_FAST][f];
-        const float slow = length > 2 ? scale * pool->band[BAND_SLOW][f] / means[BAND_SLOW] : fast;
-        bands[BAND_SLOW][f] = fmin2(slow, SLOW_EXCESS * fast);
-        bands[BAND_STILL][f] =
-            fmin2(bands[BAND_SLOW][f], scale * pool->band[BAND_STILL][f] / planes[0]);
+    float unit[RINGS][BANDS];
+    for (int ring = 0; ring < RINGS; ring++) {
+        out->correlation[ring] = fit_correlation(pool, ring, length);
+        lingering_bands(unit[ring], out->correlation[ring], length);
     }
-    for (int t = 0; t < length; t++)
-        for (int f = 0; f < BLOCK_AREA; f++)
-            out->spectrum[t][f] = planes[t] * bands[band_of(t, length)][f];
+    for (int f = 1; f < BLOCK_AREA; f++) {
+        float least = INFINITY;
+        for (int band = 0; band < BANDS; band++)
+            if (band_planes(band, length))
+                least = fmin2(least, pool->band[band][f] / unit[ring_of(f)][band]);
+        out->variance[f] = scale * least;
+    }
+    out->variance[0] = variance_of_mean(out->variance);
+}
+
+static void tube_spectrum(NoiseModel *out, const LingeringNoise *noise, int length)
+{
+    float planes[RINGS][TUBE_MAX];
+    for (int ring = 0; ring < RINGS; ring++)
+        noise_lingering(planes[ring], noise->correlation[ring], length);
+    for (int f = 0; f < BLOCK_AREA; f++)
+        for (int t = 0; t < length; t++)
+            out->spectrum[t][f] = planes[ring_of(f)][t] * noise->variance[f];
 }
 
 /* In a still, only its falling towards high frequencies tells picture from noise. */
@@ -96,33 +117,34 @@ static void still_spectrum(NoiseModel *out, const NoiseSummary *pool, float scal
         out->spectrum[0][f] = scale * fmin2(pool->band[BAND_STILL][f], limit);
 }
 
-/* A bin with few tubes to trust leans on its neighbours. */
+/* A bin with few tubes leans on its neighbours. */
 static float bin_level(const NoiseSummary *pool, int bin)
 {
-    float log_power = 0, trust = 0;
+    float log_power = 0, tubes = 0;
     for (int other = 0; other < BRIGHTNESS_BINS; other++) {
         const float nearness = powf(NEIGHBOUR_WEIGHT, (float)abs(other - bin));
         log_power += nearness * pool->log_power[other];
-        trust += nearness * pool->trust[other];
+        tubes += nearness * pool->tubes[other];
     }
-    return expf(log_power / trust / 2);
+    return expf(log_power / tubes / 2);
 }
 
 void noise_model(NoiseModel *out, const NoiseSummary *pool, int length)
 {
-    float trust = 0, tubes = 0;
-    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
-        trust += pool->trust[bin];
+    float tubes = 0;
+    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++)
         tubes += pool->tubes[bin];
-    }
     noise_white(out, 0);
-    if (trust == 0)
+    if (tubes == 0)
         return;
 
-    if (length > 1)
-        temporal_spectrum(out, pool, 1 / trust, length);
-    else
-        still_spectrum(out, pool, 1 / trust);
+    if (length > 1) {
+        LingeringNoise noise;
+        fit_noise(&noise, pool, 1 / tubes, length);
+        tube_spectrum(out, &noise, length);
+    } else {
+        still_spectrum(out, pool, 1 / tubes);
+    }
 
     float variance = 0, power = 0;
     for (int i = 0; i < length * BLOCK_AREA; i++)

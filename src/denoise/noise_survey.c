@@ -9,15 +9,26 @@
 /* Tubes with under this share of the usual power lie in captions, logos or bars. */
 #define FROZEN_SHARE 0.02f
 /* Misalignment moves about this share of the picture's power into the other bands. */
-#define TEXTURE_LEAK 0.015f
-/* The share of a bin's tubes that is measured rises with its purity, between these points. */
-#define LEAST_SHARE 0.08f
-#define MOST_SHARE  0.85f
-#define IMPURE      0.1f
-#define PURE        0.55f
+#define TEXTURE_LEAK 0.03f
+/* A bin's level is this quantile of its tubes' power. */
+#define LEVEL_SHARE 0.1f
+/* The spectrum is measured twice: in these shares of the tubes, from the least disturbed up. */
+#define QUIET_SHARE 0.12f
+#define WIDE_SHARE  0.6f
 #define MIN_CHOSEN  4
-/* A chosen tube whose other half is louder than this, against the choice's limit, counts less. */
-#define OUTLIER 2.5f
+/* In choosing tubes for one ring, the other rings count this much. */
+#define OTHER_RINGS 0.15f
+/* A chosen tube counts less if its measured half is this much louder than the choice allows. */
+#define OUTLIER 2.0f
+/* What the wide choice adds is all noise up to these leads of its bands over the fast one. */
+#define PATCHY_STILL_LEAD 2.7f
+#define PATCHY_SLOW_LEAD  1.5f
+/* Patchy noise goes on rising in the tubes that even the wide choice leaves out. */
+#define PATCHY_REACH 1.2f
+/* The quiet choice holds at most this share of the picture that the wide one adds, and at least
+ * this share of it is noise. */
+#define MOST_LEAK   0.7f
+#define LEAST_NOISE 0.3f
 /* In a still, texture passes for noise, so no bin may be much louder than the quietest blocks. */
 #define STILL_SHARE  0.04f
 #define STILL_SPREAD 1.7f
@@ -32,21 +43,27 @@
 /*
  * Choosing quiet tubes and then measuring them would find too little noise. So the frequencies are
  * split like a chessboard, and each half is measured in the tubes that the other half chose.
+ * Picture may disturb only the coarse ones, so each ring makes its own choice.
  */
 #define HALVES 2
 
 typedef struct Candidate {
     const NoiseSample *sample;
     int bin;
-    float power, still;
-    float disturbance[HALVES];
+    float power;
+    float scale; /* takes out the level of its bin */
+    float disturbance[RINGS][HALVES];
 } Candidate;
 
-typedef struct Bin {
-    const Candidate *candidates;
-    int count;
-    float *values; /* room for `count` */
-} Bin;
+typedef struct Spectrum {
+    float band[BANDS][BLOCK_AREA];
+} Spectrum;
+
+/* One ring's bands in the quiet choice, and what the wide choice adds, over the quiet fast band. */
+typedef struct RingMeans {
+    float quiet[BANDS], added[BANDS];
+    float frequencies;
+} RingMeans;
 
 void noise_carve(NoiseScratch *scratch, Region *region, int samples)
 {
@@ -65,36 +82,37 @@ static float step_power(const NoiseSurvey *survey)
     return ldexpf(1, 2 * (survey->depth - 8));
 }
 
-/* Leaves out the blocks' means, which fades and flicker move. */
-static void sum_halves(float out[HALVES], const float band[BLOCK_AREA])
+/* Like every sum here, this leaves out the blocks' means, which fades and flicker move. */
+static float mean_power(const float band[BLOCK_AREA])
 {
-    float sums[2 * BLOCK];
-    memcpy(sums, band, sizeof(sums));
-    sums[0] = 0;
-    for (int rows = 2 * BLOCK; rows < BLOCK_AREA; rows += 2 * BLOCK)
-        for (int i = 0; i < 2 * BLOCK; i++)
-            sums[i] += band[rows + i];
-    out[0] = out[1] = 0;
-#pragma GCC unroll 16
-    for (int i = 0; i < 2 * BLOCK; i++)
-        out[half_of(i)] += sums[i];
+    float columns[BLOCK], sum = 0;
+    memcpy(columns, band, sizeof(columns));
+    columns[0] = 0;
+    for (int row = BLOCK; row < BLOCK_AREA; row += BLOCK)
+        for (int u = 0; u < BLOCK; u++)
+            columns[u] += band[row + u];
+    for (int u = 0; u < BLOCK; u++)
+        sum += columns[u];
+    return sum / (BLOCK_AREA - 1);
 }
 
 static Candidate describe(const NoiseSample *sample, int length)
 {
-    float sums[BANDS][HALVES];
-    for (int band = 0; band < BANDS; band++)
-        sum_halves(sums[band], sample->band[band]);
-    const float *clean = sums[cleanest_band(length)], *still = sums[BAND_STILL];
     Candidate candidate = {
         .sample = sample,
         .bin = (int)sample->brightness * BRIGHTNESS_BINS / BRIGHTNESS_RANGE,
-        .power = clean[0] + clean[1],
-        .still = still[0] + still[1],
     };
-    for (int half = 0; half < HALVES; half++)
-        candidate.disturbance[half] =
-            sums[BAND_SLOW][half] + sums[BAND_FAST][half] + TEXTURE_LEAK * still[half];
+    /* Lingering noise shifts between these bands with the picture's speed, so both count. */
+    candidate.power =
+        mean_power(sample->band[BAND_SLOW]) + mean_power(sample->band[cleanest_band(length)]);
+
+    float disturbance[BLOCK_AREA];
+    for (int f = 0; f < BLOCK_AREA; f++)
+        disturbance[f] = sample->band[BAND_SLOW][f] + sample->band[BAND_FAST][f] +
+                         TEXTURE_LEAK * sample->band[BAND_STILL][f];
+#pragma GCC unroll 64
+    for (int f = 1; f < BLOCK_AREA; f++)
+        candidate.disturbance[ring_of(f)][half_of(f)] += disturbance[f];
     return candidate;
 }
 
@@ -118,102 +136,175 @@ static int list_candidates(const NoiseScratch *scratch, const NoiseSample *sampl
     return kept;
 }
 
-/* Moves the candidates of one bin to the front, and returns how many they are. */
-static int gather_bin(Candidate *candidates, int count, int bin)
+/* The power of a bin's quiet tubes. Returns how many tubes it has. */
+static int bin_power(float *out, const NoiseScratch *scratch, int count, int bin)
 {
-    int gathered = 0;
+    int tubes = 0;
     for (int i = 0; i < count; i++) {
-        if (candidates[i].bin != bin)
-            continue;
-        const Candidate moved = candidates[gathered];
-        candidates[gathered++] = candidates[i];
-        candidates[i] = moved;
+        scratch->values[tubes] = scratch->candidates[i].power;
+        tubes += scratch->candidates[i].bin == bin;
     }
-    return gathered;
+    *out = tubes ? quantile(scratch->values, tubes, LEVEL_SHARE) + POWER_FLOOR : 1;
+    return tubes;
 }
 
-static float disturbance_limit(const Bin *bin, int half, float share)
+/* Makes disturbances comparable between bins, and between rings whatever the noise's spectrum. */
+static void whiten(const NoiseScratch *scratch, int count, const float powers[BRIGHTNESS_BINS])
 {
-    for (int i = 0; i < bin->count; i++)
-        bin->values[i] = bin->candidates[i].disturbance[half];
-    return quantile(bin->values, bin->count, fmax2(share, MIN_CHOSEN / (float)bin->count));
-}
-
-/* How much of what a typical tube holds changes from frame to frame: 1 for noise on a flat wall. */
-static float purity(const Bin *bin)
-{
-    const float limit = disturbance_limit(bin, 0, 0.6f);
-    int count = 0;
-    for (int i = 0; i < bin->count; i++) {
-        const Candidate *candidate = &bin->candidates[i];
-        if (candidate->disturbance[0] <= limit)
-            bin->values[count++] = candidate->power / (candidate->still + POWER_FLOOR);
+    Candidate *candidates = scratch->candidates;
+    for (int i = 0; i < count; i++)
+        candidates[i].scale = 1 / powers[candidates[i].bin];
+    for (int ring = 0; ring < RINGS; ring++) {
+        for (int i = 0; i < count; i++) {
+            const float *halves = candidates[i].disturbance[ring];
+            scratch->values[i] = candidates[i].scale * (halves[0] + halves[1]);
+        }
+        const float usual = quantile(scratch->values, count, 0.25f) + POWER_FLOOR;
+        for (int i = 0; i < count; i++)
+            for (int half = 0; half < HALVES; half++)
+                candidates[i].disturbance[ring][half] *= candidates[i].scale / usual;
     }
-    return fmin2(quantile(bin->values, count, 0.5f), 1);
 }
 
-static void average_quietest(float out[BANDS][BLOCK_AREA], const Bin *bin, float share)
+/* A ring has few frequencies to judge a tube by, and what disturbs the others is a hint too. */
+static void blend_rings(float disturbance[RINGS][HALVES])
 {
     for (int half = 0; half < HALVES; half++) {
-        const float limit = disturbance_limit(bin, !half, share);
-        float sums[BANDS][BLOCK_AREA] = {0}, chosen = 0;
-        for (int i = 0; i < bin->count; i++) {
-            const Candidate *candidate = &bin->candidates[i];
-            if (candidate->disturbance[!half] > limit)
-                continue;
-            const float cap = OUTLIER * limit;
-            const float weight =
-                candidate->disturbance[half] > cap ? cap / candidate->disturbance[half] : 1;
-            for (int band = 0; band < BANDS; band++)
-                for (int f = 0; f < BLOCK_AREA; f++)
-                    sums[band][f] += weight * candidate->sample->band[band][f];
-            chosen += weight;
-        }
-        for (int band = 0; band < BANDS; band++)
-            for (int f = 0; f < BLOCK_AREA; f++)
-                if (half_of(f) == half)
-                    out[band][f] = sums[band][f] / (chosen + POWER_FLOOR);
+        float all = 0;
+        for (int ring = 0; ring < RINGS; ring++)
+            all += disturbance[ring][half];
+        for (int ring = 0; ring < RINGS; ring++)
+            disturbance[ring][half] += OTHER_RINGS * (all - disturbance[ring][half]);
     }
+}
+
+static void average_half_ring(Spectrum *out, const NoiseScratch *scratch, int count, float share,
+                              int ring, int half)
+{
+    int frequencies[BLOCK_AREA], size = 0;
+    for (int f = 0; f < BLOCK_AREA; f++)
+        if (ring_of(f) == ring && half_of(f) == half)
+            frequencies[size++] = f;
+    for (int i = 0; i < count; i++)
+        scratch->values[i] = scratch->candidates[i].disturbance[ring][!half];
+    const float limit = quantile(scratch->values, count, fmax2(share, MIN_CHOSEN / (float)count));
+    const float cap = OUTLIER * limit + POWER_FLOOR;
+
+    float sums[BLOCK_AREA][BANDS] = {0}, chosen = 0;
+    for (int i = 0; i < count; i++) {
+        const Candidate *candidate = &scratch->candidates[i];
+        if (candidate->disturbance[ring][!half] > limit)
+            continue;
+        const float weight = cap / fmax2(candidate->disturbance[ring][half], cap);
+        const float scale = weight * candidate->scale;
+        for (int k = 0; k < size; k++)
+#pragma GCC unroll 3
+            for (int band = 0; band < BANDS; band++)
+                sums[k][band] += scale * candidate->sample->band[band][frequencies[k]];
+        chosen += weight;
+    }
+    for (int k = 0; k < size; k++)
+        for (int band = 0; band < BANDS; band++)
+            out->band[band][frequencies[k]] = sums[k][band] / (chosen + POWER_FLOOR);
+}
+
+static void average_quietest(Spectrum *out, const NoiseScratch *scratch, int count, float share)
+{
+    for (int ring = 0; ring < RINGS; ring++)
+        for (int half = 0; half < HALVES; half++)
+            average_half_ring(out, scratch, count, share, ring, half);
+}
+
+static RingMeans ring_means(const Spectrum *quiet, const Spectrum *wide, int ring)
+{
+    RingMeans means = {0};
+    for (int f = 1; f < BLOCK_AREA; f++) {
+        if (ring_of(f) != ring)
+            continue;
+        const float unit = quiet->band[BAND_FAST][f] + POWER_FLOOR;
+        for (int band = 0; band < BANDS; band++) {
+            means.quiet[band] += quiet->band[band][f] / unit;
+            means.added[band] += (wide->band[band][f] - quiet->band[band][f]) / unit;
+        }
+        means.frequencies++;
+    }
+    for (int band = 0; band < BANDS; band++) {
+        means.quiet[band] /= means.frequencies;
+        means.added[band] = fmax2(means.added[band] / means.frequencies, POWER_FLOOR);
+    }
+    return means;
+}
+
+/* The share of what is added that is noise. Picture would come with texture, and change slowly. */
+static float patchy_share(const float added[BANDS])
+{
+    const float flat = fmin2(PATCHY_STILL_LEAD * added[BAND_FAST] / added[BAND_STILL], 1);
+    return flat * flat * fclip(1 + PATCHY_SLOW_LEAD - added[BAND_SLOW] / added[BAND_FAST], 0, 1);
+}
+
+/* The share of the added picture that the quiet choice holds too: as much as can be taken out
+ * before a slower band leads the fast one by less than it does in noise. */
+static float leak_share(const RingMeans *means, float noise_lead)
+{
+    float share = MOST_LEAK;
+    for (int band = 0; band < BAND_FAST; band++) {
+        const float quiet = means->quiet[band] - noise_lead * means->quiet[BAND_FAST];
+        const float added = means->added[band] - noise_lead * means->added[BAND_FAST];
+        share = fmin2(share, quiet / fmax2(added, POWER_FLOOR));
+    }
+    return fmax2(share, 0);
+}
+
+/* Rises from 0 to 1 as what is added goes from one to three times what chance would add. */
+static float certainty(const RingMeans *means, int tubes, int length)
+{
+    const float quiet = means->quiet[BAND_SLOW] + means->quiet[BAND_FAST];
+    const float added = means->added[BAND_SLOW] + means->added[BAND_FAST];
+    const float coefficients = (float)(tubes * (length - 1)) * QUIET_SHARE * means->frequencies;
+    const float chance = quiet * sqrtf(2 / coefficients);
+    return fclip((added / (chance + POWER_FLOOR) - 1) / 2, 0, 1);
+}
+
+static float without_leak(float power, float leak)
+{
+    return fmax2(power - leak, LEAST_NOISE * power);
 }
 
 /*
- * Real noise is patchy, and the quietest tubes understate it. More tubes let picture in too, but
- * where patchy noise raises all frequencies alike, picture raises a few. So the quietest tubes set
- * the shape, and the wider choice only the height.
+ * The quiet tubes understate noise that is patchy, as real noise is, and overstate it where the
+ * picture is textured all over. What the wide choice adds to them shows which is the case. Finer
+ * rings hold less picture, so each ring's noise is taken to be no patchier than the finer one's,
+ * and to linger at least as long.
  */
-static void average_noise(float out[BANDS][BLOCK_AREA], const Bin *bin, float share, int length)
+static void separate_noise(Spectrum *quiet, const Spectrum *wide, int tubes, int length)
 {
-    float quietest[BANDS][BLOCK_AREA], rises[BLOCK_AREA];
-    average_quietest(quietest, bin, LEAST_SHARE);
-    average_quietest(out, bin, share);
-    const int clean = cleanest_band(length);
-    for (int f = 0; f < BLOCK_AREA; f++)
-        rises[f] = out[clean][f] / (quietest[clean][f] + POWER_FLOOR);
-    const float rise = powf(fmax2(quantile(rises, BLOCK_AREA, 0.6f), 1), 1.5f);
-    for (int band = 0; band < BANDS; band++)
-        for (int f = 0; f < BLOCK_AREA; f++)
-            out[band][f] = fmin2(out[band][f], rise * quietest[band][f]);
-}
+    float patchy = 0, noise_lead = 1;
+    for (int ring = RINGS - 1; ring >= 0; ring--) {
+        RingMeans means = ring_means(quiet, wide, ring);
+        const float rise = means.added[BAND_FAST];
+        patchy = ring == RINGS - 1 ? rise * patchy_share(means.added) : fmin2(patchy, rise);
+        for (int band = 0; band < BANDS; band++)
+            means.added[band] = (means.added[band] - patchy * means.quiet[band]) / (1 + patchy);
+        /* At -1, this gives the wide choice, which is the steadier one if they agree. */
+        const float leak =
+            certainty(&means, tubes, length) * (1 + leak_share(&means, noise_lead)) - 1;
 
-static void survey_bin(NoiseSummary *out, int index, const Bin *bin, float limit,
-                       const NoiseSurvey *survey)
-{
-    const int length = survey->tube_length;
-    const float pure = length > 1 ? purity(bin) : IMPURE;
-    const float share =
-        LEAST_SHARE + (MOST_SHARE - LEAST_SHARE) * fclip((pure - IMPURE) / (PURE - IMPURE), 0, 1);
-    float bands[BANDS][BLOCK_AREA], sums[HALVES];
-    average_noise(bands, bin, share, length);
-    sum_halves(sums, bands[cleanest_band(length)]);
-
-    const float power = (sums[0] + sums[1]) / (BLOCK_AREA - 1) + POWER_FLOOR;
-    const float trust = (float)bin->count * (pure + 0.01f);
-    out->tubes[index] = (float)bin->count;
-    out->trust[index] = trust;
-    out->log_power[index] = trust * logf(fmin2(power, limit) / step_power(survey));
-    for (int band = 0; band < BANDS; band++)
-        for (int f = 0; f < BLOCK_AREA; f++)
-            out->band[band][f] += trust * bands[band][f] / power;
+        const float slow = without_leak(means.quiet[BAND_SLOW], leak * means.added[BAND_SLOW]);
+        const float fast = without_leak(1, leak * means.added[BAND_FAST]);
+        noise_lead = fmax2(slow / fast, 1);
+        for (int f = 0; f < BLOCK_AREA; f++) {
+            if (ring_of(f) != ring)
+                continue;
+            for (int band = BAND_SLOW; band < BANDS; band++) {
+                const float power = quiet->band[band][f];
+                const float picture = wide->band[band][f] / (1 + patchy) - power;
+                quiet->band[band][f] =
+                    (1 + PATCHY_REACH * patchy) * without_leak(power, leak * picture);
+            }
+        }
+    }
+    /* This band only bounds the noise, and the quiet choice's bound is too low if it is patchy. */
+    memcpy(quiet->band[BAND_STILL], wide->band[BAND_STILL], sizeof(wide->band[BAND_STILL]));
 }
 
 /* The tubes that hold both picture and a constant area, apart from those along bars. */
@@ -233,10 +324,8 @@ static int count_bordering(const NoiseSurvey *survey)
     for (int y = top; y <= bottom; y++) {
         for (int x = left; x <= right; x++) {
             const NoiseSample *sample = &survey->samples[y * survey->columns + x];
-            float sums[HALVES] = {0};
-            if (sample->brightness < 0)
-                sum_halves(sums, sample->band[BAND_STILL]);
-            bordering += sums[0] + sums[1] > BLOCK_AREA * step_power(survey);
+            bordering +=
+                sample->brightness < 0 && mean_power(sample->band[BAND_STILL]) > step_power(survey);
         }
     }
     return bordering;
@@ -253,31 +342,49 @@ static float power_limit(const NoiseSurvey *survey, const NoiseScratch *scratch,
     if (survey->tube_length > 1)
         return INFINITY;
     for (int i = 0; i < usable; i++)
-        scratch->values[i] = scratch->candidates[i].power / (BLOCK_AREA - 1);
+        scratch->values[i] = scratch->candidates[i].power;
     return STILL_SPREAD * quantile(scratch->values, usable, STILL_SHARE) + POWER_FLOOR;
 }
 
 void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSurvey *survey)
 {
     memset(out, 0, sizeof(*out));
-    Candidate *rest = scratch->candidates;
-    int count = list_candidates(scratch, survey->samples, survey->columns * survey->rows,
-                                survey->tube_length);
-    const float limit = count ? power_limit(survey, scratch, count) : 0;
-    for (int index = 0; index < BRIGHTNESS_BINS; index++) {
-        const Bin bin = {rest, gather_bin(rest, count, index), scratch->values};
-        if (bin.count)
-            survey_bin(out, index, &bin, limit, survey);
-        rest += bin.count;
-        count -= bin.count;
+    const int length = survey->tube_length;
+    const int count =
+        list_candidates(scratch, survey->samples, survey->columns * survey->rows, length);
+    if (!count)
+        return;
+
+    const float limit = power_limit(survey, scratch, count);
+    float powers[BRIGHTNESS_BINS];
+    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
+        out->tubes[bin] = (float)bin_power(&powers[bin], scratch, count, bin);
+        powers[bin] = fmin2(powers[bin], limit);
     }
+    whiten(scratch, count, powers);
+    for (int i = 0; i < count; i++)
+        blend_rings(scratch->candidates[i].disturbance);
+
+    Spectrum noise, wide;
+    average_quietest(&noise, scratch, count, QUIET_SHARE);
+    if (length > 1) {
+        average_quietest(&wide, scratch, count, WIDE_SHARE);
+        separate_noise(&noise, &wide, count, length);
+    }
+
+    const float height = mean_power(noise.band[cleanest_band(length)]) + POWER_FLOOR;
+    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++)
+        out->log_power[bin] =
+            out->tubes[bin] * logf(fmin2(powers[bin] * height, limit) / step_power(survey));
+    for (int band = 0; band < BANDS; band++)
+        for (int f = 0; f < BLOCK_AREA; f++)
+            out->band[band][f] = (float)count * noise.band[band][f] / height;
 }
 
 void noise_pool(NoiseSummary *pool, const NoiseSummary *summary, float weight)
 {
     for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
         pool->tubes[bin] += weight * summary->tubes[bin];
-        pool->trust[bin] += weight * summary->trust[bin];
         pool->log_power[bin] += weight * summary->log_power[bin];
     }
     for (int band = 0; band < BANDS; band++)

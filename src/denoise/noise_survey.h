@@ -11,9 +11,8 @@
 /* Every member is a sum, so that summaries can be weighted and added. */
 typedef struct NoiseSummary {
     float tubes[BRIGHTNESS_BINS];
-    float trust[BRIGHTNESS_BINS];
-    float log_power[BRIGHTNESS_BINS]; /* times the trust */
-    float band[BANDS][BLOCK_AREA];    /* every bin's over its power, times its trust */
+    float log_power[BRIGHTNESS_BINS]; /* times the tubes */
+    float band[BANDS][BLOCK_AREA];    /* at a power of 1, times the tubes of all bins */
 } NoiseSummary;
 
 /* One plane's grid of measured tubes. */
@@ -33,6 +32,15 @@ void noise_carve(NoiseScratch *scratch, Region *region, int samples);
 
 void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSurvey *survey);
 void noise_pool(NoiseSummary *pool, const NoiseSummary *summary, float weight);
+
+/* Rings of spatial frequency, from coarse to fine. */
+#define RINGS 3
+
+static inline int ring_of(int frequency)
+{
+    const int diagonal = frequency % BLOCK + frequency / BLOCK;
+    return (diagonal > 2) + (diagonal > 5);
+}
 
 /* The band that holds the least of the picture. A bin's power is the mean of it. */
 static inline int cleanest_band(int tube_length)
