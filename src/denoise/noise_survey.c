@@ -23,8 +23,10 @@
 /* What the wide choice adds is all noise up to these leads of its bands over the fast one. */
 #define PATCHY_STILL_LEAD 2.7f
 #define PATCHY_SLOW_LEAD  1.5f
+/* It raises the fast band at most this many times as much as the slow one. */
+#define PATCHY_TILT 1.5f
 /* Patchy noise goes on rising in the tubes that even the wide choice leaves out. */
-#define PATCHY_REACH 1.2f
+#define PATCHY_REACH 1.8f
 /* The quiet choice holds at most this share of the picture that the wide one adds, and at least
  * this share of it is noise. */
 #define MOST_LEAK   0.7f
@@ -281,7 +283,8 @@ static void separate_noise(Spectrum *quiet, const Spectrum *wide, int tubes, int
     float patchy = 0, noise_lead = 1;
     for (int ring = RINGS - 1; ring >= 0; ring--) {
         RingMeans means = ring_means(quiet, wide, ring);
-        const float rise = means.added[BAND_FAST];
+        const float slow_rise = means.added[BAND_SLOW] / (means.quiet[BAND_SLOW] + POWER_FLOOR);
+        const float rise = fmin2(means.added[BAND_FAST], PATCHY_TILT * slow_rise);
         patchy = ring == RINGS - 1 ? rise * patchy_share(means.added) : fmin2(patchy, rise);
         for (int band = 0; band < BANDS; band++)
             means.added[band] = (means.added[band] - patchy * means.quiet[band]) / (1 + patchy);
