@@ -1,58 +1,98 @@
-/* The numbers that define the filter. Macros only, so that every target's language reads them. */
+/*
+ * The numbers that define the filter. Macros only, so that every target's language reads them.
+ * The filter is all integer arithmetic, so that every back end gives the same bytes.
+ */
 #ifndef KERNELS_CONSTANTS_H
 #define KERNELS_CONSTANTS_H
 
 #define MAX_PLANES 3
 #define BLOCK      8
 #define BLOCK_AREA 64
-#define TUBE_MAX   8 /* blocks in a tube; short scenes use 4, 2 or 1 */
-#define TUBE_KINDS 4
+#define TUBE_MAX   16 /* blocks in a tube; the others have 8, 4, 2 or 1 */
+#define TUBE_KINDS 5
 
-#define VECTOR_SHIFT     4 /* motion vectors count sixteenths of a pixel */
-#define VECTOR_ONE       16
-#define BASIS_SHIFTS     8 /* a block's leftover fraction, in eighths, picks its basis */
-#define BASIS_UNSHIFTED  4
-#define BRIGHTNESS_TAPS  4 /* a tube's brightness is the mean of this many luma samples squared */
-#define BRIGHTNESS_BINS  8
+#define VECTOR_SHIFT    4 /* motion vectors count sixteenths of a luma pixel */
+#define VECTOR_ONE      16
+#define PLACE_SHIFT     6 /* and a tube's path 64ths of a pixel of its own plane */
+#define PLACE_ONE       64
+#define BASIS_SHIFTS    8 /* a block's leftover fraction, in eighths, picks its basis */
+#define BASIS_UNSHIFTED 4
+
+/* A cell's mean counts 64ths of an 8-bit step, and so equals the block's first coefficient. */
+#define MEAN_SHIFT       6
+#define MEAN_GRAY        8192
 #define BRIGHTNESS_RANGE 256
+#define BRIGHTNESS_BINS  8  /* that the noise is measured in */
+#define BRIGHTNESS_STEPS 64 /* that it is tabulated for */
 
-/* The trained gain: a linear unit, and rectified units that are added and subtracted in turn. */
-#define GAIN_UNITS      5
-#define MAGNITUDE_LIMIT 6.0f
-/* What is cut off at the limit is added with this weight, so that whatever the units make of
- * input unlike their training, a coefficient far above the noise is kept. */
-#define EXCESS_WEIGHT 0.25f
+/* Tracking. Differences and variances count 256ths of a squared 8-bit step. */
+#define RIVALS       8 /* cells whose vectors are tried: four near ones and four far ones */
+#define RIVAL_FAR    3
+#define RIVAL_APART  8 /* in sixteenths of a luma pixel; a vector nearer than this is no rival */
+#define RIVAL_MARGIN 2 /* variances by which a rival has to win, besides a fifth */
+/* In noisy samples, and in a pilot: below how many variances a match is good enough, and how many
+ * 32nds of the variance hold a flat block back. */
+#define NOISY_SETTLED   100
+#define PILOT_SETTLED   3
+#define NOISY_STIFFNESS 75
+#define PILOT_STIFFNESS 4
+#define VARIANCE_LIMIT  4194304
 
-/* Its inputs. A magnitude is |coefficient| / sigma, up to the limit; edges are mirrored. */
+/* Coefficients count eighths of an 8-bit step, which is the most that fits 16 bits. */
+#define COEFFICIENT_BITS 3
+#define BASIS_BITS       14
+#define HALF_ROOT_2      23170 /* like all temporal factors, over 2^15 */
+
+/* Turning two temporal planes. Their angle is told by |y| / (|x| + |y|), in this many steps. */
+#define TURN_STEPS   64
+#define TURN_IGNORED 10 /* x over |y|, beyond which the turn is not worth making */
+#define MIXING_BITS  14
+
+/* A magnitude is |coefficient| / sigma. At the limit, the coefficient is kept whole. */
+#define MAGNITUDE_ONE   20
+#define MAGNITUDE_LIMIT 127
+/* NoiseTable.inverse_level at a level of one step, and inverse_spectrum at its loudest. */
+#define INVERSE_LEVEL_ONE    1280
+#define INVERSE_SPECTRUM_ONE 128
+
+/* The trained gain has one linear unit and some rectified ones, in a set for each of these. */
+#define SET_LONE   0 /* a tube of one block */
+#define SET_STILL  1 /* temporal plane 0 of the others */
+#define SET_MOVING 2
+#define GAIN_SETS  3
+#define MAX_UNITS  25
+#define GAIN_BITS  10
+#define GAIN_LIMIT 1023
+
+/* Its inputs, in pairs. Means round down, and edges are mirrored. A guide's magnitudes count
+ * double, since it has little noise. */
 #define INPUT_OWN       0 /* the coefficient's magnitude */
-#define INPUT_AROUND    1 /* the sum of its four neighbours in spatial frequency */
-#define INPUT_ALONG     2 /* the sum of its two neighbours in temporal frequency */
-#define INPUT_STILL     3 /* its twin in plane 0; in plane 0, the sum of its diagonal neighbours */
-#define INPUT_FREQUENCY 4 /* the sum of its twins in planes 1 and up */
-#define INPUT_PLANE     5 /* the sum of its plane */
-#define INPUT_TUBE      6 /* the sum of the tube */
-#define INPUT_DIAGONAL  7 /* u + v */
-#define INPUT_AXIS      8 /* min(u, v, 2) */
-#define INPUT_TIME      9 /* t */
-#define INPUT_BIAS      10
-#define GAIN_INPUTS     11
+#define INPUT_AROUND    1 /* the mean of its four neighbours in spatial frequency */
+#define INPUT_STILL     2 /* its twin in plane 0; in plane 0, the mean of its diagonal neighbours */
+#define INPUT_FREQUENCY 3 /* the rounded mean of its twins in planes 1 and up */
+#define INPUT_GUIDE     4 /* the same four, of the guide */
+#define INPUT_SURPRISE  8 /* the magnitude of its difference from the guide */
+#define INPUT_ALONG     9 /* the mean of its two neighbours in temporal frequency */
+#define LOCAL_INPUTS    10
+/* And those that a whole plane shares: means of magnitudes, times 256. */
+#define BROAD_PLANE  0
+#define BROAD_TUBE   1
+#define BROAD_GUIDE  2 /* the same two, of the guide */
+#define BROAD_INPUTS 4
 
 /*
- * Aggregation. Every block adds weight * removed and weight to two 32-bit integers per sample,
- * where `removed` is the noise taken out, in 2^-REMOVED_BITS of full scale.
+ * Aggregation. Every block adds share * removed to a 32-bit sum per sample, and its share to a
+ * 16-bit one, which saturates. `removed` is the noise taken out, in 2^-REMOVED_BITS of full scale,
+ * and has 16 bits. So the first sum is exact unless the second is full. A sample whose weight is
+ * full, or zero, is a hole, and gets filtered as a still.
  *
- * |removed| < 2^13, so the first sum is exact in 32 bits while the second is at most 2^18. A weight
- * is below 2^10, which leaves room for 256 blocks of full weight where 8 are usual. Should tubes
- * converge beyond that, the first sum may have wrapped, and the sample is left as it came.
- *
- * The second sum cannot wrap: only blocks within TUBE_REACH of their anchor count, so at most
- * (2 * 512 / 8 + 3)^2 < 2^15 tubes of a grid reach one sample, and a picture lies in under 2^5
- * grids.
+ * A GPU may keep weights in 32 bits, which cannot wrap: only blocks within TUBE_REACH of their
+ * anchor count, so under (2 * 512 / 8 + 3)^2 < 2^15 tubes of a grid reach one sample, and the grids
+ * through a picture have under 2^17 as the sum of their weight limits.
  */
-#define TUBE_REACH       512
-#define REMOVED_BITS     14
-#define REMOVED_LIMIT    8191.0f
-#define WEIGHT_SCALE     2046.0f
-#define WEIGHT_SUM_LIMIT 262144
+#define TUBE_REACH   512
+#define REMOVED_BITS 13
+#define WEIGHT_SCALE 2046
+#define WEIGHT_FULL  65535
 
 #endif

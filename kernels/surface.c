@@ -4,7 +4,6 @@
 #include "kernels/types.h"
 
 _Static_assert(sizeof(Vector) == 1 << ELEMENT_VECTOR, "element_size() is a shift");
-_Static_assert(sizeof(Accumulator) == 1 << ELEMENT_ACCUMULATOR, "element_size() is a shift");
 
 Surface surface_take(Region *region, Element element, int width, int height, int border)
 {

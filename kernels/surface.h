@@ -10,8 +10,8 @@
 typedef enum Element {
     ELEMENT_U8,
     ELEMENT_U16,
-    ELEMENT_VECTOR,
-    ELEMENT_ACCUMULATOR,
+    ELEMENT_U32,
+    ELEMENT_VECTOR = ELEMENT_U32,
 } Element;
 
 typedef struct Surface {

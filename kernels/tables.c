@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/common.h"
+
 typedef double Matrix[BLOCK][BLOCK];
 
 static double dct(int length, int frequency, double position)
@@ -49,22 +51,46 @@ static void shifted_dct(Matrix m, double shift)
     orthonormalise(m);
 }
 
+static int16_t fixed(double value, int bits)
+{
+    return (int16_t)imin((int)lrint(ldexp(value, bits)), INT16_MAX);
+}
+
+static void init_basis(Tables *tables, int shift)
+{
+    Matrix m;
+    shifted_dct(m, (double)(shift - BASIS_UNSHIFTED) / BASIS_SHIFTS);
+    for (int k = 0; k < BLOCK; k++) {
+        /* Rounding errors are carried along, so that no brightness leaks into other frequencies. */
+        double carried = 0;
+        for (int i = 0; i < BLOCK; i++) {
+            const int16_t entry = fixed(m[k][i] + carried, BASIS_BITS);
+            carried += k ? m[k][i] - ldexp(entry, -BASIS_BITS) : 0;
+            tables->basis[shift][k][i] = tables->transposed[shift][i][k] = entry;
+            tables->basis_pairs[shift][i / 2][k][i % 2] = entry;
+            tables->transposed_pairs[shift][k / 2][i][k % 2] = entry;
+        }
+    }
+}
+
+static double window(int position)
+{
+    return pow(sin(M_PI * (position + 0.5) / BLOCK), 0.7);
+}
+
 void tables_init(Tables *tables)
 {
     memset(tables, 0, sizeof(*tables));
-    for (int shift = 0; shift < BASIS_SHIFTS; shift++) {
-        Matrix m;
-        shifted_dct(m, (double)(shift - BASIS_UNSHIFTED) / BASIS_SHIFTS);
-        for (int k = 0; k < BLOCK; k++)
-            for (int i = 0; i < BLOCK; i++)
-                tables->basis[shift][k][i] = tables->transposed[shift][i][k] = (float)m[k][i];
+    for (int shift = 0; shift < BASIS_SHIFTS; shift++)
+        init_basis(tables, shift);
+    for (int half = 1; half < TUBE_MAX; half *= 2)
+        for (int k = 0; k < half; k++)
+            for (int t = 0; t < 2 * half; t++)
+                tables->odd[half + k][t / 2][t % 2] = fixed(dct(2 * half, 2 * k + 1, t >> 1), 15);
+    for (int i = 0; i < 2 * TURN_STEPS; i++) {
+        const double x = TURN_STEPS - (i + 0.5), angle = atan2(TURN_STEPS - fabs(x), x) / 2;
+        tables->turns[i] = (Turn){fixed(cos(angle), 15), fixed(sin(angle), 15)};
     }
-    for (int kind = 0; kind < TUBE_KINDS; kind++)
-        for (int k = 0; k < 1 << kind; k++)
-            for (int t = 0; t < 1 << kind; t++)
-                tables->temporal[kind][k][t] = (float)dct(1 << kind, k, t);
-    for (int y = 0; y < BLOCK; y++)
-        for (int x = 0; x < BLOCK; x++)
-            tables->window[y][x] =
-                (float)pow(sin(M_PI * (y + 0.5) / BLOCK) * sin(M_PI * (x + 0.5) / BLOCK), 0.7);
+    for (int i = 0; i < BLOCK_AREA; i++)
+        tables->window[i] = (uint16_t)lrint(ldexp(window(i / BLOCK) * window(i % BLOCK), 16));
 }

@@ -1,4 +1,4 @@
-/* What kernels read and write. Past Vector, members are 32 bits wide and need no padding. */
+/* What kernels read and write. Each is whole 32-bit words, with no padding. */
 #ifndef KERNELS_TYPES_H
 #define KERNELS_TYPES_H
 
@@ -52,25 +52,33 @@ typedef struct NoiseSample {
     float band[BANDS][BLOCK_AREA];
 } NoiseSample;
 
-/* A coefficient's noise is the level at the tube's brightness, over its entry here. */
+typedef struct NoiseLevel {
+    int32_t inverse;  /* INVERSE_LEVEL_ONE over the loudest coefficient's sigma; under 2^15 */
+    int32_t variance; /* of a sample */
+} NoiseLevel;
+
 typedef struct NoiseTable {
-    float inverse_spectrum[TUBE_MAX][BLOCK_AREA];
-    float level[BRIGHTNESS_BINS]; /* positive, in the samples' own steps, at the bins' centres */
+    uint16_t inverse_spectrum[TUBE_MAX][BLOCK_AREA];
+    NoiseLevel level[BRIGHTNESS_STEPS];
 } NoiseTable;
 
+/* The trainer scales a unit so that its sum fits 16 bits, in whatever order it is added. */
+typedef struct GainUnit {
+    int16_t position[BLOCK_AREA]; /* a bias by spatial frequency */
+    int16_t time[2 * TUBE_MAX];   /* and one by the tube's length plus the temporal frequency */
+    int16_t broad[BROAD_INPUTS];  /* over 2^15 */
+    int16_t to_gain, to_trust;    /* over 2^15; the trust is the share of the guide that is kept */
+    int8_t local[LOCAL_INPUTS + 2];
+} GainUnit;
+
 typedef struct GainModel {
-    float weight[2][GAIN_UNITS][GAIN_INPUTS]; /* for temporal plane 0, and for the others */
+    int32_t units;
+    GainUnit unit[GAIN_SETS][MAX_UNITS];
 } GainModel;
 
-/* From a sample's steps to those of the accumulators. */
-static inline float removed_scale(int depth)
+static inline int gain_set(int plane, int length)
 {
-    return (float)(1 << REMOVED_BITS) / (float)(1 << depth);
+    return plane ? SET_MOVING : length > 1 ? SET_STILL : SET_LONE;
 }
-
-typedef struct Accumulator {
-    uint32_t removed; /* signed, but unsigned so that it may wrap */
-    uint32_t weight;
-} Accumulator;
 
 #endif

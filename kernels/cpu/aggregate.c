@@ -1,26 +1,22 @@
 #include "kernels/cpu/aggregate.h"
 
-#include "kernels/cpu/dsp.h"
-
-static void accumulate(Accumulator *sums, ptrdiff_t stride, const float block[BLOCK_AREA],
-                       float scale, float weight, const Tables *tables)
+static void accumulate(const SumsAt *sums, const int16_t block[BLOCK_AREA],
+                       const uint16_t shares[BLOCK_AREA])
 {
-    for (int y = 0; y < BLOCK; y++) {
-        Accumulator *row = (Accumulator *)((uint8_t *)sums + y * stride);
+    for (int y = 0; y < BLOCK; y++, block += BLOCK, shares += BLOCK) {
+        uint32_t *removed = sums->removed + y * sums->removed_stride;
+        uint16_t *weight = sums->weight + y * sums->weight_stride;
         for (int x = 0; x < BLOCK; x++) {
-            const long share = lrintf(fmax2(weight * tables->window[y][x], 1));
-            const float removed =
-                fclip(block[y * BLOCK + x] * scale, -REMOVED_LIMIT, REMOVED_LIMIT);
-            row[x].removed += (uint32_t)lrintf(removed * (float)share);
-            row[x].weight += (uint32_t)share;
+            removed[x] += (uint32_t)(block[x] * shares[x]);
+            weight[x] = (uint16_t)imin(weight[x] + shares[x], WEIGHT_FULL);
         }
     }
 }
 
-static void resolve_row(void *samples, Accumulator *sums, int width, int depth)
+static void resolve_row(void *out, const void *samples, const SumsAt *sums, int width, int depth)
 {
     for (int x = 0; x < width; x++)
-        resolve_sample(samples, sums, x, depth);
+        resolve_sample(out, samples, sums, x, depth);
 }
 
 void dsp_init_aggregate_c(Dsp *dsp)

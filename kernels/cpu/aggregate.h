@@ -1,28 +1,39 @@
 #ifndef KERNELS_CPU_AGGREGATE_H
 #define KERNELS_CPU_AGGREGATE_H
 
-#include <math.h>
+#include <stdbool.h>
 
-#include "base/common.h"
-#include "kernels/surface.h"
-#include "kernels/types.h"
+#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/fixed.h"
 
 /* A tube that keeps less has less noise left in it, and counts for more. */
-static inline float tube_weight(float squared_gains)
+static inline void tube_shares(uint16_t *restrict out, int squared_gains, int weight_limit,
+                               const Tables *tables)
 {
-    return WEIGHT_SCALE / (1 + squared_gains);
+    const int one = 1 << GAIN_BITS;
+    const uint16_t weight =
+        (uint16_t)imin(WEIGHT_SCALE * one / (one + (squared_gains >> GAIN_BITS)), weight_limit);
+    for (int i = 0; i < BLOCK_AREA; i++)
+        out[i] = (uint16_t)(((unsigned)tables->window[i] * weight >> 16) + 1);
+}
+
+static inline bool is_hole(uint16_t weight)
+{
+    return (weight == 0) | (weight == WEIGHT_FULL);
 }
 
 /* One sample of Dsp.resolve_row, for the C version and for the ends of vector rows. */
-static inline void resolve_sample(void *samples, Accumulator *sums, int x, int depth)
+static inline void resolve_sample(void *out, const void *samples, const SumsAt *sums, int x,
+                                  int depth)
 {
-    const Accumulator sum = sums[x];
-    int value = row_sample(samples, sample_element(depth), x);
-    if (sum.weight && sum.weight <= WEIGHT_SUM_LIMIT)
-        value -=
-            (int)lrintf((float)(int32_t)sum.removed / ((float)sum.weight * removed_scale(depth)));
-    row_store(samples, sample_element(depth), x, iclip(value, 0, (1 << depth) - 1));
-    sums[x] = (Accumulator){0};
+    const int weight = sums->weight[x];
+    /* The mean is rounded once: here if it has no bits to spare, or else by the shift. */
+    const int sum = (int32_t)sums->removed[x] + (depth < REMOVED_BITS ? 0 : weight / 2);
+    const int mean = sum / weight - (sum % weight < 0);
+    const int noise = round_shift(mean * (1 << (16 - REMOVED_BITS)), 16 - depth);
+    const Element element = sample_element(depth);
+    row_store(out, element, x, iclip(row_sample(samples, element, x) - noise, 0, (1 << depth) - 1));
+    sums->removed[x] = sums->weight[x] = 0;
 }
 
 #endif

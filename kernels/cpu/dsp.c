@@ -4,13 +4,17 @@
 
 void dsp_init(Dsp *dsp, unsigned features)
 {
+    dsp_init_tracking_c(dsp);
     dsp_init_transform_c(dsp);
+    dsp_init_guide_c(dsp);
     dsp_init_gain_c(dsp);
     dsp_init_aggregate_c(dsp);
 
 #ifdef HAVE_AVX2
     if (features & CPU_AVX2) {
+        dsp_init_tracking_avx2(dsp);
         dsp_init_transform_avx2(dsp);
+        dsp_init_guide_avx2(dsp);
         dsp_init_gain_avx2(dsp);
         dsp_init_aggregate_avx2(dsp);
     }

@@ -1,92 +1,128 @@
 #include "kernels/cpu/gain.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-void gain_magnitudes(Magnitudes *out, const Cube *cube, int length, const NoiseTable *noise,
-                     float inverse_level)
+#include "kernels/cpu/fixed.h"
+
+static void magnitudes(int16_t *restrict out, const int16_t coefficients[BLOCK_AREA],
+                       const uint16_t inverse_spectrum[BLOCK_AREA], int inverse_level)
 {
-    memset(out->frequency, 0, sizeof(out->frequency));
-    out->tube = 0;
-    out->length = length;
-    for (int t = 0; t < length; t++) {
-        float sum = 0;
-        for (int i = 0; i < BLOCK_AREA; i++) {
-            const float ratio = fabsf(cube->at[t][i]) * noise->inverse_spectrum[t][i];
-            const float magnitude = fmin2(ratio * inverse_level, MAGNITUDE_LIMIT);
-            out->cube.at[t][i] = magnitude;
-            out->excess.at[t][i] = ratio * inverse_level - magnitude;
-            out->frequency[i] += t ? magnitude : 0;
-            sum += magnitude;
-        }
-        out->plane[t] = sum;
-        out->tube += sum;
+    const int cap = UINT16_MAX / inverse_level;
+    for (int i = 0; i < BLOCK_AREA; i++) {
+        const unsigned levelled = imin(abs(coefficients[i]), cap) * inverse_level;
+        out[i] = (int16_t)imin((int)(levelled * inverse_spectrum[i] >> 16), MAGNITUDE_LIMIT);
     }
 }
 
-void gain_inputs(float out[GAIN_INPUTS][BLOCK_AREA], const Magnitudes *magnitudes, int t)
+/* The means of the neighbours at (u -+ 1, v -+ 1), or else at (u -+ 1, v) and (u, v -+ 1). */
+static void neighbours(int16_t *restrict out, const int16_t plane[BLOCK_AREA], int diagonal)
 {
-    const float(*a)[BLOCK_AREA] = magnitudes->cube.at;
-    const int length = magnitudes->length;
+    int16_t beside[BLOCK_AREA];
+    for (int row = 0; row < BLOCK_AREA; row += BLOCK)
+        for (int u = 0; u < BLOCK; u++)
+            beside[row + u] =
+                (int16_t)(plane[row + mirror(u - 1, BLOCK)] + plane[row + mirror(u + 1, BLOCK)]);
+    const int16_t *rows = diagonal ? beside : plane;
     for (int v = 0; v < BLOCK; v++) {
-        const int row = v * BLOCK;
         const int up = mirror(v - 1, BLOCK) * BLOCK, down = mirror(v + 1, BLOCK) * BLOCK;
-        for (int u = 0; u < BLOCK; u++) {
-            const int i = row + u, left = mirror(u - 1, BLOCK), right = mirror(u + 1, BLOCK);
-            out[INPUT_OWN][i] = a[t][i];
-            out[INPUT_AROUND][i] =
-                a[t][row + left] + a[t][row + right] + a[t][up + u] + a[t][down + u];
-            out[INPUT_ALONG][i] =
-                length > 1 ? a[mirror(t - 1, length)][i] + a[mirror(t + 1, length)][i] : 0;
-            out[INPUT_STILL][i] =
-                t ? a[0][i]
-                  : a[0][up + left] + a[0][up + right] + a[0][down + left] + a[0][down + right];
-            out[INPUT_FREQUENCY][i] = magnitudes->frequency[i];
-            out[INPUT_PLANE][i] = magnitudes->plane[t];
-            out[INPUT_TUBE][i] = magnitudes->tube;
-            out[INPUT_DIAGONAL][i] = (float)(u + v);
-            out[INPUT_AXIS][i] = (float)imin(imin(u, v), 2);
-            out[INPUT_TIME][i] = (float)t;
-            out[INPUT_BIAS][i] = 1;
-        }
+        for (int u = 0, i = v * BLOCK; u < BLOCK; u++, i++)
+            out[i] = (int16_t)((rows[up + u] + rows[down + u] + (diagonal ? 0 : beside[i])) >> 2);
     }
 }
 
-void gain_evaluate(float out[BLOCK_AREA], float units[GAIN_UNITS][BLOCK_AREA],
-                   const float weight[GAIN_UNITS][GAIN_INPUTS],
-                   float inputs[GAIN_INPUTS][BLOCK_AREA], const float excess[BLOCK_AREA])
+/* The inputs that a cube and its guide both have, from these indices on. */
+static void describe(GainInputs *out, int local, int broad, const Cube *cube, const Gain *gain,
+                     int inverse_level)
 {
-    float z[BLOCK_AREA] = {0};
-    for (int unit = 0; unit < GAIN_UNITS; unit++) {
-        float sum[BLOCK_AREA] = {0};
-        for (int input = 0; input < GAIN_INPUTS; input++)
-            for (int i = 0; i < BLOCK_AREA; i++)
-                sum[i] += weight[unit][input] * inputs[input][i];
-        for (int i = 0; i < BLOCK_AREA; i++)
-            z[i] += unit ? gain_unit_sign(unit) * fmax2(sum[i], 0) : sum[i];
-        memcpy(units[unit], sum, sizeof(sum));
+    int16_t moving[BLOCK_AREA] = {0};
+    int tube = 0;
+    for (int t = 0; t < gain->length; t++) {
+        int16_t *own = out->local[t][local + INPUT_OWN];
+        magnitudes(own, cube->at[t], gain->noise->inverse_spectrum[t], inverse_level);
+        neighbours(out->local[t][local + INPUT_AROUND], own, 0);
+        int plane = 0;
+        for (int i = 0; i < BLOCK_AREA; i++) {
+            plane += own[i];
+            moving[i] = (int16_t)(moving[i] + (t ? own[i] : 0));
+        }
+        out->broad[t][broad + BROAD_PLANE] = (int16_t)(4 * plane);
+        tube += 4 * plane;
     }
     for (int i = 0; i < BLOCK_AREA; i++)
-        out[i] = fclip(z[i] + EXCESS_WEIGHT * excess[i], 0, 1);
+        moving[i] = times(moving[i], moving_share(gain->length));
+
+    const int16_t *still = out->local[0][local + INPUT_OWN];
+    neighbours(out->local[0][local + INPUT_STILL], still, 1);
+    for (int t = 0; t < gain->length; t++) {
+        if (t)
+            memcpy(out->local[t][local + INPUT_STILL], still, sizeof(moving));
+        memcpy(out->local[t][local + INPUT_FREQUENCY], moving, sizeof(moving));
+        out->broad[t][broad + BROAD_TUBE] = (int16_t)(tube / gain->length);
+    }
 }
 
-static float isolate_noise(Cube *cube, int length, const GainModel *model, const NoiseTable *noise,
-                           float inverse_level)
+void gain_inputs(GainInputs *out, const Cube *cube, const Cube *guide, const Gain *gain)
 {
-    Magnitudes magnitudes;
-    gain_magnitudes(&magnitudes, cube, length, noise, inverse_level);
-
-    float kept = 0;
-    for (int t = 0; t < length; t++) {
-        float inputs[GAIN_INPUTS][BLOCK_AREA], units[GAIN_UNITS][BLOCK_AREA], z[BLOCK_AREA];
-        gain_inputs(inputs, &magnitudes, t);
-        gain_evaluate(z, units, model->weight[t > 0], inputs, magnitudes.excess.at[t]);
-        if (t == 0)
-            z[0] = 1; /* the tube's mean is never changed */
+    describe(out, 0, 0, cube, gain, gain->inverse_level);
+    if (!guide)
+        return;
+    describe(out, INPUT_GUIDE, BROAD_GUIDE, guide, gain, 2 * gain->inverse_level);
+    for (int t = 0; t < gain->length; t++) {
+        const int earlier = mirror(t - 1, gain->length), later = mirror(t + 1, gain->length);
+        int16_t surprise[BLOCK_AREA];
         for (int i = 0; i < BLOCK_AREA; i++) {
-            const float gain = gain_curve(z[i]);
-            cube->at[t][i] *= 1 - gain;
-            kept += gain * gain;
+            surprise[i] = saturate(cube->at[t][i] - guide->at[t][i]);
+            out->local[t][INPUT_ALONG][i] =
+                (int16_t)((out->local[earlier][INPUT_OWN][i] + out->local[later][INPUT_OWN][i]) >> 1);
+        }
+        magnitudes(out->local[t][INPUT_SURPRISE], surprise, gain->noise->inverse_spectrum[t],
+                   gain->inverse_level);
+    }
+}
+
+/* One unit's sums for temporal plane t. */
+static void weigh(int16_t *restrict out, const GainUnit *unit, const GainInputs *in, int t,
+                  int length, int guided)
+{
+    int shared = unit->time[length + t];
+    for (int input = 0; input < (guided ? BROAD_INPUTS : BROAD_GUIDE); input++)
+        shared += times(in->broad[t][input], unit->broad[input]);
+    for (int i = 0; i < BLOCK_AREA; i++)
+        out[i] = (int16_t)(shared + unit->position[i]);
+    for (int input = 0; input < (guided ? LOCAL_INPUTS : INPUT_GUIDE); input++)
+        for (int i = 0; i < BLOCK_AREA; i++)
+            out[i] = (int16_t)(out[i] + unit->local[input] * in->local[t][input][i]);
+}
+
+static int isolate_noise(Cube *cube, const Cube *guide, const Gain *gain)
+{
+    GainInputs in;
+    gain_inputs(&in, cube, guide, gain);
+
+    int kept = 0;
+    for (int t = 0; t < gain->length; t++) {
+        const GainUnit *units = gain->model->unit[gain_set(t, gain->length)];
+        int16_t gains[BLOCK_AREA] = {0}, trusts[BLOCK_AREA] = {0}, sums[BLOCK_AREA];
+        for (int u = 0; u < gain->model->units; u++) {
+            weigh(sums, &units[u], &in, t, gain->length, guide != NULL);
+            for (int i = 0; i < BLOCK_AREA; i++) {
+                const int16_t active = (int16_t)imax(sums[i], u ? 0 : INT16_MIN);
+                gains[i] = (int16_t)(gains[i] + times(active, units[u].to_gain));
+                trusts[i] = (int16_t)(trusts[i] + times(active, units[u].to_trust));
+            }
+        }
+        for (int i = 0; guide && i < BLOCK_AREA; i++) {
+            const int trust = iclip(trusts[i], -GAIN_LIMIT, GAIN_LIMIT) * (1 << (15 - GAIN_BITS));
+            cube->at[t][i] = saturate(cube->at[t][i] - times(guide->at[t][i], (int16_t)trust));
+        }
+        for (int i = 0; i < BLOCK_AREA; i++) {
+            const int share = in.local[t][INPUT_OWN][i] == MAGNITUDE_LIMIT
+                                  ? GAIN_LIMIT
+                                  : iclip(gains[i], 0, GAIN_LIMIT);
+            cube->at[t][i] =
+                times(cube->at[t][i], (int16_t)((GAIN_LIMIT - share) << (15 - GAIN_BITS)));
+            kept += share * share;
         }
     }
     return kept;

@@ -1,43 +1,27 @@
-/* The trained gain, in the pieces that the trainer needs too. */
+/* The trained gain, in the pieces that its other versions and the trainer need too. */
 #ifndef KERNELS_CPU_GAIN_H
 #define KERNELS_CPU_GAIN_H
 
-#include "base/common.h"
 #include "kernels/cpu/dsp.h"
 
-typedef struct Magnitudes {
-    Cube cube, excess;
-    float frequency[BLOCK_AREA], plane[TUBE_MAX], tube;
-    int length;
-} Magnitudes;
+typedef struct GainInputs {
+    int16_t local[TUBE_MAX][LOCAL_INPUTS][BLOCK_AREA];
+    int16_t broad[TUBE_MAX][BROAD_INPUTS];
+} GainInputs;
 
-void gain_magnitudes(Magnitudes *out, const Cube *cube, int length, const NoiseTable *noise,
-                     float inverse_level);
-
-/* The inputs for every coefficient of temporal plane t. */
-void gain_inputs(float out[GAIN_INPUTS][BLOCK_AREA], const Magnitudes *magnitudes, int t);
-
-/* Every unit's weighted sum, and their combination, clamped to [0, 1]. */
-void gain_evaluate(float out[BLOCK_AREA], float units[GAIN_UNITS][BLOCK_AREA],
-                   const float weight[GAIN_UNITS][GAIN_INPUTS],
-                   float inputs[GAIN_INPUTS][BLOCK_AREA], const float excess[BLOCK_AREA]);
-
-/* With what sign a rectified unit counts. */
-static inline float gain_unit_sign(int unit)
-{
-    return unit & 1 ? 1.0f : -1.0f;
-}
-
-/* A smooth step. It reaches 1, so strong detail is kept exactly, and it needs no division. */
-static inline float gain_curve(float z)
-{
-    return z * z * (3 - 2 * z);
-}
+/* Without a guide, the inputs from INPUT_GUIDE and from BROAD_GUIDE on are left unset. */
+void gain_inputs(GainInputs *out, const Cube *cube, const Cube *guide, const Gain *gain);
 
 /* An index that is at most one out of range, reflected about the first or last entry. */
 static inline int mirror(int index, int length)
 {
-    return index < 0 ? 1 : index < length ? index : length - 2;
+    return length == 1 ? 0 : index < 0 ? 1 : index < length ? index : length - 2;
+}
+
+/* What a sum over the planes after the first is multiplied by, over 2^15, to give their mean. */
+static inline int16_t moving_share(int length)
+{
+    return (int16_t)(length > 1 ? INT16_MAX / (length - 1) : 0);
 }
 
 #endif

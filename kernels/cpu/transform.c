@@ -1,67 +1,102 @@
 #include "kernels/cpu/transform.h"
 
-#include <stdbool.h>
 #include <string.h>
 
-static void multiply(float *restrict out, const float *left, const float *right)
+#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/fixed.h"
+
+typedef int16_t Block[BLOCK_AREA];
+
+/* No row or column of a basis sums to 3 in absolute value, so the sums fit. */
+static void multiply(int16_t *restrict out, const void *left, const void *right, int shift)
 {
-    for (int row = 0; row < BLOCK; row++, left += BLOCK, out += BLOCK) {
-        float sum[BLOCK] = {0};
+    const int16_t *a = left, *b = right;
+    for (int row = 0; row < BLOCK; row++) {
+        int sums[BLOCK] = {0};
         for (int i = 0; i < BLOCK; i++)
             for (int column = 0; column < BLOCK; column++)
-                sum[column] += left[i] * right[i * BLOCK + column];
-        memcpy(out, sum, sizeof(sum));
+                sums[column] += a[row * BLOCK + i] * b[i * BLOCK + column];
+        for (int column = 0; column < BLOCK; column++)
+            out[row * BLOCK + column] = saturate(round_shift(sums[column], shift));
     }
 }
 
-/* block = left * block * right */
-static void transform_block(float *block, const float left[BLOCK][BLOCK],
-                            const float right[BLOCK][BLOCK])
+static void add_product(int16_t *restrict sum, const Block block, int16_t factor)
 {
-    float half[BLOCK_AREA];
-    multiply(half, (const float *)left, block);
-    multiply(block, half, (const float *)right);
+    for (int i = 0; i < BLOCK_AREA; i++)
+        sum[i] = (int16_t)(sum[i] + times(block[i], factor));
 }
 
-static void transform_time(Cube *cube, int length, const Tables *tables, bool inverse)
+/* A DCT's odd frequencies come from the differences of mirrored blocks, and its even ones are the
+ * DCT of their sums. `blocks` is used up. */
+static void transform_time(Cube *out, Block blocks[], int length, const Tables *tables)
 {
-    const float(*basis)[TUBE_MAX] = tables->temporal[tube_kind(length)];
-    Cube out = {0};
-    for (int k = 0; k < length; k++) {
-        for (int t = 0; t < length; t++) {
-            const float factor = inverse ? basis[t][k] : basis[k][t];
-            for (int i = 0; i < BLOCK_AREA; i++)
-                out.at[k][i] += factor * cube->at[t][i];
+    memset(out->at, 0, length * sizeof(Block));
+    for (int half = length / 2, step = 1; half > 0; half /= 2, step *= 2) {
+        for (int t = 0; t < half; t++) {
+            Block difference, sum;
+            for (int i = 0; i < BLOCK_AREA; i++) {
+                const int mirrored = blocks[2 * half - 1 - t][i];
+                difference[i] = saturate(blocks[t][i] - mirrored);
+                sum[i] = times(saturate(blocks[t][i] + mirrored), HALF_ROOT_2);
+            }
+            memcpy(blocks[t], sum, sizeof(sum));
+            for (int k = 0, plane = step; k < half; k++, plane += 2 * step)
+                add_product(out->at[plane], difference, tables->odd[half + k][t][0]);
         }
     }
-    memcpy(cube->at, out.at, length * sizeof(out.at[0]));
+    memcpy(out->at[0], blocks[0], sizeof(Block));
 }
 
-void transform_cube(Cube *cube, const TubeBlocks *blocks, const Tables *tables)
+static void invert_time(Block blocks[], const Cube *cube, int length, const Tables *tables)
 {
-    for (int t = 0; t < blocks->length; t++)
-        transform_block(cube->at[t], tables->basis[blocks->shift_y[t]],
-                        tables->transposed[blocks->shift_x[t]]);
-    transform_time(cube, blocks->length, tables, false);
+    memcpy(blocks[0], cube->at[0], sizeof(Block));
+    for (int half = 1, step = length / 2; half < length; half *= 2, step /= 2) {
+        for (int t = 0; t < half; t++) {
+            Block even = {0}, odd = {0};
+            add_product(even, blocks[t], HALF_ROOT_2);
+            for (int k = 0, plane = step; k < half; k++, plane += 2 * step)
+                add_product(odd, cube->at[plane], tables->odd[half + k][t][0]);
+            for (int i = 0; i < BLOCK_AREA; i++)
+                blocks[t][i] = (int16_t)(even[i] + odd[i]);
+            for (int i = 0; i < BLOCK_AREA; i++)
+                blocks[2 * half - 1 - t][i] = (int16_t)(even[i] - odd[i]);
+        }
+    }
+}
+
+static void load_block(Block out, const uint8_t *row, ptrdiff_t stride, int depth)
+{
+    for (int y = 0; y < BLOCK; y++, row += stride) {
+        for (int x = 0; x < BLOCK; x++) {
+            const int sample = imin(row_sample(row, sample_element(depth), x), (1 << depth) - 1);
+            out[y * BLOCK + x] = (int16_t)((sample << (16 - depth)) + INT16_MIN);
+        }
+    }
 }
 
 static void transform(Cube *out, const TubeBlocks *blocks, const Tables *tables)
 {
+    Cube spatial;
     for (int t = 0; t < blocks->length; t++) {
-        const uint8_t *row = blocks->samples[t];
-        for (int y = 0; y < BLOCK; y++, row += blocks->stride)
-            for (int x = 0; x < BLOCK; x++)
-                out->at[t][y * BLOCK + x] = (float)row_sample(row, blocks->element, x);
+        Block samples, columns;
+        load_block(samples, blocks->samples[t], blocks->stride, blocks->depth);
+        multiply(columns, tables->basis[blocks->shift_y[t]], samples, FORWARD_Y_SHIFT);
+        multiply(spatial.at[t], columns, tables->transposed[blocks->shift_x[t]], FORWARD_X_SHIFT);
+        spatial.at[t][0] = (int16_t)(spatial.at[t][0] - blocks->backdrop);
     }
-    transform_cube(out, blocks, tables);
+    transform_time(out, spatial.at, blocks->length, tables);
 }
 
 static void invert(Cube *cube, const TubeBlocks *blocks, const Tables *tables)
 {
-    transform_time(cube, blocks->length, tables, true);
-    for (int t = 0; t < blocks->length; t++)
-        transform_block(cube->at[t], tables->transposed[blocks->shift_y[t]],
-                        tables->basis[blocks->shift_x[t]]);
+    Cube spatial;
+    invert_time(spatial.at, cube, blocks->length, tables);
+    for (int t = 0; t < blocks->length; t++) {
+        Block rows;
+        multiply(rows, spatial.at[t], tables->basis[blocks->shift_x[t]], INVERSE_X_SHIFT);
+        multiply(cube->at[t], tables->transposed[blocks->shift_y[t]], rows, INVERSE_Y_SHIFT);
+    }
 }
 
 void dsp_init_transform_c(Dsp *dsp)

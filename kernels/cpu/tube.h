@@ -1,31 +1,58 @@
-/* Finding a tube's blocks, and what is measured on them. */
+/* Tubes: trace.c finds their blocks, and tube.c filters and measures them. */
 #ifndef KERNELS_CPU_TUBE_H
 #define KERNELS_CPU_TUBE_H
 
 #include "kernels/cpu/dsp.h"
+#include "kernels/recipe.h"
 
-/* One plane of the consecutive pictures that tubes run through. */
+/* Neighbouring tubes are traced together, so that no step waits for the one before. */
+#define TUBE_RUN 8
+
+/* One plane of the consecutive pictures that tubes run through, and what they do there. */
 typedef struct TubeSpan {
+    const Dsp *dsp;
+    const Tables *tables;
+    const Recipe *recipe;
+    const GainModel *model;
+    const NoiseTable *noise; /* to filter or to track */
     PlaneShape shape;
-    Grid grid;
     int length;
-    Surface samples[TUBE_MAX];
-    Surface forward[TUBE_MAX], backward[TUBE_MAX]; /* luma's vectors */
-    Surface anchor_luma;
+    Surface samples[TUBE_MAX], guides[TUBE_MAX], backdrops[TUBE_MAX];
+    Surface vectors[DIRECTIONS][TUBE_MAX], luma_cells[TUBE_MAX];
 } TubeSpan;
 
 typedef struct Tube {
     TubeBlocks blocks;
     int x[TUBE_MAX], y[TUBE_MAX];
     unsigned counted; /* a bit for each block that is still where the motion took it */
-    float brightness;
+    int brightness;
 } Tube;
 
-/* The tube with this number in the grid, counted row by row. */
-void tube_trace(Tube *tube, const TubeSpan *span, int index);
+/* Up to TUBE_RUN tubes of one row of a grid. */
+void tubes_trace(Tube *tubes, int count, const TubeSpan *span, const Grid *grid, int column,
+                 int row);
 
-float tube_noise_level(const Tube *tube, const NoiseTable *noise);
+/* A tube as the gain sees it. */
+typedef struct Spectrum {
+    Cube *cube;
+    const Cube *guide; /* NULL, or else `guide_cube` */
+    Gain gain;
+    Cube guide_cube;
+    Mixing mixing; /* if the recipe has sweeps */
+} Spectrum;
 
-void tube_measure(NoiseSample *out, const Tube *tube, const Cube *coefficients);
+/* The steps of tube_filter() before and after Dsp.isolate_noise. */
+void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *span);
+void tube_synthesise(const Spectrum *spectrum, const Tube *tube, const TubeSpan *span);
+
+/* Finds the noise in a tube's blocks. Returns the sum of the squared gains. */
+int tube_filter(Cube *out, const Tube *tube, const TubeSpan *span);
+
+void tube_measure(NoiseSample *out, const Tube *tube, const TubeSpan *span);
+
+static inline const NoiseLevel *tube_noise_level(const Tube *tube, const TubeSpan *span)
+{
+    return &span->noise->level[tube->brightness / (BRIGHTNESS_RANGE / BRIGHTNESS_STEPS)];
+}
 
 #endif

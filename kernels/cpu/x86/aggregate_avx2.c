@@ -1,46 +1,40 @@
 #include "kernels/cpu/aggregate.h"
-#include "kernels/cpu/dsp.h"
-#include "kernels/cpu/x86/avx2.h"
+#include "kernels/cpu/x86/words.h"
 
-static void accumulate(Accumulator *sums, ptrdiff_t stride, const float block[BLOCK_AREA],
-                       float scale, float weight, const Tables *tables)
+static void accumulate(const SumsAt *at, const int16_t block[BLOCK_AREA],
+                       const uint16_t shares[BLOCK_AREA])
 {
-    uint8_t *row = (uint8_t *)sums;
+    SumsAt sums = *at;
     UNROLL
-    for (int y = 0; y < BLOCK; y++, row += stride) {
-        const __m256 window = _mm256_loadu_ps(tables->window[y]);
-        const __m256i share =
-            _mm256_cvtps_epi32(_mm256_max_ps(_mm256_mul_ps(splat(weight), window), splat(1)));
-        __m256 removed = _mm256_mul_ps(load_row(block, y), splat(scale));
-        removed =
-            _mm256_min_ps(_mm256_max_ps(removed, splat(-REMOVED_LIMIT)), splat(REMOVED_LIMIT));
-        const __m256i weighted =
-            _mm256_cvtps_epi32(_mm256_mul_ps(removed, _mm256_cvtepi32_ps(share)));
-
-        const __m256i low = _mm256_unpacklo_epi32(weighted, share);
-        const __m256i high = _mm256_unpackhi_epi32(weighted, share);
-        store256(row, _mm256_add_epi32(load256(row), _mm256_permute2x128_si256(low, high, 0x20)));
-        store256(row + 32,
-                 _mm256_add_epi32(load256(row + 32), _mm256_permute2x128_si256(low, high, 0x31)));
+    for (int y = 0; y < BLOCK; y++, block += BLOCK, shares += BLOCK) {
+        store256(sums.removed,
+                 add_products(load256(sums.removed), _mm256_cvtepu16_epi32(load128(block)),
+                              _mm256_cvtepu16_epi32(load128(shares))));
+        _mm_storeu_si128((__m128i *)sums.weight,
+                         _mm_adds_epu16(load128(sums.weight), load128(shares)));
+        sums.removed += sums.removed_stride;
+        sums.weight += sums.weight_stride;
     }
 }
 
 /* The noise of eight samples, in their own steps. */
-static ALWAYS_INLINE __m256i take_noise(Accumulator *sums, float scale)
+static ALWAYS_INLINE __m256i take_noise(uint32_t *removed, uint16_t *weights, int depth)
 {
-    const __m256 first = _mm256_castsi256_ps(load256(sums));
-    const __m256 second = _mm256_castsi256_ps(load256(sums + 4));
-    store256(sums, _mm256_setzero_si256());
-    store256(sums + 4, _mm256_setzero_si256());
+    const __m256i weight = _mm256_cvtepu16_epi32(load128(weights));
+    __m256i sum = load256(removed);
+    store256(removed, _mm256_setzero_si256());
+    _mm_storeu_si128((__m128i *)weights, _mm_setzero_si128());
+    if (depth >= REMOVED_BITS)
+        sum = _mm256_add_epi32(sum, _mm256_srli_epi32(weight, 1));
 
-    const __m256i removed = _mm256_castps_si256(_mm256_shuffle_ps(first, second, 0x88));
-    const __m256i weight = _mm256_castps_si256(_mm256_shuffle_ps(first, second, 0xdd));
-    const __m256i valid =
-        _mm256_andnot_si256(_mm256_cmpgt_epi32(weight, _mm256_set1_epi32(WEIGHT_SUM_LIMIT)),
-                            _mm256_cmpgt_epi32(weight, _mm256_setzero_si256()));
-    const __m256 noise = _mm256_div_ps(_mm256_cvtepi32_ps(removed),
-                                       _mm256_mul_ps(_mm256_cvtepi32_ps(weight), splat(scale)));
-    return _mm256_permute4x64_epi64(_mm256_and_si256(_mm256_cvtps_epi32(noise), valid), 0xd8);
+    /* The nearest quotient is the one rounded down, or one more. */
+    const __m256i nearest =
+        _mm256_cvtps_epi32(_mm256_div_ps(_mm256_cvtepi32_ps(sum), _mm256_cvtepi32_ps(weight)));
+    const __m256i remainder = _mm256_sub_epi32(sum, _mm256_mullo_epi32(nearest, weight));
+    const __m256i mean = _mm256_add_epi32(nearest, _mm256_srai_epi32(remainder, 31));
+    return _mm256_srai_epi32(_mm256_add_epi32(_mm256_slli_epi32(mean, 16 - REMOVED_BITS),
+                                              _mm256_set1_epi32(1 << (16 - depth) >> 1)),
+                             16 - depth);
 }
 
 static ALWAYS_INLINE __m128i subtract(__m256i samples, __m256i noise)
@@ -49,25 +43,24 @@ static ALWAYS_INLINE __m128i subtract(__m256i samples, __m256i noise)
     return _mm_packus_epi32(_mm256_castsi256_si128(result), _mm256_extracti128_si256(result, 1));
 }
 
-static void resolve_row(void *samples, Accumulator *sums, int width, int depth)
+static void resolve_row(void *out, const void *samples, const SumsAt *at, int width, int depth)
 {
-    const float scale = removed_scale(depth);
-    const __m128i largest = _mm_set1_epi16((short)((1 << depth) - 1));
+    const SumsAt sums = *at;
     int x = 0;
+    for (; depth == 8 && x + 8 <= width; x += 8) {
+        const __m128i result = subtract(_mm256_cvtepu8_epi32(load64((const uint8_t *)samples + x)),
+                                        take_noise(sums.removed + x, sums.weight + x, 8));
+        _mm_storel_epi64((__m128i *)((uint8_t *)out + x), _mm_packus_epi16(result, result));
+    }
     for (; x + 8 <= width; x += 8) {
-        const __m256i noise = take_noise(sums + x, scale);
-        if (depth == 8) {
-            uint8_t *at = (uint8_t *)samples + x;
-            const __m128i words = subtract(_mm256_cvtepu8_epi32(load64(at)), noise);
-            _mm_storel_epi64((__m128i *)at, _mm_packus_epi16(words, words));
-        } else {
-            uint16_t *at = (uint16_t *)samples + x;
-            const __m128i words = subtract(_mm256_cvtepu16_epi32(load128(at)), noise);
-            _mm_storeu_si128((__m128i *)at, _mm_min_epu16(words, largest));
-        }
+        const __m128i result =
+            subtract(_mm256_cvtepu16_epi32(load128((const uint16_t *)samples + x)),
+                     take_noise(sums.removed + x, sums.weight + x, depth));
+        _mm_storeu_si128((__m128i *)((uint16_t *)out + x),
+                         _mm_min_epu16(result, _mm_set1_epi16((short)((1 << depth) - 1))));
     }
     for (; x < width; x++)
-        resolve_sample(samples, sums, x, depth);
+        resolve_sample(out, samples, &sums, x, depth);
 }
 
 void dsp_init_aggregate_avx2(Dsp *dsp)

@@ -1,190 +1,263 @@
-/* A vector is one row of spatial frequencies. Inputs that do not vary with time, or only with
- * time, are weighted once, which leaves three products a unit for each coefficient. */
+/* A word holds a pair of inputs as bytes, which one instruction weighs. Inputs that do not vary
+ * with time, or only with time, are weighed once for a set of planes. */
+#include <stdbool.h>
+
 #include "kernels/cpu/gain.h"
-#include "kernels/cpu/x86/avx2.h"
+#include "kernels/cpu/x86/words.h"
 
-typedef const float Weights[GAIN_UNITS][GAIN_INPUTS];
+typedef __m256i Plane[QUARTERS];
 
-typedef struct Inputs {
-    __m256 own[TUBE_MAX][BLOCK];
-    __m256 excess[TUBE_MAX][BLOCK];
-    __m256 frequency[BLOCK];
-    __m256 planes; /* a lane for each */
-    float tube;
-} Inputs;
+typedef struct Scale {
+    __m256i inverse_level, cap;
+} Scale;
 
-static ALWAYS_INLINE __m256 weigh(Weights weights, int unit, int input, __m256 value, __m256 sum)
+/* The magnitudes of a cube, or of its guide. */
+typedef struct Described {
+    Plane own[TUBE_MAX];
+    Plane frequency; /* in the high bytes */
+    __m256i planes;  /* a word for each */
+    __m256i tube;
+} Described;
+
+/* The units of one set, with all but the local inputs weighed. */
+typedef struct Units {
+    Plane by_position[MAX_UNITS];
+    _Alignas(32) int16_t by_plane[MAX_UNITS][TUBE_MAX];
+    const GainUnit *unit;
+    int count;
+} Units;
+
+static ALWAYS_INLINE Scale scale_for(int inverse_level)
 {
-    return _mm256_fmadd_ps(splat(weights[unit][input]), value, sum);
+    return (Scale){words(inverse_level), words(UINT16_MAX / inverse_level)};
 }
 
-static ALWAYS_INLINE __m256 lane_numbers(void)
+static ALWAYS_INLINE __m256i magnitude(__m256i coefficients, Scale scale, const Gain *gain, int t,
+                                       int q)
 {
-    return _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
+    const __m256i levelled = _mm256_mullo_epi16(
+        _mm256_min_epu16(_mm256_abs_epi16(coefficients), scale.cap), scale.inverse_level);
+    return _mm256_min_epu16(
+        _mm256_mulhi_epu16(levelled, load_quarter(gain->noise->inverse_spectrum[t], q)),
+        words(MAGNITUDE_LIMIT));
 }
 
-static ALWAYS_INLINE float sum_lanes(__m256 lanes)
+/* Word i is the sum of the words of eight[i]. */
+static ALWAYS_INLINE __m128i sum_each(const __m256i eight[8])
 {
-    __m128 sum = _mm_add_ps(_mm256_castps256_ps128(lanes), _mm256_extractf128_ps(lanes, 1));
-    sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));
-    return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
+    const __m256i all = _mm256_hadd_epi16(
+        _mm256_hadd_epi16(_mm256_hadd_epi16(eight[0], eight[1]),
+                          _mm256_hadd_epi16(eight[2], eight[3])),
+        _mm256_hadd_epi16(_mm256_hadd_epi16(eight[4], eight[5]),
+                          _mm256_hadd_epi16(eight[6], eight[7])));
+    return _mm_add_epi16(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
 }
 
-/* Lane i is the sum of the lanes of rows[i]. */
-static ALWAYS_INLINE __m256 sum_each(const __m256 rows[8])
+static ALWAYS_INLINE void describe(Described *out, const Cube *cube, const Gain *gain, Scale scale)
 {
-    const __m256 low =
-        _mm256_hadd_ps(_mm256_hadd_ps(rows[0], rows[1]), _mm256_hadd_ps(rows[2], rows[3]));
-    const __m256 high =
-        _mm256_hadd_ps(_mm256_hadd_ps(rows[4], rows[5]), _mm256_hadd_ps(rows[6], rows[7]));
-    return _mm256_add_ps(_mm256_blend_ps(low, high, 0xf0), _mm256_permute2f128_ps(low, high, 0x21));
-}
-
-/* Left plus right neighbours. Loads shift more cheaply than lane-crossing shuffles do; the blends
- * mirror the ends. */
-static ALWAYS_INLINE __m256 beside(const __m256 *row)
-{
-    const __m256 left = _mm256_loadu_ps((const float *)row - 1);
-    const __m256 right = _mm256_loadu_ps((const float *)row + 1);
-    return _mm256_add_ps(_mm256_blend_ps(left, right, 0x01), _mm256_blend_ps(right, left, 0x80));
-}
-
-static ALWAYS_INLINE void gather_inputs(Inputs *in, const Cube *cube, int length,
-                                        const NoiseTable *noise, float inverse_level)
-{
-    __m256 planes[TUBE_MAX] = {0};
-    for (int v = 0; v < BLOCK; v++) {
-        __m256 frequency = _mm256_setzero_ps();
-        UNROLL
-        for (int t = 0; t < length; t++) {
-            const __m256 size = _mm256_andnot_ps(splat(-0.0f), load_row(cube->at[t], v));
-            const __m256 ratio = _mm256_mul_ps(
-                _mm256_mul_ps(size, load_row(noise->inverse_spectrum[t], v)), splat(inverse_level));
-            const __m256 own = _mm256_min_ps(ratio, splat(MAGNITUDE_LIMIT));
-            in->own[t][v] = own;
-            in->excess[t][v] = _mm256_sub_ps(ratio, own);
-            planes[t] = _mm256_add_ps(planes[t], own);
-            frequency = t ? _mm256_add_ps(frequency, own) : frequency;
-        }
-        in->frequency[v] = frequency;
-    }
-    in->planes = sum_each(planes);
-    in->tube = sum_lanes(in->planes);
-}
-
-/* Each unit's sum over the inputs that depend on the plane alone: [unit][t]. */
-static ALWAYS_INLINE void weigh_planes(float out[GAIN_UNITS][TUBE_MAX], const Inputs *in,
-                                       Weights weights)
-{
-    UNROLL
-    for (int unit = 0; unit < GAIN_UNITS; unit++) {
-        __m256 sum = splat(weights[unit][INPUT_BIAS]);
-        sum = weigh(weights, unit, INPUT_TIME, lane_numbers(), sum);
-        sum = weigh(weights, unit, INPUT_PLANE, in->planes, sum);
-        _mm256_storeu_ps(out[unit], weigh(weights, unit, INPUT_TUBE, splat(in->tube), sum));
-    }
-}
-
-/* And over those that depend on the spatial frequency alone. */
-static ALWAYS_INLINE void weigh_row(__m256 out[GAIN_UNITS], const Inputs *in, Weights weights,
-                                    int v, __m256 still)
-{
-    const __m256 diagonal = _mm256_add_ps(lane_numbers(), splat((float)v));
-    const __m256 axis = _mm256_min_ps(lane_numbers(), splat((float)imin(v, 2)));
-    UNROLL
-    for (int unit = 0; unit < GAIN_UNITS; unit++) {
-        __m256 sum = _mm256_mul_ps(splat(weights[unit][INPUT_DIAGONAL]), diagonal);
-        sum = weigh(weights, unit, INPUT_AXIS, axis, sum);
-        sum = weigh(weights, unit, INPUT_FREQUENCY, in->frequency[v], sum);
-        out[unit] = weigh(weights, unit, INPUT_STILL, still, sum);
-    }
-}
-
-static ALWAYS_INLINE __m256 evaluate(const Inputs *in, Weights weights, int length, int t, int v,
-                                     const __m256 by_row[GAIN_UNITS],
-                                     float by_plane[GAIN_UNITS][TUBE_MAX])
-{
-    const __m256 *plane = in->own[t];
-    const __m256 around = _mm256_add_ps(
-        beside(&plane[v]), _mm256_add_ps(plane[mirror(v - 1, BLOCK)], plane[mirror(v + 1, BLOCK)]));
-    const __m256 along = length == 1 ? _mm256_setzero_ps()
-                                     : _mm256_add_ps(in->own[mirror(t - 1, length)][v],
-                                                     in->own[mirror(t + 1, length)][v]);
-    __m256 z = _mm256_setzero_ps();
-    UNROLL
-    for (int unit = 0; unit < GAIN_UNITS; unit++) {
-        __m256 sum = _mm256_add_ps(by_row[unit], splat(by_plane[unit][t]));
-        sum = weigh(weights, unit, INPUT_OWN, plane[v], sum);
-        sum = weigh(weights, unit, INPUT_ALONG, along, sum);
-        sum = weigh(weights, unit, INPUT_AROUND, around, sum);
-        const __m256 rectified = _mm256_max_ps(sum, _mm256_setzero_ps());
-        z = !unit ? _mm256_fmadd_ps(splat(EXCESS_WEIGHT), in->excess[t][v], sum)
-            : gain_unit_sign(unit) > 0 ? _mm256_add_ps(z, rectified)
-                                       : _mm256_sub_ps(z, rectified);
-    }
-    return z;
-}
-
-static ALWAYS_INLINE float isolate(Cube *cube, int length, const GainModel *model,
-                                   const NoiseTable *noise, float inverse_level)
-{
-    /* beside() reads one float to either side of the magnitudes, and discards it. */
-    struct {
-        __m256 before;
-        Inputs in;
-    } guarded;
-    const Inputs *in = &guarded.in;
-    gather_inputs(&guarded.in, cube, length, noise, inverse_level);
-
-    Cube z;
-    __m256 by_row[GAIN_UNITS];
-    float by_plane[GAIN_UNITS][TUBE_MAX];
-    weigh_planes(by_plane, in, model->weight[0]);
-    for (int v = 0; v < BLOCK; v++) {
-        const __m256 corners = _mm256_add_ps(beside(&in->own[0][mirror(v - 1, BLOCK)]),
-                                             beside(&in->own[0][mirror(v + 1, BLOCK)]));
-        weigh_row(by_row, in, model->weight[0], v, corners);
-        store_row(z.at[0], v, evaluate(in, model->weight[0], length, 0, v, by_row, by_plane));
-    }
-    z.at[0][0] = 1; /* the tube's mean is never changed */
-
-    weigh_planes(by_plane, in, model->weight[1]);
-    for (int v = 0; length > 1 && v < BLOCK; v++) {
-        weigh_row(by_row, in, model->weight[1], v, in->own[0][v]);
-        UNROLL
-        for (int t = 1; t < length; t++)
-            store_row(z.at[t], v, evaluate(in, model->weight[1], length, t, v, by_row, by_plane));
-    }
-
-    __m256 kept[2] = {0};
+    const int length = gain->length;
+    const __m256i zero = _mm256_setzero_si256();
+    __m256i planes[TUBE_MAX], tube = zero;
+    Plane all = {0};
     for (int t = 0; t < length; t++) {
+        __m256i sum = zero;
         UNROLL
-        for (int v = 0; v < BLOCK; v++) {
-            const __m256 step =
-                _mm256_min_ps(_mm256_max_ps(load_row(z.at[t], v), _mm256_setzero_ps()), splat(1));
-            const __m256 gain = _mm256_mul_ps(_mm256_mul_ps(step, step),
-                                              _mm256_fmadd_ps(step, splat(-2), splat(3)));
-            const __m256 coefficient = load_row(cube->at[t], v);
-            store_row(cube->at[t], v, _mm256_fnmadd_ps(gain, coefficient, coefficient));
-            kept[v & 1] = _mm256_fmadd_ps(gain, gain, kept[v & 1]);
+        for (int q = 0; q < QUARTERS; q++) {
+            out->own[t][q] = magnitude(load_quarter(cube->at[t], q), scale, gain, t, q);
+            sum = _mm256_add_epi16(sum, out->own[t][q]);
+            all[q] = _mm256_add_epi16(all[q], out->own[t][q]);
         }
+        planes[t] = sum;
     }
-    return sum_lanes(_mm256_add_ps(kept[0], kept[1]));
+    for (int t = length; t < 8; t++)
+        planes[t] = zero;
+    const __m128i later = length > 8 ? sum_each(planes + 8) : _mm_setzero_si128();
+    out->planes = _mm256_slli_epi16(_mm256_setr_m128i(sum_each(planes), later), 2);
+
+    UNROLL
+    for (int q = 0; q < QUARTERS; q++) {
+        tube = _mm256_add_epi16(tube, all[q]);
+        out->frequency[q] =
+            _mm256_slli_epi16(_mm256_mulhrs_epi16(_mm256_sub_epi16(all[q], out->own[0][q]),
+                                                  words(moving_share(length))),
+                              8);
+    }
+    const __m128i total = sum_two(_mm256_madd_epi16(tube, words(4)), zero);
+    out->tube = _mm256_broadcastw_epi16(_mm_srl_epi32(total, _mm_cvtsi32_si128(tube_kind(length))));
 }
 
-static float isolate_noise(Cube *cube, int length, const GainModel *model, const NoiseTable *noise,
-                           float inverse_level)
+static ALWAYS_INLINE __m256i left_and_right(__m256i rows)
 {
-    switch (length) {
-    case 1:
-        return isolate(cube, 1, model, noise, inverse_level);
-    case 2:
-        return isolate(cube, 2, model, noise, inverse_level);
-    case 4:
-        return isolate(cube, 4, model, noise, inverse_level);
-    default:
-        return isolate(cube, 8, model, noise, inverse_level);
+    return _mm256_add_epi16(permute_row(rows, 1, 0, 1, 2, 3, 4, 5, 6),
+                            permute_row(rows, 1, 2, 3, 4, 5, 6, 7, 6));
+}
+
+/* Loads move rows across halves more cheaply than shuffles do. */
+static ALWAYS_INLINE __m256i above_and_below(const Plane plane, int q)
+{
+    const __m128i *rows = (const __m128i *)&plane[q];
+    const __m256i above = q ? load256(rows - 1) : _mm256_permute4x64_epi64(plane[q], 0x4e);
+    const __m256i below =
+        q + 1 < QUARTERS ? load256(rows + 1) : _mm256_permute4x64_epi64(plane[q], 0x4e);
+    return _mm256_add_epi16(above, below);
+}
+
+/* `low`, and the mean of four in the high bytes. */
+static ALWAYS_INLINE __m256i pair_with_mean(__m256i low, __m256i sum_of_four)
+{
+    return _mm256_or_si256(low, _mm256_and_si256(_mm256_slli_epi16(sum_of_four, 6), words(0xff00)));
+}
+
+static ALWAYS_INLINE __m256i own_and_around(const Plane own, int q)
+{
+    return pair_with_mean(own[q], _mm256_add_epi16(left_and_right(own[q]), above_and_below(own, q)));
+}
+
+static ALWAYS_INLINE __m256i still_and_frequency(const Described *in, int set, int q)
+{
+    const __m256i still = set == SET_MOVING
+                              ? in->own[0][q]
+                              : _mm256_srli_epi16(left_and_right(above_and_below(in->own[0], q)), 2);
+    return _mm256_or_si256(still, in->frequency[q]);
+}
+
+static ALWAYS_INLINE __m256i weigh(__m256i sum, __m256i pair, const GainUnit *unit, int input)
+{
+    int16_t weights;
+    memcpy(&weights, &unit->local[input], sizeof(weights));
+    return _mm256_add_epi16(sum, _mm256_maddubs_epi16(pair, words(weights)));
+}
+
+static ALWAYS_INLINE __m256i add_share(__m256i sum, __m256i value, int16_t share)
+{
+    return _mm256_add_epi16(sum, _mm256_mulhrs_epi16(value, words(share)));
+}
+
+static ALWAYS_INLINE void prepare_units(Units *out, const Described in[2], const Gain *gain, int set,
+                                        bool guided)
+{
+    Plane pairs[2];
+    UNROLL
+    for (int i = 0; i < (1 + guided) * QUARTERS; i++)
+        pairs[i / QUARTERS][i % QUARTERS] = still_and_frequency(&in[i / QUARTERS], set, i % QUARTERS);
+
+    out->unit = gain->model->unit[set];
+    out->count = gain->model->units;
+    for (int u = 0; u < out->count; u++) {
+        const GainUnit *unit = &out->unit[u];
+        __m256i by_plane = load256(&unit->time[gain->length]);
+        UNROLL
+        for (int i = 0; i <= guided; i++) {
+            by_plane = add_share(by_plane, in[i].planes, unit->broad[i * BROAD_GUIDE + BROAD_PLANE]);
+            by_plane = add_share(by_plane, in[i].tube, unit->broad[i * BROAD_GUIDE + BROAD_TUBE]);
+        }
+        Plane sums;
+        UNROLL
+        for (int q = 0; q < QUARTERS; q++) {
+            sums[q] = weigh(load_quarter(unit->position, q), pairs[0][q], unit,
+                            INPUT_STILL);
+            if (guided)
+                sums[q] = weigh(sums[q], pairs[1][q], unit, INPUT_GUIDE + INPUT_STILL);
+        }
+        UNROLL
+        for (int q = 0; q < QUARTERS; q++)
+            out->by_position[u][q] = sums[q];
+        store256(out->by_plane[u], by_plane);
     }
+}
+
+typedef struct Verdict {
+    Plane gains, trusts;
+} Verdict;
+
+static ALWAYS_INLINE void add_unit(Verdict *verdict, const Units *units, int u, int t,
+                                   Plane pairs[3], bool rectified, bool guided)
+{
+    const GainUnit *unit = &units->unit[u];
+    UNROLL
+    for (int q = 0; q < QUARTERS; q++) {
+        __m256i sum = _mm256_add_epi16(units->by_position[u][q], words(units->by_plane[u][t]));
+        sum = weigh(sum, pairs[0][q], unit, INPUT_OWN);
+        if (guided) {
+            sum = weigh(sum, pairs[1][q], unit, INPUT_GUIDE + INPUT_OWN);
+            sum = weigh(sum, pairs[2][q], unit, INPUT_SURPRISE);
+        }
+        if (rectified)
+            sum = _mm256_max_epi16(sum, _mm256_setzero_si256());
+        verdict->gains[q] = add_share(verdict->gains[q], sum, unit->to_gain);
+        if (guided)
+            verdict->trusts[q] = add_share(verdict->trusts[q], sum, unit->to_trust);
+    }
+}
+
+/* Returns `kept` plus the squared gains. */
+static ALWAYS_INLINE __m256i isolate_plane(__m256i kept, Cube *cube, const Cube *guide,
+                                           const Described in[2], const Units *units,
+                                           const Gain *gain, Scale scale, int t, bool guided)
+{
+    Plane pairs[3];
+    UNROLL
+    for (int q = 0; q < QUARTERS; q++) {
+        pairs[0][q] = own_and_around(in->own[t], q);
+        if (!guided)
+            continue;
+        const __m256i surprise =
+            _mm256_subs_epi16(load_quarter(cube->at[t], q), load_quarter(guide->at[t], q));
+        const __m256i along = _mm256_add_epi16(in->own[mirror(t - 1, gain->length)][q],
+                                               in->own[mirror(t + 1, gain->length)][q]);
+        pairs[1][q] = own_and_around(in[1].own[t], q);
+        pairs[2][q] =
+            pair_with_mean(magnitude(surprise, scale, gain, t, q), _mm256_add_epi16(along, along));
+    }
+
+    Verdict verdict = {0};
+    add_unit(&verdict, units, 0, t, pairs, false, guided);
+    for (int u = 1; u < units->count; u++)
+        add_unit(&verdict, units, u, t, pairs, true, guided);
+
+    const __m256i limit = words(GAIN_LIMIT);
+    UNROLL
+    for (int q = 0; q < QUARTERS; q++) {
+        __m256i coefficients = load_quarter(cube->at[t], q);
+        if (guided) {
+            const __m256i trust =
+                _mm256_max_epi16(_mm256_min_epi16(verdict.trusts[q], limit), words(-GAIN_LIMIT));
+            coefficients = _mm256_subs_epi16(
+                coefficients, _mm256_mulhrs_epi16(load_quarter(guide->at[t], q),
+                                                  _mm256_slli_epi16(trust, 15 - GAIN_BITS)));
+        }
+        const __m256i least =
+            _mm256_srli_epi16(_mm256_cmpeq_epi16(in->own[t][q], words(MAGNITUDE_LIMIT)), 1);
+        const __m256i share = _mm256_min_epi16(_mm256_max_epi16(verdict.gains[q], least), limit);
+        const __m256i rest = _mm256_slli_epi16(_mm256_sub_epi16(limit, share), 15 - GAIN_BITS);
+        store_quarter(cube->at[t], q, _mm256_mulhrs_epi16(coefficients, rest));
+        kept = add_products(kept, share, share);
+    }
+    return kept;
+}
+
+static ALWAYS_INLINE int isolate(Cube *cube, const Cube *guide, const Gain *shared, bool guided)
+{
+    const Gain gain = *shared; /* vector stores may alias whatever is not local */
+    const Scale scale = scale_for(gain.inverse_level);
+    Described in[2];
+    describe(&in[0], cube, &gain, scale);
+    if (guided)
+        describe(&in[1], guide, &gain, scale_for(2 * gain.inverse_level));
+
+    Units units;
+    __m256i kept = _mm256_setzero_si256();
+    for (int t = 0; t < gain.length; t++) {
+        if (t < 2)
+            prepare_units(&units, in, &gain, gain_set(t, gain.length), guided);
+        kept = isolate_plane(kept, cube, guide, in, &units, &gain, scale, t, guided);
+    }
+    return _mm_cvtsi128_si32(sum_two(kept, kept));
+}
+
+static int isolate_noise(Cube *cube, const Cube *guide, const Gain *gain)
+{
+    return guide ? isolate(cube, guide, gain, true) : isolate(cube, NULL, gain, false);
 }
 
 void dsp_init_gain_avx2(Dsp *dsp)

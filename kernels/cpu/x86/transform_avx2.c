@@ -1,133 +1,207 @@
-/* A vector is a row of a block. Both products broadcast their left factor, so nothing is
- * transposed. */
+/* In space, a vector is one row of 32-bit sums. Both products broadcast pairs of their left factor
+ * from memory, so nothing is transposed. */
+#include "kernels/cpu/transform.h"
+
 #include <stdbool.h>
 
 #include "kernels/cpu/dsp.h"
-#include "kernels/cpu/x86/avx2.h"
+#include "kernels/cpu/x86/words.h"
 
-static ALWAYS_INLINE __m256 load_right(const void *right, ptrdiff_t stride, int y, int size)
+/*
+ * Two rows of a product, each as columns 0 to 3 in the low half and 4 to 7 in the high one. The
+ * four pairs of each row of the left factor are at these offsets. `right` has its rows interleaved
+ * two by two.
+ */
+static ALWAYS_INLINE __m256i multiply_rows(const int16_t *left, bool halved,
+                                           const __m256i right[QUARTERS], int shift)
 {
-    const uint8_t *row = (const uint8_t *)right + y * stride;
-    if (size == sizeof(float))
-        return _mm256_loadu_ps((const float *)row);
-    return _mm256_cvtepi32_ps(size == 1 ? _mm256_cvtepu8_epi32(load64(row))
-                                        : _mm256_cvtepu16_epi32(load128(row)));
-}
-
-/* out = left * right, where `right` has elements of `size` bytes. `out` may be either. */
-static ALWAYS_INLINE void multiply(float *out, const float *left, const void *right,
-                                   ptrdiff_t stride, int size)
-{
-    __m256 sums[BLOCK];
-    __m256 row = load_right(right, stride, 0, size);
+    __m256i sums[2];
     UNROLL
-    for (ptrdiff_t k = 0; k < BLOCK; k++)
-        sums[k] = _mm256_mul_ps(_mm256_broadcast_ss(left + k * BLOCK), row);
-    UNROLL
-    for (int i = 1; i < BLOCK; i++) {
-        row = load_right(right, stride, i, size);
+    for (int row = 0; row < 2; row++) {
+        sums[row] = _mm256_set1_epi32(1 << shift >> 1);
         UNROLL
-        for (ptrdiff_t k = 0; k < BLOCK; k++)
-            sums[k] = _mm256_fmadd_ps(_mm256_broadcast_ss(left + k * BLOCK + i), row, sums[k]);
+        for (int pair = 0; pair < QUARTERS; pair++) {
+            const int at = halved ? pair / 2 * 8 + row * 4 + pair % 2 * 2 : row * BLOCK + 2 * pair;
+            sums[row] = add_products(sums[row], splat_pair(left + at), right[pair]);
+        }
     }
-    UNROLL
-    for (int k = 0; k < BLOCK; k++)
-        store_row(out, k, sums[k]);
+    return _mm256_packs_epi32(_mm256_srai_epi32(sums[0], shift), _mm256_srai_epi32(sums[1], shift));
 }
 
-static ALWAYS_INLINE void multiply_floats(float *out, const void *left, const void *right)
+static ALWAYS_INLINE __m256i join_halves(__m256i rows)
 {
-    multiply(out, left, right, BLOCK * sizeof(float), sizeof(float));
+    return _mm256_permute4x64_epi64(rows, 0xd8);
 }
 
-/* The DCT's even rows are symmetric and its odd rows antisymmetric, which halves the products. */
-static ALWAYS_INLINE void time_forward(__m256 x[TUBE_MAX], const float (*basis)[TUBE_MAX],
-                                       int length)
+static ALWAYS_INLINE __m256i interleave_halves(__m256i rows)
 {
-    __m256 folded[2][TUBE_MAX / 2];
-    UNROLL
-    for (int t = 0; t < length / 2; t++) {
-        folded[0][t] = _mm256_add_ps(x[t], x[length - 1 - t]);
-        folded[1][t] = _mm256_sub_ps(x[t], x[length - 1 - t]);
-    }
-    UNROLL
-    for (int k = 0; k < length; k++) {
-        x[k] = _mm256_mul_ps(splat(basis[k][0]), folded[k & 1][0]);
-        UNROLL
-        for (int t = 1; t < length / 2; t++)
-            x[k] = _mm256_fmadd_ps(splat(basis[k][t]), folded[k & 1][t], x[k]);
-    }
+    return permute_row(rows, 0, 4, 1, 5, 2, 6, 3, 7);
 }
 
-static ALWAYS_INLINE void time_inverse(__m256 x[TUBE_MAX], const float (*basis)[TUBE_MAX],
-                                       int length)
+static ALWAYS_INLINE __m256i load_interleaved(const uint8_t *row, ptrdiff_t stride, int depth)
 {
-    __m256 folded[2][TUBE_MAX / 2];
-    UNROLL
-    for (int k = 0; k < length; k++) {
-        UNROLL
-        for (int t = 0; t < length / 2; t++)
-            folded[k & 1][t] = k < 2 ? _mm256_mul_ps(splat(basis[k][t]), x[k])
-                                     : _mm256_fmadd_ps(splat(basis[k][t]), x[k], folded[k & 1][t]);
+    if (depth > 8) {
+        const __m256i rows = _mm256_sll_epi16(load_deep_rows(row, row + stride, depth),
+                                              _mm_cvtsi32_si128(16 - depth));
+        return _mm256_xor_si256(interleave_halves(join_halves(rows)), words(INT16_MIN));
     }
-    UNROLL
-    for (int t = 0; t < length / 2; t++) {
-        x[t] = _mm256_add_ps(folded[0][t], folded[1][t]);
-        x[length - 1 - t] = _mm256_sub_ps(folded[0][t], folded[1][t]);
-    }
+    const __m256i rows = _mm256_blend_epi32(_mm256_broadcastq_epi64(load64(row)),
+                                            _mm256_broadcastq_epi64(load64(row + stride)), 0xcc);
+    const __m256i to_high_bytes =
+        _mm256_setr_epi8(-1, 0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1, 3, -1, 11, //
+                         -1, 4, -1, 12, -1, 5, -1, 13, -1, 6, -1, 14, -1, 7, -1, 15);
+    return _mm256_xor_si256(_mm256_shuffle_epi8(rows, to_high_bytes), words(INT16_MIN));
 }
 
-static ALWAYS_INLINE void time_rows(Cube *cube, const Tables *tables, int length, bool inverse)
+static ALWAYS_INLINE void load_pairs(__m256i out[QUARTERS], const void *pairs)
 {
-    for (int v = 0; v < BLOCK; v++) {
-        __m256 x[TUBE_MAX];
+    UNROLL
+    for (int q = 0; q < QUARTERS; q++)
+        out[q] = load_quarter(pairs, q);
+}
+
+/* Leaves the rows in halves. */
+static ALWAYS_INLINE void transform_columns(Cube *out, const TubeBlocks *blocks, int depth,
+                                            const Tables *tables)
+{
+    const ptrdiff_t stride = blocks->stride;
+    for (int t = 0, length = blocks->length; t < length; t++) {
+        const int16_t(*basis)[BLOCK] = tables->basis[blocks->shift_y[t]];
+        __m256i rows[QUARTERS];
         UNROLL
-        for (int t = 0; t < length; t++)
-            x[t] = load_row(cube->at[t], v);
-        if (inverse)
-            time_inverse(x, tables->temporal[tube_kind(length)], length);
-        else
-            time_forward(x, tables->temporal[tube_kind(length)], length);
+        for (ptrdiff_t q = 0; q < QUARTERS; q++)
+            rows[q] = load_interleaved((const uint8_t *)blocks->samples[t] + 2 * q * stride, stride,
+                                       depth);
         UNROLL
-        for (int t = 0; t < length; t++)
-            store_row(cube->at[t], v, x[t]);
+        for (int q = 0; q < QUARTERS; q++)
+            store_quarter(out->at[t], q,
+                          multiply_rows((const int16_t *)&basis[2L * q], false, rows, FORWARD_Y_SHIFT));
     }
 }
 
-static ALWAYS_INLINE void transform_time(Cube *cube, const Tables *tables, int length, bool inverse)
+static ALWAYS_INLINE __m256i times_odd(__m256i value, const Tables *tables, int row, int t)
+{
+    return _mm256_mulhrs_epi16(value, splat_pair(tables->odd[row][t]));
+}
+
+/* One halving of the transform in time. Those that a tube is too short for do nothing. */
+static ALWAYS_INLINE void fold(Cube *cube, int q, __m256i x[TUBE_MAX], int half, int length,
+                               const Tables *tables)
+{
+    __m256i differences[TUBE_MAX / 2];
+    if (half >= length)
+        return;
+    UNROLL
+    for (int t = 0; t < half; t++) {
+        differences[t] = _mm256_subs_epi16(x[t], x[2 * half - 1 - t]);
+        x[t] = _mm256_mulhrs_epi16(_mm256_adds_epi16(x[t], x[2 * half - 1 - t]), words(HALF_ROOT_2));
+    }
+    UNROLL
+    for (int k = 0; k < half; k++) {
+        __m256i sum = _mm256_setzero_si256();
+        UNROLL
+        for (int t = 0; t < half; t++)
+            sum = _mm256_add_epi16(sum, times_odd(differences[t], tables, half + k, t));
+        store_quarter(cube->at[(2 * k + 1) * length / (2 * half)], q, sum);
+    }
+}
+
+static ALWAYS_INLINE void unfold(const Cube *cube, int q, __m256i x[TUBE_MAX], int half, int length,
+                                 const Tables *tables)
+{
+    if (half >= length)
+        return;
+    UNROLL
+    for (int t = 0; t < half; t++) {
+        const __m256i even = _mm256_mulhrs_epi16(x[t], words(HALF_ROOT_2));
+        __m256i odd = _mm256_setzero_si256();
+        UNROLL
+        for (int k = 0; k < half; k++) {
+            const __m256i plane = load_quarter(cube->at[(2 * k + 1) * length / (2 * half)], q);
+            odd = _mm256_add_epi16(odd, times_odd(plane, tables, half + k, t));
+        }
+        x[t] = _mm256_add_epi16(even, odd);
+        x[2 * half - 1 - t] = _mm256_sub_epi16(even, odd);
+    }
+}
+
+static ALWAYS_INLINE void time_quarters(Cube *cube, int length, const Tables *tables, bool inverse)
+{
+    for (int q = 0; q < QUARTERS; q++) {
+        __m256i x[TUBE_MAX];
+        UNROLL
+        for (int t = 0; t < (inverse ? 1 : length); t++)
+            x[t] = load_quarter(cube->at[t], q);
+        if (inverse) {
+            unfold(cube, q, x, 1, length, tables);
+            unfold(cube, q, x, 2, length, tables);
+            unfold(cube, q, x, 4, length, tables);
+            unfold(cube, q, x, 8, length, tables);
+        } else {
+            fold(cube, q, x, 8, length, tables);
+            fold(cube, q, x, 4, length, tables);
+            fold(cube, q, x, 2, length, tables);
+            fold(cube, q, x, 1, length, tables);
+        }
+        UNROLL
+        for (int t = 0; t < (inverse ? length : 1); t++)
+            store_quarter(cube->at[t], q, x[t]);
+    }
+}
+
+static ALWAYS_INLINE void transform_time(Cube *cube, int length, const Tables *tables, bool inverse)
 {
     if (length == 8)
-        time_rows(cube, tables, 8, inverse);
+        time_quarters(cube, 8, tables, inverse);
+    else if (length == 16)
+        time_quarters(cube, 16, tables, inverse);
     else if (length == 4)
-        time_rows(cube, tables, 4, inverse);
+        time_quarters(cube, 4, tables, inverse);
     else if (length == 2)
-        time_rows(cube, tables, 2, inverse);
+        time_quarters(cube, 2, tables, inverse);
 }
 
 /* Each direction runs over all blocks before the next starts, so no product waits for a store. */
 static void transform(Cube *out, const TubeBlocks *blocks, const Tables *tables)
 {
     const int length = blocks->length;
+    if (blocks->depth == 8)
+        transform_columns(out, blocks, 8, tables);
+    else
+        transform_columns(out, blocks, blocks->depth, tables);
+
+    const __m256i backdrop = _mm256_insert_epi16(_mm256_setzero_si256(), (short)blocks->backdrop, 0);
     for (int t = 0; t < length; t++) {
-        const float *basis = (const float *)tables->basis[blocks->shift_y[t]];
-        if (blocks->element == ELEMENT_U8)
-            multiply(out->at[t], basis, blocks->samples[t], blocks->stride, 1);
-        else
-            multiply(out->at[t], basis, blocks->samples[t], blocks->stride, 2);
+        __m256i basis[QUARTERS];
+        load_pairs(basis, tables->basis_pairs[blocks->shift_x[t]]);
+        UNROLL
+        for (int q = 0; q < QUARTERS; q++) {
+            const __m256i rows =
+                join_halves(multiply_rows(&out->at[t][2L * BLOCK * q], true, basis, FORWARD_X_SHIFT));
+            store_quarter(out->at[t], q, q ? rows : _mm256_sub_epi16(rows, backdrop));
+        }
     }
-    for (int t = 0; t < length; t++)
-        multiply_floats(out->at[t], out->at[t], tables->transposed[blocks->shift_x[t]]);
-    transform_time(out, tables, length, false);
+    transform_time(out, length, tables, false);
 }
 
 static void invert(Cube *cube, const TubeBlocks *blocks, const Tables *tables)
 {
     const int length = blocks->length;
-    transform_time(cube, tables, length, true);
-    for (int t = 0; t < length; t++)
-        multiply_floats(cube->at[t], tables->transposed[blocks->shift_y[t]], cube->at[t]);
-    for (int t = 0; t < length; t++)
-        multiply_floats(cube->at[t], cube->at[t], tables->basis[blocks->shift_x[t]]);
+    transform_time(cube, length, tables, true);
+    for (int t = 0; t < length; t++) {
+        const int16_t(*transposed)[BLOCK] = tables->transposed[blocks->shift_y[t]];
+        __m256i basis[QUARTERS], rows[QUARTERS];
+        load_pairs(basis, tables->transposed_pairs[blocks->shift_x[t]]);
+        UNROLL
+        for (int q = 0; q < QUARTERS; q++)
+            rows[q] = interleave_halves(
+                multiply_rows(&cube->at[t][2L * BLOCK * q], false, basis, INVERSE_X_SHIFT));
+        UNROLL
+        for (int q = 0; q < QUARTERS; q++)
+            store_quarter(cube->at[t], q,
+                          join_halves(multiply_rows((const int16_t *)&transposed[2L * q], false, rows,
+                                                    INVERSE_Y_SHIFT)));
+    }
 }
 
 void dsp_init_transform_avx2(Dsp *dsp)
