@@ -10,12 +10,6 @@
 #include "base/pool.h"
 #include "kernels/surface.h"
 
-enum {
-    FORWARD,
-    BACKWARD,
-    DIRECTIONS
-};
-
 /* The host's view of one distinct picture. An engine owns Plan.pictures of them. */
 typedef struct Picture {
     Surface planes[MAX_PLANES];
@@ -28,10 +22,12 @@ typedef struct Picture {
 
 typedef struct Job {
     Stage stage;
+    int round; /* to filter and to resolve */
     int count;
     Picture *pictures[TUBE_MAX];
-    Grid grids[MAX_PLANES];  /* to measure and to filter */
-    const NoiseTable *noise; /* to filter, by plane; the same for all jobs of a span */
+    Grid grids[MAX_PLANES][MAX_GRIDS]; /* one to measure, or the recipe's to filter */
+    /* By plane: for the span's length to filter, and for stills to resolve. */
+    const NoiseTable *noise;
 } Job;
 
 typedef struct Backend Backend;

@@ -5,15 +5,15 @@
 #include <stdbool.h>
 
 #include "kernels/motion_constants.h"
-#include "kernels/types.h"
+#include "kernels/recipe.h"
 
 /* What can happen to pictures. The denoiser decides when. */
 typedef enum Stage {
     STAGE_INGEST,  /* one picture: takes in Picture.planes */
     STAGE_MOTION,  /* two adjacent pictures: the vectors between them; fills the second's matches */
     STAGE_MEASURE, /* a span: fills the first picture's samples */
-    STAGE_FILTER,  /* a span: adds one grid of tubes to its pictures */
-    STAGE_RESOLVE, /* one picture: puts the result in Picture.planes */
+    STAGE_FILTER,  /* a span: adds grids of tubes to its pictures */
+    STAGE_RESOLVE, /* one picture: makes its pilot, or after the last round Picture.planes */
     STAGES,
 } Stage;
 
@@ -23,8 +23,12 @@ typedef enum PassKind {
     PASS_SEARCH,
     PASS_MEDIAN,
     PASS_MATCH,
+    PASS_CELLS,
+    PASS_BACKDROP,
+    PASS_REDUCE,
     PASS_MEASURE,
     PASS_TUBES,
+    PASS_PATCH,
     PASS_RESOLVE,
     PASS_KINDS,
 } PassKind;
@@ -36,8 +40,12 @@ typedef enum ResourceKind {
     RESOURCE_FOUND, /* vectors before their median */
     RESOURCE_VECTORS,
     RESOURCE_MATCHES,
+    RESOURCE_CELLS,
+    RESOURCE_BACKDROP,
+    RESOURCE_REDUCED, /* luma, with chroma's shape */
     RESOURCE_SAMPLES,
     RESOURCE_SUMS,
+    RESOURCE_PILOT,
 } ResourceKind;
 
 typedef struct Resource {
@@ -45,7 +53,7 @@ typedef struct Resource {
     int index; /* its plane or level */
 } Resource;
 
-#define PASS_INPUTS 3
+#define PASS_INPUTS 5
 
 typedef struct Pass {
     char name[24];
@@ -53,6 +61,7 @@ typedef struct Pass {
     Stage stage;
     Resource inputs[PASS_INPUTS]; /* any unused ones come last */
     Resource output;
+    int round;
 } Pass;
 
 typedef struct Level {
@@ -67,7 +76,31 @@ typedef enum MotionEffort {
     MOTION_EFFORTS,
 } MotionEffort;
 
-#define MAX_PASSES (MAX_MOTION_PASSES + 3 * MAX_PLANES)
+#define MAX_ROUNDS 3
+#define MAX_GRIDS  16
+
+/* One run of tubes over the video. */
+typedef struct Round {
+    int length; /* of its tubes, where the scene allows */
+    int hop;    /* frames from one span to the next */
+    Recipe luma, chroma;
+} Round;
+
+static inline const Recipe *round_recipe(const Round *round, int plane)
+{
+    return plane ? &round->chroma : &round->luma;
+}
+
+/* Leaves room for twice the blocks that a span at every picture would put on a sample. */
+static inline int round_weight_limit(const Round *round, int plane)
+{
+    return WEIGHT_FULL / 2 / (round->length * round_recipe(round, plane)->grids);
+}
+
+/* Measures noise, and with tubes of one block fills holes. */
+static const Recipe plain_recipe = {.grids = 1, .model = MODEL_QUICK};
+
+#define MAX_PASSES (MAX_MOTION_PASSES + 1 + 3 * MAX_PLANES * (1 + MAX_ROUNDS))
 
 typedef struct Plan {
     int planes;
@@ -80,8 +113,11 @@ typedef struct Plan {
     int match_level;
 
     int pictures;      /* in use at one time, at most */
-    int tube_length;   /* pictures that are being added to at one time, at most */
     int noise_samples; /* tubes measured in a plane, at most */
+
+    int round_count;
+    Round rounds[MAX_ROUNDS];
+    bool reduced; /* whether luma guides chroma */
 
     int pass_count;
     Pass passes[MAX_PASSES];

@@ -10,6 +10,12 @@ typedef struct Vector {
     int16_t x, y;
 } Vector;
 
+enum {
+    FORWARD,
+    BACKWARD,
+    DIRECTIONS
+};
+
 /* How well a cell matches the picture before, as variances times BLOCK_AREA^2. */
 typedef struct CellMatch {
     int32_t mismatch; /* of the difference */
@@ -44,6 +50,13 @@ static inline int band_of(int plane, int length)
 static inline int band_planes(int band, int length)
 {
     return band == BAND_STILL ? 1 : length / 2 - (band == BAND_SLOW && length > 1);
+}
+
+/* From the sum of a band's squared coefficients to their mean, in the samples' own steps. */
+static inline float band_scale(int band, int length, int depth)
+{
+    const int planes = band_planes(band, length);
+    return planes ? (float)(1 << 2 * (depth - 8)) / (float)(planes << 2 * COEFFICIENT_BITS) : 0;
 }
 
 /* Mean squared coefficients of one tube. */

@@ -6,12 +6,14 @@
 
 #include "base/clock.h"
 #include "base/common.h"
+#include "kernels/cpu/cells.h"
 #include "kernels/cpu/motion.h"
 
 static CpuPass *const passes[PASS_KINDS] = {
     [PASS_BLUR] = cpu_blur,     [PASS_HALVE] = cpu_halve,     [PASS_SEARCH] = cpu_search,
     [PASS_MEDIAN] = cpu_median, [PASS_MATCH] = cpu_match,     [PASS_MEASURE] = cpu_measure,
-    [PASS_TUBES] = cpu_tubes,   [PASS_RESOLVE] = cpu_resolve,
+    [PASS_CELLS] = cpu_cells, [PASS_BACKDROP] = cpu_backdrop, [PASS_REDUCE] = cpu_reduce,
+[PASS_TUBES] = cpu_tubes, [PASS_PATCH] = cpu_patch,   [PASS_RESOLVE] = cpu_resolve,
 };
 
 static Error cpu_list(const Backend *backend, ProcessorList *list, const Host *host)
@@ -44,6 +46,17 @@ static Surface take_vectors(Region *region, const Level *level)
     return surface_take(region, ELEMENT_VECTOR, level->columns, level->rows, 0);
 }
 
+static Surface take_plane(Region *region, const PlaneShape *shape)
+{
+    return surface_take(region, sample_element(shape->depth), shape->width, shape->height, 0);
+}
+
+static Surface take_cells(Region *region, const PlaneShape *shape)
+{
+    return surface_take(region, ELEMENT_U16, ceil_div(shape->width, BLOCK),
+                        ceil_div(shape->height, BLOCK), CELL_BORDER);
+}
+
 static void carve_pictures(CpuEngine *engine)
 {
     const Plan *plan = engine->plan;
@@ -53,10 +66,15 @@ static void carve_pictures(CpuEngine *engine)
         CpuPicture picture = {.base.matches = engine->matches};
         for (int p = 0; p < plan->planes; p++) {
             const PlaneShape *shape = &plan->shapes[p];
-            picture.base.planes[p] =
-                surface_take(region, sample_element(shape->depth), shape->width, shape->height, 0);
+            picture.base.planes[p] = take_plane(region, shape);
             picture.base.samples[p] = engine->samples[p];
+            picture.cells[p] = take_cells(region, shape);
+            picture.backdrops[p] = take_cells(region, shape);
+            if (plan->round_count > 1 && plan->filtered[p])
+                picture.pilots[p] = take_plane(region, shape);
         }
+        if (plan->reduced)
+            picture.reduced = take_plane(region, &plan->shapes[1]);
         for (int direction = 0; direction < DIRECTIONS; direction++)
             picture.vectors[direction] = take_vectors(region, &plan->pyramid[0]);
         if (engine->pictures)
@@ -67,7 +85,8 @@ static void carve_pictures(CpuEngine *engine)
 static void carve_sums(Sums *sums, Region *region, const PlaneShape *shape)
 {
     const int stripes = ceil_div(shape->height, STRIPE_ROWS);
-    sums->surface = surface_take(region, ELEMENT_ACCUMULATOR, shape->width, shape->height, 0);
+    sums->removed = surface_take(region, ELEMENT_U32, shape->width, shape->height, 0);
+    sums->weight = surface_take(region, ELEMENT_U16, shape->width, shape->height, 0);
     sums->locks = region_take(region, stripes * sizeof(StripeLock));
     for (int i = 0; sums->locks && i < stripes; i++)
         sums->locks[i].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -96,8 +115,9 @@ static void carve(CpuEngine *engine)
         if (!plan->filtered[p])
             continue;
         engine->samples[p] = region_take(region, plan->noise_samples * sizeof(NoiseSample));
-        for (int t = 0; t < plan->tube_length; t++)
-            carve_sums(&engine->sums[t][p], region, &plan->shapes[p]);
+        for (int round = 0; round < plan->round_count; round++)
+          for (int t = 0; t < plan->rounds[round].length; t++)
+            carve_sums(&engine->sums[round][t][p], region, &plan->shapes[p]);
     }
     carve_pictures(engine);
 }
@@ -122,7 +142,7 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
     CpuEngine *engine = malloc(sizeof(*engine));
     if (!engine)
         return ERROR_MEMORY;
-    *engine = (CpuEngine){.base.backend = &backend_cpu, .plan = plan, .pool = host->pool};
+    *engine = (CpuEngine){.base.backend = &backend_cpu, .plan = plan, .pool = host->pool, .threaded = host->threads > 1,};
     carve(engine);
     const Error error = region_commit(&engine->region);
     if (error) {
@@ -147,7 +167,7 @@ static Error cpu_run(Engine *base, const Job *job)
     CpuEngine *engine = (CpuEngine *)base;
     for (int i = 0; i < engine->plan->pass_count; i++) {
         const Pass *pass = &engine->plan->passes[i];
-        if (pass->stage != job->stage)
+        if (pass->stage != job->stage || pass->round != job->round)
             continue;
         const double start = base->seconds ? clock_seconds() : 0;
         passes[pass->kind](&(Work){engine, job, pass->output.index});

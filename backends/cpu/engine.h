@@ -11,6 +11,8 @@
 typedef struct CpuPicture {
     Picture base;
     Surface vectors[DIRECTIONS];
+    Surface cells[MAX_PLANES], backdrops[MAX_PLANES];
+    Surface reduced, pilots[MAX_PLANES];
 } CpuPicture;
 
 /* Integer sums do not depend on their order, so threads only have to take turns. */
@@ -21,7 +23,7 @@ typedef struct StripeLock {
 } StripeLock;
 
 typedef struct Sums {
-    Surface surface;
+    Surface removed, weight;
     StripeLock *locks; /* one for every STRIPE_ROWS */
 } Sums;
 
@@ -29,6 +31,7 @@ typedef struct CpuEngine {
     Engine base;
     const Plan *plan;
     Pool *pool;
+    bool threaded;
     Dsp dsp;
     MotionDsp motion_dsp;
     Region region;
@@ -40,7 +43,7 @@ typedef struct CpuEngine {
     Surface vectors[DIRECTIONS][MAX_LEVELS]; /* level 0 is in the pictures */
     CellMatch *matches;
     NoiseSample *samples[MAX_PLANES];
-    Sums sums[TUBE_MAX][MAX_PLANES]; /* by Picture.sequence */
+    Sums sums[MAX_ROUNDS][TUBE_MAX][MAX_PLANES]; /* by Picture.sequence */
 } CpuEngine;
 
 /* One pass of one job. `index` is the plane or level that it writes. */
@@ -52,18 +55,36 @@ typedef struct Work {
 
 typedef void CpuPass(Work *work);
 CpuPass cpu_blur, cpu_halve, cpu_search, cpu_median, cpu_match;
-CpuPass cpu_measure, cpu_tubes, cpu_resolve;
+CpuPass cpu_cells, cpu_backdrop, cpu_reduce, cpu_measure;
+CpuPass cpu_tubes, cpu_patch, cpu_resolve;
 
 /* Calls row(work, y) for every row, in bands big enough to be worth a thread. `cost` is roughly
  * the cycles that a row takes. */
 void cpu_for_rows(Work *work, int rows, int cost, void (*row)(const Work *work, int y));
 
-/* The plane `work->index` of the job's pictures, for tracing tubes. */
-void cpu_tube_span(TubeSpan *span, const Work *work);
+/* The plane `work->index` of the job's pictures, for tubes of this recipe. */
+void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe);
 
 static inline CpuPicture *work_picture(const Work *work, int i)
 {
     return (CpuPicture *)work->job->pictures[i];
+}
+
+static inline const Sums *work_sums(const Work *work, int i)
+{
+    const int round = work->job->round;
+    const int64_t slot = work->job->pictures[i]->sequence % work->engine->plan->rounds[round].length;
+    return &work->engine->sums[round][slot][work->index];
+}
+
+static inline SumsAt sums_at(const Sums *sums, int x, int y)
+{
+    return (SumsAt){
+        (uint32_t *)(sums->removed.data + y * sums->removed.stride) + x,
+        (uint16_t *)(sums->weight.data + y * sums->weight.stride) + x,
+        sums->removed.stride >> ELEMENT_U32,
+        sums->weight.stride >> ELEMENT_U16,
+    };
 }
 
 #endif

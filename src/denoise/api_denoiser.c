@@ -83,8 +83,7 @@ void avd_denoiser_destroy(avd_denoiser **denoiser)
 
 void avd_denoiser_context(const avd_denoiser *denoiser, int *before, int *after)
 {
-    (void)denoiser;
-    denoiser_context(before, after);
+    denoiser_context(&denoiser->core, before, after);
 }
 
 void avd_denoiser_explain(const avd_denoiser *denoiser, avd_line_callback *each_line, void *opaque)

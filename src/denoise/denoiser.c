@@ -30,7 +30,7 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
 {
     const Backend *backend = processor->backend;
     /* Those in the window, the one that is ready, and the frames that are not sorted yet. */
-    const int pictures = window_latency(backend->lag) + 1 + MAX_REPEATS + 1;
+    const int pictures = window_latency(&settings->preset, backend->lag) + 1 + MAX_REPEATS + 1;
     *denoiser = (Denoiser){
         .settings = *settings,
         .pool = pool,
@@ -66,11 +66,11 @@ void denoiser_close(Denoiser *denoiser)
     region_free(&denoiser->region);
 }
 
-void denoiser_context(int *before, int *after)
+void denoiser_context(const Denoiser *denoiser, int *before, int *after)
 {
     /* A picture can take MAX_REPEATS + 1 frames. Sorting the outermost frame looks at the run of
      * repeats before it, and each of those at its neighbours. */
-    window_context(before, after);
+    window_context(&denoiser->settings.preset, before, after);
     *before = (*before + 3) * (MAX_REPEATS + 1);
     *after = (*after + 1) * (MAX_REPEATS + 1);
 }

@@ -40,7 +40,7 @@ typedef struct Denoiser {
 Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const Settings *settings);
 void denoiser_close(Denoiser *denoiser);
 
-void denoiser_context(int *before, int *after);
+void denoiser_context(const Denoiser *denoiser, int *before, int *after);
 
 /* A frame that is ready has to be received before the next is sent. */
 bool denoiser_ready(const Denoiser *denoiser);

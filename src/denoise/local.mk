@@ -11,14 +11,22 @@ libavdenoise_la_SOURCES = \
     base/pool.c base/pool.h \
     base/region.c base/region.h \
     kernels/constants.h \
+    kernels/recipe.h \
     kernels/surface.c kernels/surface.h \
     kernels/tables.c kernels/tables.h \
     kernels/types.h \
     kernels/weights.c \
+    kernels/weights/chroma.inc kernels/weights/luma.inc kernels/weights/pilot.inc \
+    kernels/weights/quick.inc kernels/weights/wide.inc \
     kernels/cpu/aggregate.c kernels/cpu/aggregate.h \
+    kernels/cpu/cells.c kernels/cpu/cells.h \
     kernels/cpu/dsp.c kernels/cpu/dsp.h \
     kernels/cpu/features.c kernels/cpu/features.h \
+    kernels/cpu/fixed.h \
     kernels/cpu/gain.c kernels/cpu/gain.h \
+    kernels/cpu/guide.c kernels/cpu/guide.h \
+    kernels/cpu/trace.c \
+    kernels/cpu/tracking.c \
     kernels/cpu/transform.c kernels/cpu/transform.h \
     kernels/cpu/tube.c kernels/cpu/tube.h \
     backends/backend.h \
@@ -26,6 +34,7 @@ libavdenoise_la_SOURCES = \
     backends/probe.c backends/probe.h \
     backends/registry.c backends/registry.h \
     backends/cpu/engine.c backends/cpu/engine.h \
+    backends/cpu/plane_passes.c \
     backends/cpu/tube_passes.c \
     src/denoise/api.c src/denoise/api.h \
     src/denoise/api_denoiser.c \
@@ -38,8 +47,10 @@ libavdenoise_la_SOURCES = \
     src/denoise/explain.c src/denoise/explain.h \
     src/denoise/noise_model.c src/denoise/noise_model.h \
     src/denoise/noise_survey.c src/denoise/noise_survey.h \
+    src/denoise/noise_table.c src/denoise/noise_table.h \
     src/denoise/pass_list.h \
     src/denoise/planner.c src/denoise/planner.h \
+    src/denoise/presets.c src/denoise/presets.h \
     src/denoise/quantile.c src/denoise/quantile.h \
     src/denoise/repeats.c src/denoise/repeats.h \
     src/denoise/self_test.c src/denoise/self_test.h \
@@ -55,7 +66,10 @@ libavx2_la_SOURCES = \
     kernels/cpu/x86/aggregate_avx2.c \
     kernels/cpu/x86/avx2.h \
     kernels/cpu/x86/gain_avx2.c \
-    kernels/cpu/x86/transform_avx2.c
+    kernels/cpu/x86/guide_avx2.c \
+    kernels/cpu/x86/tracking_avx2.c \
+    kernels/cpu/x86/transform_avx2.c \
+    kernels/cpu/x86/words.h
 endif
 
 if HAVE_NEON

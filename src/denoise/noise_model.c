@@ -153,6 +153,7 @@ void noise_model(NoiseModel *out, const NoiseSummary *pool, int length)
         out->level[bin] = bin_level(pool, bin);
         power += out->level[bin] * out->level[bin] * pool->tubes[bin] / tubes;
     }
+    out->length = length;
     out->sigma = sqrtf(variance * power);
 }
 
@@ -163,15 +164,6 @@ void noise_white(NoiseModel *out, float sigma)
             out->spectrum[t][f] = 1;
     for (int bin = 0; bin < BRIGHTNESS_BINS; bin++)
         out->level[bin] = sigma;
+    out->length = TUBE_MAX;
     out->sigma = sigma;
-}
-
-void noise_table(NoiseTable *out, const NoiseModel *model, float strength, int depth)
-{
-    for (int t = 0; t < TUBE_MAX; t++)
-        for (int f = 0; f < BLOCK_AREA; f++)
-            out->inverse_spectrum[t][f] = 1 / sqrtf(model->spectrum[t][f] + POWER_FLOOR);
-    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++)
-        out->level[bin] =
-            ldexpf(fmax2(model->level[bin] * strength, sqrtf(POWER_FLOOR)), depth - 8);
 }

@@ -7,6 +7,7 @@
 typedef struct NoiseModel {
     float spectrum[TUBE_MAX][BLOCK_AREA]; /* variances, at a level of 1 */
     float level[BRIGHTNESS_BINS];
+    int length; /* of the tubes that it was measured in */
     float sigma; /* of a sample, over the whole picture */
 } NoiseModel;
 
@@ -15,7 +16,5 @@ void noise_white(NoiseModel *out, float sigma);
 
 /* The variance in each temporal plane of unit noise with this correlation from frame to frame. */
 void noise_lingering(float out[TUBE_MAX], float correlation, int tube_length);
-
-void noise_table(NoiseTable *out, const NoiseModel *model, float strength, int depth);
 
 #endif

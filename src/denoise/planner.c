@@ -1,27 +1,60 @@
 #include "src/denoise/planner.h"
 
+#include <string.h>
+
 #include "base/common.h"
 #include "src/denoise/motion_planner.h"
 #include "src/denoise/pass_list.h"
 
 #define NOISE_SAMPLES 1536
 
-static void add_plane_passes(Plan *plan, Stage stage)
+/* What tubes look at besides the planes. Luma's cells also tell chroma's brightness. */
+static void add_cell_passes(Plan *plan)
 {
-    const Resource luma = resource(RESOURCE_PLANE, 0), vectors = resource(RESOURCE_VECTORS, 0);
     for (int p = 0; p < plan->planes; p++) {
-        if (!plan->filtered[p])
-            continue;
-        const Resource plane = resource(RESOURCE_PLANE, p), sums = resource(RESOURCE_SUMS, p);
-        const Resource samples = resource(RESOURCE_SAMPLES, p);
-        if (stage == STAGE_MEASURE)
-            add_pass(plan, "measure",
-                     (Pass){"", PASS_MEASURE, stage, {plane, vectors, luma}, samples});
-        else if (stage == STAGE_FILTER)
-            add_pass(plan, "tubes", (Pass){"", PASS_TUBES, stage, {plane, vectors, luma}, sums});
-        else
-            add_pass(plan, "resolve", (Pass){"", PASS_RESOLVE, stage, {plane, sums}, plane});
+        const Resource plane = resource(RESOURCE_PLANE, p), cells = resource(RESOURCE_CELLS, p);
+        const Resource backdrop = resource(RESOURCE_BACKDROP, p);
+        if (p == 0 || plan->filtered[p])
+            add_pass(plan, "cells", (Pass){"", PASS_CELLS, STAGE_INGEST, {plane}, cells, 0});
+        if (plan->filtered[p])
+            add_pass(plan, "backdrop", (Pass){"", PASS_BACKDROP, STAGE_INGEST, {cells}, backdrop, 0});
     }
+    const Resource luma = resource(RESOURCE_PLANE, 0), reduced = resource(RESOURCE_REDUCED, 0);
+    if (plan->reduced)
+        add_pass(plan, "reduce", (Pass){"", PASS_REDUCE, STAGE_INGEST, {luma}, reduced, 0});
+}
+
+static Pass tube_pass(PassKind kind, Stage stage, int plane, ResourceKind output, int round)
+{
+    return (Pass){
+        .kind = kind,
+        .stage = stage,
+        .inputs = {resource(RESOURCE_PLANE, plane), resource(RESOURCE_CELLS, 0),
+                   resource(RESOURCE_BACKDROP, plane),
+                   resource(kind == PASS_PATCH ? RESOURCE_SUMS : RESOURCE_VECTORS,
+                            kind == PASS_PATCH ? plane : 0)},
+        .output = resource(output, plane),
+        .round = round,
+    };
+}
+
+static void add_round_passes(Plan *plan, int round, int plane)
+{
+    static const char *const names[MAX_ROUNDS][3] = {
+        {"tubes", "patch", "resolve"},
+        {"tubes2", "patch2", "resolve2"},
+        {"tubes3", "patch3", "resolve3"},
+    };
+    const Resource own = resource(RESOURCE_PLANE, plane), pilot = resource(RESOURCE_PILOT, plane);
+    const Resource sums = resource(RESOURCE_SUMS, plane);
+    const Guide guide = round_recipe(&plan->rounds[round], plane)->guide;
+    Pass tubes = tube_pass(PASS_TUBES, STAGE_FILTER, plane, RESOURCE_SUMS, round);
+    if (guide)
+        tubes.inputs[PASS_INPUTS - 1] = guide == GUIDE_PILOT ? pilot : resource(RESOURCE_REDUCED, 0);
+    add_pass(plan, names[round][0], tubes);
+    add_pass(plan, names[round][1], tube_pass(PASS_PATCH, STAGE_RESOLVE, plane, RESOURCE_SUMS, round));
+    const Resource result = round + 1 < plan->round_count ? pilot : own;
+    add_pass(plan, names[round][2], (Pass){"", PASS_RESOLVE, STAGE_RESOLVE, {own, sums}, result, round});
 }
 
 void plan_build(Plan *plan, const Settings *settings, int pictures)
@@ -29,9 +62,10 @@ void plan_build(Plan *plan, const Settings *settings, int pictures)
     *plan = (Plan){
         .planes = settings->planes,
         .pictures = pictures,
-        .tube_length = TUBE_MAX,
         .noise_samples = settings->measure ? NOISE_SAMPLES : 0,
+        .round_count = settings->preset.round_count,
     };
+    memcpy(plan->rounds, settings->preset.rounds, sizeof(plan->rounds));
     for (int p = 0; p < plan->planes; p++) {
         plan->shapes[p] = settings->shapes[p];
         plan->shapes[p].width = imax(settings->shapes[p].width, BLOCK);
@@ -39,28 +73,53 @@ void plan_build(Plan *plan, const Settings *settings, int pictures)
         plan->filtered[p] = settings->strength[p] > 0;
     }
 
-    plan_motion(plan, MOTION_NORMAL);
-    if (settings->measure)
-        add_plane_passes(plan, STAGE_MEASURE);
-    add_plane_passes(plan, STAGE_FILTER);
-    add_plane_passes(plan, STAGE_RESOLVE);
+    plan->reduced = plan->filtered[1] && plan->rounds[0].chroma.guide == GUIDE_LUMA;
+
+    plan_motion(plan, settings->preset.motion);
+    add_cell_passes(plan);
+    for (int p = 0; settings->measure && p < plan->planes; p++)
+        if (plan->filtered[p])
+            add_pass(plan, "measure", tube_pass(PASS_MEASURE, STAGE_MEASURE, p, RESOURCE_SAMPLES, 0));
+    for (int round = 0; round < plan->round_count; round++)
+        for (int p = 0; p < plan->planes; p++)
+            if (plan->filtered[p])
+                add_round_passes(plan, round, p);
 }
 
-/* Any run of these lies well spread over a block. */
-static const struct {
-    uint8_t x, y;
-} offsets[] = {
-    {0, 0}, {4, 4}, {2, 6}, {6, 2}, {1, 3}, {5, 7}, {3, 1}, {7, 5},
-    {0, 4}, {4, 0}, {2, 2}, {6, 6}, {1, 7}, {5, 3}, {3, 5}, {7, 1},
-};
+typedef struct Offset {
+    int x, y;
+} Offset;
 
-Grid plan_filter_grid(const PlaneShape *shape, int anchor, int64_t turn)
+/* Any run of turns lies well spread over a block, and 64 in a row all differ. */
+static Offset offset_for(int64_t turn)
 {
-    const int x = -(-offsets[turn % COUNT_OF(offsets)].x & (BLOCK - 1));
-    const int y = -(-offsets[turn % COUNT_OF(offsets)].y & (BLOCK - 1));
-    return (Grid){
-        anchor, x, y, BLOCK, ceil_div(shape->width - x, BLOCK), ceil_div(shape->height - y, BLOCK),
+    static const Offset spread[16] = {
+        {0, 0}, {4, 4}, {2, 6}, {6, 2}, {1, 3}, {5, 7}, {3, 1}, {7, 5},
+        {0, 4}, {4, 0}, {2, 2}, {6, 6}, {1, 7}, {5, 3}, {3, 5}, {7, 1},
     };
+    const Offset offset = spread[turn & 15];
+    return (Offset){(offset.x + (int)(turn >> 4 & 1)) % BLOCK,
+                    (offset.y + (int)(turn >> 4 & 2)) % BLOCK};
+}
+
+Stride plan_stride(const Round *round, int length)
+{
+    const int hop = iclip(length / 2, 1, round->hop);
+    return (Stride){length, hop, length / 2 - hop / 2,
+                    imax(round->length / round->hop / (length / hop), 1)};
+}
+
+void plan_filter_grids(Grid *out, int count, const PlaneShape *shape, Stride stride, int lead,
+                       int64_t turn)
+{
+    for (int i = 0; i < count; i++) {
+        const Offset offset = offset_for(turn % BLOCK_AREA * count + i);
+        const int x = -(-offset.x & (BLOCK - 1)), y = -(-offset.y & (BLOCK - 1));
+        const int anchor = imin(lead + (2 * i + 1) * stride.hop / (2 * count), stride.length - 1);
+        out[i] = (Grid){
+            anchor, x, y, BLOCK, ceil_div(shape->width - x, BLOCK), ceil_div(shape->height - y, BLOCK),
+        };
+    }
 }
 
 Grid plan_measure_grid(const PlaneShape *shape, int anchor, int64_t turn, int limit)
@@ -71,8 +130,8 @@ Grid plan_measure_grid(const PlaneShape *shape, int anchor, int64_t turn, int li
     while (ceil_div(shape->width - BLOCK + 1, step) * ceil_div(shape->height - BLOCK + 1, step) >
            limit)
         step += 2;
-    const int x = imin(offsets[turn % COUNT_OF(offsets)].x * step / BLOCK, shape->width - BLOCK);
-    const int y = imin(offsets[turn % COUNT_OF(offsets)].y * step / BLOCK, shape->height - BLOCK);
+    const int x = imin(offset_for(turn).x * step / BLOCK, shape->width - BLOCK);
+    const int y = imin(offset_for(turn).y * step / BLOCK, shape->height - BLOCK);
     return (Grid){
         anchor,
         x,

@@ -46,7 +46,7 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
         .measure = settings->sigma < 0,
         .sigma = (float)fmax(settings->sigma, 0),
         .first_frame = settings->first_frame,
-        .preset = settings->preset,
+        .preset = presets[settings->preset],
     };
     for (int p = 0; p < out->planes; p++) {
         const int shift_x = p ? format->chroma_shift_x : 0;

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "kernels/types.h"
 #include "src/avdenoise.h"
+#include "src/denoise/presets.h"
 
 /* The caller's format and settings, checked and spelled out by plane. */
 typedef struct Settings {
@@ -15,7 +15,7 @@ typedef struct Settings {
     bool measure;
     float sigma;
     int64_t first_frame;
-    avd_preset preset;
+    Preset preset;
 } Settings;
 
 Error settings_init(Settings *out, const avd_format *format, const avd_settings *settings);

@@ -8,6 +8,8 @@
 
 /* Noise is measured once in this many frames, and at the start of every scene. */
 #define MEASURE_PERIOD 4
+/* In tubes of this length, which no round falls short of. */
+#define MEASURE_LENGTH 8
 /* The oldest entry that a step reads lies this far before the picture it is at. */
 #define LOOK_BACK imax(NOISE_RADIUS, TUBE_MAX)
 
@@ -17,22 +19,32 @@ typedef struct Span {
     bool first, last; /* of its scene */
 } Span;
 
-int window_latency(int lag)
+/* How far the last round is behind the first. */
+static int later_rounds(const Preset *preset)
 {
-    return CUT_RADIUS + TUBE_MAX + NOISE_RADIUS + 3 * lag;
+    int pictures = 0;
+    for (int round = 1; round < preset->round_count; round++)
+        pictures += preset->rounds[round].length - 1;
+    return pictures;
 }
 
-void window_context(int *before, int *after)
+int window_latency(const Preset *preset, int lag)
 {
-    /* A picture lies in the spans that start up to TUBE_MAX - 1 before it. The oldest measurement
+    return CUT_RADIUS + MEASURE_LENGTH + NOISE_RADIUS + later_rounds(preset) + 3 * lag;
+}
+
+void window_context(const Preset *preset, int *before, int *after)
+{
+    /* A picture lies in the spans that start up to their length before it. The oldest measurement
      * that they pool depends on whether its picture starts a scene. */
-    *before = TUBE_MAX - 1 + NOISE_RADIUS + CUT_RADIUS + 1;
-    *after = window_latency(0);
+    *before = later_rounds(preset) + preset->rounds[0].length - 1 + NOISE_RADIUS + CUT_RADIUS + 1;
+    *after = window_latency(preset, 0);
 }
 
 void window_carve(Window *window, Region *region)
 {
-    window->capacity = window_latency(window->engine->backend->lag) + LOOK_BACK + 2;
+    window->capacity =
+        window_latency(&window->settings->preset, window->engine->backend->lag) + LOOK_BACK + 2;
     window->entries = region_take(region, window->capacity * sizeof(Entry));
     for (int p = 0; p < window->plan->planes; p++)
         noise_carve(&window->scratch[p], region, window->plan->noise_samples);
@@ -79,11 +91,9 @@ static int scene_after(const Window *window, int64_t at, int limit)
     return count;
 }
 
-static Span span_at(const Window *window, int64_t at)
+static Span span_at(const Window *window, int64_t at, int length)
 {
-    const int before = scene_before(window, at, TUBE_MAX);
-    const int after = scene_after(window, at, TUBE_MAX);
-    int length = window->plan->tube_length;
+    const int before = scene_before(window, at, length), after = scene_after(window, at, length);
     while (length > before + 1 + after)
         length /= 2;
     return (Span){after + 1 >= length ? length : 0, before == 0, after + 1 == length};
@@ -114,6 +124,13 @@ static Error judge(Window *window, int64_t at)
     return OK;
 }
 
+/* Whether a picture is the first of a period, which goes by frame numbers, or of its scene. */
+static bool leads(const Window *window, int64_t at, int period)
+{
+    const Entry *entry = window_entry(window, at);
+    return entry->scene_start || entry->frame / period != window_entry(window, at - 1)->frame / period;
+}
+
 /* Grids move with the frame number, except on stills: a held picture must not shimmer. */
 static int64_t turn_of(const Entry *entry, Span span)
 {
@@ -129,15 +146,13 @@ static Grid measure_grid(const Window *window, const Entry *entry, Span span, in
 static Error measure(Window *window, int64_t at)
 {
     Entry *entry = window_entry(window, at);
-    const Span span = span_at(window, at);
-    entry->measured = window->settings->measure && span.length &&
-                      (span.first || entry->frame / MEASURE_PERIOD !=
-                                         window_entry(window, at - 1)->frame / MEASURE_PERIOD);
+    const Span span = span_at(window, at, MEASURE_LENGTH);
+    entry->measured = window->settings->measure && span.length && leads(window, at, MEASURE_PERIOD);
     if (!entry->measured)
         return OK;
     Job job = make_job(window, STAGE_MEASURE, at, span.length);
     for (int p = 0; p < window->plan->planes; p++)
-        job.grids[p] = measure_grid(window, entry, span, p);
+        job.grids[p][0] = measure_grid(window, entry, span, p);
     return run(window, &job);
 }
 
@@ -169,12 +184,12 @@ static Error summarise(Window *window, int64_t at)
     const Error error = wait_for(window, entry, STAGE_MEASURE);
     if (!error)
         pool_run(window->pool, window->plan->planes, summarise_plane,
-                 &(Measured){window, entry, span_at(window, at)});
+                 &(Measured){window, entry, span_at(window, at, MEASURE_LENGTH)});
     return error;
 }
 
 /* Nearer measurements count for more, so that the figures glide and do not pump. */
-static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, Span span, int plane)
+static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, int length, int plane)
 {
     NoiseSummary pool = {0};
     const int after = scene_after(window, at, NOISE_RADIUS);
@@ -183,42 +198,48 @@ static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, Sp
         if (entry->measured)
             noise_pool(&pool, &entry->noise[plane], (float)(NOISE_RADIUS + 1 - abs(i)));
     }
-    noise_model(model, &pool, span.length);
+    noise_model(model, &pool, length);
 }
 
-static void prepare_noise(Window *window, int64_t at, Span span)
+static void prepare_noise(Window *window, int round, int64_t at, int length)
 {
     const Settings *settings = window->settings;
+    RoundNoise *noise = &window->noise[round];
     for (int p = 0; p < window->plan->planes; p++) {
         if (!window->plan->filtered[p])
             continue;
-        NoiseModel model;
+        NoiseModel *model = &noise->models[p];
         if (settings->measure)
-            pooled_noise(&model, window, at, span, p);
+            pooled_noise(model, window, at, imin(length, MEASURE_LENGTH), p);
         else
-            noise_white(&model, settings->sigma);
-        noise_table(&window->tables[p], &model, settings->strength[p], settings->shapes[p].depth);
-        window->sigma[p] = model.sigma;
+            noise_white(model, settings->sigma);
+        noise_table(&noise->tubes[p], model, length, settings->strength[p]);
+        noise_table(&noise->stills[p], model, 1, settings->strength[p]);
     }
 }
 
-/*
- * Every picture anchors one span: the one it is the middle of, or at the ends of a scene the
- * nearest. Short tubes make up for their length with more grids.
- */
-static Error filter_span(Window *window, int64_t at, Span span)
+/* Filters the span around every picture that leads: at the ends of a scene, the nearest span. */
+static Error filter_span(Window *window, int round, int64_t at, Span span)
 {
-    const int grids = window->plan->tube_length / span.length;
-    const int last_anchor = span.last ? span.length - 1 : span.length / 2;
+    const Plan *plan = window->plan;
+    const Stride stride = plan_stride(&plan->rounds[round], span.length);
     Job job = make_job(window, STAGE_FILTER, at, span.length);
-    job.noise = window->tables;
-    prepare_noise(window, at, span);
+    job.round = round;
+    job.noise = window->noise[round].tubes;
 
-    for (int anchor = span.first ? 0 : span.length / 2; anchor <= last_anchor; anchor++) {
-        const int64_t turn = turn_of(window_entry(window, at + anchor), span) % BLOCK_AREA;
-        for (int i = 0; i < grids; i++) {
-            for (int p = 0; p < window->plan->planes; p++)
-                job.grids[p] = plan_filter_grid(&window->plan->shapes[p], anchor, turn * grids + i);
+    bool prepared = false;
+    const int last_lead = span.last ? span.length - 1 : stride.lead;
+    for (int lead = span.first ? 0 : stride.lead; lead <= last_lead; lead++) {
+        if (!leads(window, at + lead, stride.hop))
+            continue;
+        if (!prepared)
+            prepare_noise(window, round, at, span.length);
+        prepared = true;
+        const int64_t turn = turn_of(window_entry(window, at + lead), span) / stride.hop % BLOCK_AREA;
+        for (int visit = 0; visit < stride.visits; visit++) {
+            for (int p = 0; p < plan->planes; p++)
+                plan_filter_grids(job.grids[p], round_recipe(&plan->rounds[round], p)->grids,
+                                  &plan->shapes[p], stride, lead, turn * stride.visits + visit);
             const Error error = run(window, &job);
             if (error)
                 return error;
@@ -227,15 +248,18 @@ static Error filter_span(Window *window, int64_t at, Span span)
     return OK;
 }
 
-/* No later span reaches back to the picture that this one starts at. */
-static Error resolve(Window *window, int64_t at)
+/* No later span of the round reaches back to the picture that this one starts at. */
+static Error resolve(Window *window, int round, int64_t at)
 {
-    const Span span = span_at(window, at);
-    const Error error = span.length ? filter_span(window, at, span) : OK;
+    const Span span = span_at(window, at, window->plan->rounds[round].length);
+    const Error error = span.length ? filter_span(window, round, at, span) : OK;
     if (error)
         return error;
-    memcpy(window_entry(window, at)->sigma, window->sigma, sizeof(window->sigma));
-    const Job job = make_job(window, STAGE_RESOLVE, at, 1);
+    for (int p = 0; round == 0 && p < MAX_PLANES; p++)
+        window_entry(window, at)->sigma[p] = window->noise[0].models[p].sigma;
+    Job job = make_job(window, STAGE_RESOLVE, at, 1);
+    job.round = round;
+    job.noise = window->noise[round].stills;
     return run(window, &job);
 }
 
@@ -254,8 +278,7 @@ static Error advance(Window *window)
         int distance;
     } steps[] = {
         {read_match, &window->matched, lag},        {judge, &window->judged, CUT_RADIUS},
-        {measure, &window->measured, TUBE_MAX},     {summarise, &window->summarised, lag},
-        {resolve, &window->resolved, NOISE_RADIUS},
+        {measure, &window->measured, MEASURE_LENGTH},     {summarise, &window->summarised, lag},
     };
     int64_t leader = window->added;
     for (int i = 0; i < COUNT_OF(steps); leader = *steps[i++].count) {
@@ -265,6 +288,14 @@ static Error advance(Window *window)
         if (error)
             return error;
         ++*steps[i].count;
+    }
+    for (int round = 0; round < window->plan->round_count; leader = window->resolved[round++]) {
+        const int distance = round ? window->plan->rounds[round].length - 1 : NOISE_RADIUS;
+        if (!may_step(window, window->resolved[round], leader, distance))
+            continue;
+        const Error error = resolve(window, round, window->resolved[round]++);
+        if (error)
+            return error;
     }
     return OK;
 }
@@ -291,5 +322,5 @@ Error window_drain(Window *window)
 
 bool window_ready(const Window *window, int64_t sequence)
 {
-    return may_step(window, sequence, window->resolved, window->engine->backend->lag);
+    return may_step(window, sequence, window->resolved[window->plan->round_count - 1], window->engine->backend->lag);
 }

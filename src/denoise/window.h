@@ -1,7 +1,7 @@
 /*
  * The distinct pictures in flight, and the order in which the stages visit them:
  *
- *     resolved <= summarised <= measured <= judged <= matched <= added
+ *     resolved, by round <= summarised <= measured <= judged <= matched <= added
  *
  * Each count waits until the next one is far enough ahead for all that its step looks at.
  */
@@ -10,7 +10,7 @@
 
 #include "backends/backend.h"
 #include "src/denoise/cuts.h"
-#include "src/denoise/noise_model.h"
+#include "src/denoise/noise_table.h"
 #include "src/denoise/settings.h"
 
 /* Measurements of this many spans on either side are pooled. */
@@ -27,6 +27,12 @@ typedef struct Entry {
     float sigma[MAX_PLANES];
 } Entry;
 
+/* Of the span that a round filtered last. */
+typedef struct RoundNoise {
+    NoiseModel models[MAX_PLANES];
+    NoiseTable tubes[MAX_PLANES], stills[MAX_PLANES];
+} RoundNoise;
+
 typedef struct Window {
     Engine *engine;
     Pool *pool;
@@ -35,21 +41,20 @@ typedef struct Window {
 
     Entry *entries; /* a ring */
     int capacity;
-    int64_t added, matched, judged, measured, summarised, resolved;
+    int64_t added, matched, judged, measured, summarised, resolved[MAX_ROUNDS];
     bool complete; /* nothing more will be added */
 
     NoiseScratch scratch[MAX_PLANES];
-    NoiseTable tables[MAX_PLANES];
-    float sigma[MAX_PLANES]; /* of the last span filtered */
+    RoundNoise noise[MAX_ROUNDS];
 } Window;
 
 /* The most pictures that can have been added and not be ready. */
-int window_latency(int lag);
+int window_latency(const Preset *preset, int lag);
 
 /* How many pictures before and after its own a result depends on. */
-void window_context(int *before, int *after);
+void window_context(const Preset *preset, int *before, int *after);
 
-/* For both rounds of a region; `plan` and `engine` are set. */
+/* For both rounds of a region; `settings`, `plan` and `engine` are set. */
 void window_carve(Window *window, Region *region);
 
 /* The picture has to stay until its result has been taken. */

@@ -4,190 +4,195 @@
 #include <string.h>
 
 #include "kernels/cpu/aggregate.h"
-#include "kernels/cpu/gain.h"
-#include "kernels/cpu/transform.h"
 #include "src/denoise/planner.h"
+#include "tools/train/random.h"
 
-#define CROP        56
-#define CROP_FRAMES 12
-#define MAX_TUBES   (CROP_FRAMES * TUBE_MAX * (CROP / BLOCK + 1) * (CROP / BLOCK + 1))
-/* The noise is never known exactly. */
-#define LEVEL_DOUBT 0.06f
+#define CROP       32
+#define CROP_GRIDS 4 /* of a span; more cost time and teach nothing new */
+#define MAX_SPANS  (2 * TUBE_MAX)
+#define MAX_TUBES  (MAX_SPANS * CROP_GRIDS * (CROP / BLOCK + 1) * (CROP / BLOCK + 1))
+/* Squared errors this small are not seen. */
+#define ERROR_FLOOR 0.3f
+/* Slopes go through the filter's own transform, as 16-bit samples that swing this far. */
+#define SLOPE_SWING 8000
 
 typedef struct CropTube {
+    Cube coefficients;
+    Spectrum spectrum;
     Tube tube;
-    int first_frame;
-    float inverse_level, weight;
+    uint16_t shares[BLOCK_AREA];
+    int first_frame; /* in the crop */
 } CropTube;
 
 typedef struct Crop {
-    const NoisyClip *clip;
+    const Lesson *lesson;
     const GainModel *model;
     NoiseTable noise;
-    int plane, length;
     int x, y, first_frame, frames;
 
     int count;
     CropTube tubes[MAX_TUBES];
     /* First the weighted sum of what is removed, then the loss's derivative by that sum. */
-    float sums[CROP_FRAMES][CROP][CROP];
-    float weights[CROP_FRAMES][CROP][CROP];
+    float sums[CLIP_FRAMES][CROP][CROP];
+    float weights[CLIP_FRAMES][CROP][CROP];
 } Crop;
 
-static bool inside(int position)
+/* The part of a block that lies in the crop, and the crop's coordinates of its corner. */
+typedef struct Overlap {
+    int x, y, left, right, top, bottom;
+} Overlap;
+
+static Overlap overlap(const Crop *crop, const Tube *tube, int t)
 {
-    return position >= 0 && position < CROP;
+    const int x = tube->x[t] - crop->x, y = tube->y[t] - crop->y;
+    const int rows = tube->counted >> t & 1 ? BLOCK : 0;
+    return (Overlap){x, y, imax(-x, 0), imin(CROP - x, BLOCK), imax(-y, 0), imin(CROP - y, rows)};
 }
 
-/* Moves a block between a cube and the crop's sums, under the aggregation window. */
-static void exchange(Crop *crop, const CropTube *item, Cube *cube, bool adding)
+static void filter_tube(Crop *crop, CropTube *item, const TubeSpan *span)
 {
-    const Tables *tables = crop->clip->engine->tables;
-    for (int t = 0; t < crop->length; t++) {
-        const int frame = item->first_frame + t - crop->first_frame;
-        for (int i = 0; i < BLOCK_AREA; i++) {
-            const int x = item->tube.x[t] + i % BLOCK - crop->x;
-            const int y = item->tube.y[t] + i / BLOCK - crop->y;
-            const float weight = item->weight * tables->window[i / BLOCK][i % BLOCK];
-            if (!inside(x) || !inside(y) || !(item->tube.counted >> t & 1)) {
-                cube->at[t][i] = 0;
-            } else if (adding) {
-                crop->sums[frame][y][x] += weight * cube->at[t][i];
-                crop->weights[frame][y][x] += weight;
-            } else {
-                cube->at[t][i] = weight * crop->sums[frame][y][x];
+    Cube removed;
+    tube_analyse(&item->spectrum, &removed, &item->tube, span);
+    item->coefficients = removed;
+    const int kept = span->dsp->isolate_noise(&removed, item->spectrum.guide, &item->spectrum.gain);
+    tube_synthesise(&item->spectrum, &item->tube, span);
+    item->spectrum.cube = &item->coefficients;
+    tube_shares(item->shares, kept, WEIGHT_SCALE, span->tables);
+
+    for (int t = 0; t < span->length; t++) {
+        const Overlap part = overlap(crop, &item->tube, t);
+        for (int y = part.top; y < part.bottom; y++) {
+            for (int x = part.left; x < part.right; x++) {
+                const int share = item->shares[y * BLOCK + x], frame = item->first_frame + t;
+                crop->sums[frame][part.y + y][part.x + x] +=
+                    (float)(share * removed.at[t][y * BLOCK + x]) / (1 << (REMOVED_BITS - 8));
+                crop->weights[frame][part.y + y][part.x + x] += (float)share;
             }
         }
     }
 }
 
-static void filter_grid(Crop *crop, int anchor_frame, int turn)
+static void filter_span(Crop *crop, Stride stride, int leader, int turn)
 {
-    CpuEngine *engine = crop->clip->engine;
-    const int first = iclip(anchor_frame - crop->length / 2, crop->first_frame,
-                            crop->first_frame + crop->frames - crop->length);
-    Job job = {.count = crop->length};
-    for (int t = 0; t < crop->length; t++)
-        job.pictures[t] = &engine->pictures[first + t].base;
-    Grid *grid = &job.grids[crop->plane];
-    *grid =
-        plan_filter_grid(&(PlaneShape){.width = CROP, .height = CROP}, anchor_frame - first, turn);
-    grid->x += crop->x;
-    grid->y += crop->y;
+    const Lesson *lesson = crop->lesson;
+    CpuEngine *engine = lesson->example->engine;
+    const Recipe *recipe = round_recipe(&engine->plan->rounds[lesson->round], lesson->plane);
+    const int first = iclip(leader - stride.lead, 0, crop->frames - stride.length);
+    Job job = {.count = stride.length};
+    for (int t = 0; t < stride.length; t++)
+        job.pictures[t] = &engine->pictures[crop->first_frame + first + t].base;
     TubeSpan span;
-    cpu_tube_span(&span, &(Work){engine, &job, crop->plane});
+    cpu_tube_span(&span, &(Work){engine, &job, lesson->plane}, recipe);
+    span.model = crop->model;
+    span.noise = &crop->noise;
 
-    for (int i = 0; i < grid->columns * grid->rows; i++) {
-        CropTube *item = &crop->tubes[crop->count++];
-        Cube cube;
-        tube_trace(&item->tube, &span, i);
-        item->first_frame = first;
-        item->inverse_level = 1 / tube_noise_level(&item->tube, &crop->noise);
-        engine->dsp.transform(&cube, &item->tube.blocks, engine->tables);
-        item->weight = tube_weight(engine->dsp.isolate_noise(&cube, crop->length, crop->model,
-                                                             &crop->noise, item->inverse_level));
-        engine->dsp.invert(&cube, &item->tube.blocks, engine->tables);
-        exchange(crop, item, &cube, true);
+    Grid grids[CROP_GRIDS];
+    const int count = imin(recipe->grids, CROP_GRIDS);
+    plan_filter_grids(grids, count, &(PlaneShape){.width = CROP, .height = CROP}, stride,
+                      leader - first, turn);
+    for (Grid *grid = grids; grid < grids + count; grid++) {
+        grid->x += crop->x;
+        grid->y += crop->y;
+        for (int i = 0; i < grid->columns * grid->rows; i++) {
+            CropTube *item = &crop->tubes[crop->count++];
+            item->first_frame = first;
+            tubes_trace(&item->tube, 1, &span, grid, i % grid->columns, i / grid->columns);
+            filter_tube(crop, item, &span);
+        }
     }
 }
 
-/* Returns the decibels gained. */
-static float differentiate_loss(Crop *crop)
+/* Returns the mean squared error. */
+static float differentiate_error(Crop *crop)
 {
-    const NoisyClip *clip = crop->clip;
-    const int width = clip->plan.shapes[crop->plane].width;
-    float before = 0, after = 0;
+    const Example *example = crop->lesson->example;
+    const int plane = crop->lesson->plane;
+    float squares = 0, count = 0;
     for (int f = 0; f < crop->frames; f++) {
-        const int frame = crop->first_frame + f;
-        const Surface *noisy = &clip->engine->pictures[frame].base.planes[crop->plane];
-        const uint8_t *clean = clip->clean->planes[frame][crop->plane];
+        const Surface *noisy = &example->engine->pictures[crop->first_frame + f].base.planes[plane];
+        const avd_planes *clean = &example->clean.planes[crop->first_frame + f];
         for (int y = 0; y < CROP; y++) {
+            const uint8_t *row = (uint8_t *)clean->data[plane] + (crop->y + y) * clean->stride[plane];
             for (int x = 0; x < CROP; x++) {
-                const float noise = (float)(surface_sample(noisy, crop->x + x, crop->y + y) -
-                                            clean[(crop->y + y) * width + crop->x + x]);
-                const float error = noise - crop->sums[f][y][x] / crop->weights[f][y][x];
-                crop->sums[f][y][x] = -2 * error / crop->weights[f][y][x];
-                before += noise * noise;
-                after += error * error;
+                const float weight = crop->weights[f][y][x];
+                if (weight == 0)
+                    continue;
+                const int noise = surface_sample(noisy, crop->x + x, crop->y + y) - row[crop->x + x];
+                const float error = (float)noise - crop->sums[f][y][x] / weight;
+                crop->sums[f][y][x] = -2 * error / weight;
+                squares += error * error;
+                count++;
             }
         }
     }
-    /* The floor keeps flat crops, which gain the most decibels, from having the only say. */
-    const float scale = 1 / (after + 0.05f * before);
-    for (int f = 0; f < crop->frames; f++)
-        for (int y = 0; y < CROP; y++)
-            for (int x = 0; x < CROP; x++)
-                crop->sums[f][y][x] *= scale;
-    return 10 * log10f(before / after);
+    return squares / count;
 }
 
-static float dot(const float *a, const float *b)
+/* The transform is orthonormal, so it takes slopes back as it takes samples on. A tube's weight is
+ * treated as a constant. */
+static void backpropagate(Network *network, const Crop *crop, const CropTube *item, float scale)
 {
-    float sums[BLOCK] = {0}, total = 0;
-    for (int i = 0; i < BLOCK_AREA; i += BLOCK)
-        for (int lane = 0; lane < BLOCK; lane++)
-            sums[lane] += a[i + lane] * b[i + lane];
-    for (int lane = 0; lane < BLOCK; lane++)
-        total += sums[lane];
-    return total;
-}
-
-/* The tube's weight is treated as a constant. */
-static void backpropagate(GainModel *gradient, Crop *crop, const CropTube *item)
-{
-    const CpuEngine *engine = crop->clip->engine;
-    Cube coefficients, by_removed;
-    Magnitudes magnitudes;
-    engine->dsp.transform(&coefficients, &item->tube.blocks, engine->tables);
-    gain_magnitudes(&magnitudes, &coefficients, crop->length, &crop->noise, item->inverse_level);
-    exchange(crop, item, &by_removed, false);
-    transform_cube(&by_removed, &item->tube.blocks, engine->tables);
-    by_removed.at[0][0] = 0;
-
-    for (int t = 0; t < crop->length; t++) {
-        float inputs[GAIN_INPUTS][BLOCK_AREA], units[GAIN_UNITS][BLOCK_AREA], z[BLOCK_AREA];
-        gain_inputs(inputs, &magnitudes, t);
-        gain_evaluate(z, units, crop->model->weight[t > 0], inputs, magnitudes.excess.at[t]);
-        for (int unit = 0; unit < GAIN_UNITS; unit++) {
-            float by_unit[BLOCK_AREA];
-            for (int i = 0; i < BLOCK_AREA; i++) {
-                const float by_z =
-                    -by_removed.at[t][i] * coefficients.at[t][i] * 6 * z[i] * (1 - z[i]);
-                by_unit[i] = by_z * (!unit ? 1 : units[unit][i] > 0 ? gain_unit_sign(unit) : 0);
+    const CpuEngine *engine = crop->lesson->example->engine;
+    TubeBlocks blocks = item->tube.blocks;
+    float slopes[TUBE_MAX][BLOCK_AREA] = {0}, largest = 1e-20f;
+    for (int t = 0; t < blocks.length; t++) {
+        const Overlap part = overlap(crop, &item->tube, t);
+        for (int y = part.top; y < part.bottom; y++) {
+            for (int x = part.left, i = y * BLOCK + x; x < part.right; x++, i++) {
+                slopes[t][i] =
+                    (float)item->shares[i] * crop->sums[item->first_frame + t][part.y + y][part.x + x];
+                largest = fmax2(largest, fabsf(slopes[t][i]));
             }
-            for (int input = 0; input < GAIN_INPUTS; input++)
-                gradient->weight[t > 0][unit][input] += dot(by_unit, inputs[input]);
         }
     }
+
+    uint16_t samples[TUBE_MAX][BLOCK_AREA];
+    for (int t = 0; t < blocks.length; t++) {
+        for (int i = 0; i < BLOCK_AREA; i++)
+            samples[t][i] = (uint16_t)(slopes[t][i] * (SLOPE_SWING / largest) + 32768.5f);
+        blocks.samples[t] = samples[t];
+    }
+    blocks.stride = BLOCK * sizeof(uint16_t);
+    blocks.depth = 16;
+    blocks.backdrop = 0;
+    Cube by_removed;
+    engine->dsp.transform(&by_removed, &blocks, engine->tables);
+    if (round_recipe(&engine->plan->rounds[crop->lesson->round], crop->lesson->plane)->sweeps)
+        engine->dsp.mix(&by_removed, &item->spectrum.mixing, blocks.length);
+    network_backpropagate(network, &item->spectrum, &by_removed,
+                          ldexpf(scale * largest / SLOPE_SWING, 8 - 2 * COEFFICIENT_BITS));
 }
 
-float crop_learn(GainModel *gradient, const GainModel *model, const NoisyClip *clip, int plane,
-                 int kind)
+float crop_learn(Network *network, const GainModel *model, const Lesson *lesson)
 {
     static Crop crop;
-    const PlaneShape *shape = &clip->plan.shapes[plane];
-    crop.clip = clip;
+    Example *example = lesson->example;
+    const PlaneShape *shape = &example->plan.shapes[lesson->plane];
+    crop.lesson = lesson;
     crop.model = model;
-    crop.plane = plane;
-    crop.length = 1 << kind;
-    /* Shorter tubes only ever serve scenes that are too short for the next length. */
-    crop.frames = crop.length < TUBE_MAX ? crop.length + random_below(crop.length)
-                                         : imin(CROP_FRAMES, clip->clean->frames);
-    crop.first_frame = random_below(clip->clean->frames - crop.frames + 1);
+    crop.frames = imin(example->length * 3 / 2, example->clean.frames);
+    crop.first_frame = random_below(example->clean.frames - crop.frames + 1);
     crop.x = random_below(shape->width - CROP + 1);
     crop.y = random_below(shape->height - CROP + 1);
     crop.count = 0;
     memset(crop.sums, 0, sizeof(crop.sums));
     memset(crop.weights, 0, sizeof(crop.weights));
-    noise_table(&crop.noise, &clip->noise[kind][plane],
-                random_between(1 - LEVEL_DOUBT, 1 + LEVEL_DOUBT), 8);
+    noise_table(&crop.noise, &example->noise[lesson->plane], example->length, 1);
 
-    const int grids = TUBE_MAX / crop.length;
-    for (int frame = crop.first_frame; frame < crop.first_frame + crop.frames; frame++)
-        for (int i = 0; i < grids; i++)
-            filter_grid(&crop, frame, frame * grids + i);
-    const float gained = differentiate_loss(&crop);
+    const Stride stride = plan_stride(&example->plan.rounds[lesson->round], example->length);
+    int turn = random_below(BLOCK_AREA);
+    for (int leader = 0; leader < crop.frames; leader += stride.hop)
+        for (int visit = 0; visit < stride.visits; visit++)
+            filter_span(&crop, stride, leader, turn++);
+
+    /* PSNR is relative to the whole clip's error. The crop's own keeps hard crops from having the
+     * only say. */
+    const float error = differentiate_error(&crop);
+    float *usual = &example->usual_error[lesson->plane];
+    *usual += (*usual > 0 ? 0.1f : 1) * (error - *usual);
+    const float scale =
+        lesson->importance / ((float)crop.frames * CROP * CROP * (error + *usual + ERROR_FLOOR));
     for (int i = 0; i < crop.count; i++)
-        backpropagate(gradient, &crop, &crop.tubes[i]);
-    return gained;
+        backpropagate(network, &crop, &crop.tubes[i], scale);
+    return 10 * log10f(error + ERROR_FLOOR);
 }

@@ -1,14 +1,20 @@
-/* The filter on a small piece of a clip, forwards and backwards. */
+/* One round of the filter on a small piece of an example, forwards and backwards. */
 #ifndef TRAIN_CROP_H
 #define TRAIN_CROP_H
 
-#include "tools/train/clips.h"
+#include "tools/train/example.h"
+#include "tools/train/network.h"
+
+typedef struct Lesson {
+    Example *example;
+    int round, plane;
+    float importance;
+} Lesson;
 
 /*
- * Filters a random crop of one plane with tubes of 2^kind blocks, and adds to `gradient` that of
- * the logarithm of the error left after aggregation. Returns the decibels that the crop gained.
+ * Filters a random crop with `model`, which is the network quantised, and adds to the network's
+ * gradient that of the error left after aggregation. Returns the logarithm of that error.
  */
-float crop_learn(GainModel *gradient, const GainModel *model, const NoisyClip *clip, int plane,
-                 int kind);
+float crop_learn(Network *network, const GainModel *model, const Lesson *lesson);
 
 #endif

@@ -1,6 +1,8 @@
 check_PROGRAMS += train
 train_LDADD = libavdenoise.la
 train_SOURCES = \
-    tools/train/clips.c tools/train/clips.h \
     tools/train/crop.c tools/train/crop.h \
-    tools/train/main.c
+    tools/train/example.c tools/train/example.h \
+    tools/train/main.c \
+    tools/train/network.c tools/train/network.h \
+    tools/train/random.h

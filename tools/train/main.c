@@ -1,156 +1,133 @@
-/* Trains the gain on clean clips, and prints kernels/weights.c. */
+/* Trains one model of the gain on pairs of clips, and prints its file of kernels/weights. */
 #include <err.h>
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/common.h"
 #include "tools/train/crop.h"
+#include "tools/train/random.h"
 
-#define NOISES_PER_CLIP 10
-#define STEPS           2500
-#define CROPS_PER_STEP  2
-#define RATE            0.012f
+#define RATE           0.012f
+#define WARM_UP        50
+#define REPORT_PERIOD  500
+#define CROPS_PER_STEP 3
+/* One of them is from a scene too short for whole tubes, and counts this much. */
+#define SHORT_IMPORTANCE 0.25f
 
-/* The optimiser sees (input - centre) / spread, which makes one rate suit all weights. */
-typedef struct Scaling {
-    float centre[GAIN_INPUTS], spread[GAIN_INPUTS];
-} Scaling;
+/* Where a model is used. Later ones learn from the pilots that earlier ones make. */
+typedef struct Course {
+    const char *name;
+    avd_preset preset;
+    int round;
+    int units, steps;
+    int chroma_percent;
+} Course;
 
-typedef struct Adam {
-    GainModel value, mean, square;
-} Adam;
+static const Course courses[MODELS] = {
+    [MODEL_QUICK] = {"quick", AVD_PRESET_FAST, 0, 3, 6000, 25},
+    [MODEL_LUMA] = {"luma", AVD_PRESET_MEDIUM, 0, 5, 6000, 0},
+    [MODEL_CHROMA] = {"chroma", AVD_PRESET_MEDIUM, 0, 5, 6000, 100},
+    [MODEL_PILOT] = {"pilot", AVD_PRESET_SLOW, 1, 13, 4000, 20},
+    [MODEL_WIDE] = {"wide", AVD_PRESET_VERYSLOW, 2, MAX_UNITS, 4000, 20},
+};
 
-static Scaling scaling_for(int length)
+/* Examples come in twos: a whole clip, then its first few frames. */
+static void train(GainModel *model, const Course *course, Example *examples, int pairs)
 {
-    const float terms[] = {
-        1, 4, 2, 1, (float)imax(length - 1, 1), BLOCK_AREA, (float)(BLOCK_AREA * length)};
-    const float spreads[] = {2, 1, 1, 2, 1, 0.5f, 0.5f};
-    Scaling scaling = {
-        .centre = {[INPUT_DIAGONAL] = 7, [INPUT_AXIS] = 1, [INPUT_TIME] = (float)length / 2},
-        .spread = {[INPUT_DIAGONAL] = 7, [INPUT_AXIS] = 1, [INPUT_TIME] = 4, [INPUT_BIAS] = 1},
-    };
-    for (int input = 0; input <= INPUT_TUBE; input++) {
-        scaling.centre[input] = 0.8f * terms[input]; /* the mean magnitude of pure noise */
-        scaling.spread[input] = spreads[input] * terms[input];
-    }
-    return scaling;
-}
-
-static void start(GainModel *scaled)
-{
-    for (int set = 0; set < 2; set++) {
-        for (int unit = 1; unit < GAIN_UNITS; unit++)
-            for (int input = 0; input < GAIN_INPUTS; input++)
-                scaled->weight[set][unit][input] = random_between(-0.1f, 0.1f);
-        scaled->weight[set][0][INPUT_OWN] = 0.3f;
-        scaled->weight[set][0][INPUT_AROUND] = 0.15f;
-        scaled->weight[set][0][INPUT_BIAS] = set ? 0.1f : 0.25f;
-    }
-}
-
-static GainModel unscale(const GainModel *scaled, const Scaling *scaling)
-{
-    GainModel model = *scaled;
-    for (int i = 0; i < 2 * GAIN_UNITS; i++) {
-        float *weight = model.weight[i / GAIN_UNITS][i % GAIN_UNITS];
-        for (int input = 0; input < INPUT_BIAS; input++) {
-            weight[input] /= scaling->spread[input];
-            weight[INPUT_BIAS] -= weight[input] * scaling->centre[input];
-        }
-    }
-    return model;
-}
-
-static void descend(Adam *adam, const GainModel *gradient, const Scaling *scaling, int step)
-{
-    const float rate = RATE * fmin2((float)step / 50, 1 - (float)step / STEPS);
-    for (int i = 0; i < 2 * GAIN_UNITS; i++) {
-        const int set = i / GAIN_UNITS, unit = i % GAIN_UNITS;
-        const float *slopes = gradient->weight[set][unit];
-        float *mean = adam->mean.weight[set][unit], *square = adam->square.weight[set][unit];
-        for (int input = 0; input < GAIN_INPUTS; input++) {
-            const float slope = (slopes[input] - slopes[INPUT_BIAS] * scaling->centre[input]) /
-                                scaling->spread[input];
-            mean[input] += 0.1f * (slope - mean[input]);
-            square[input] += 0.01f * (slope * slope - square[input]);
-            adam->value.weight[set][unit][input] -=
-                rate * mean[input] / (sqrtf(square[input]) + 1e-9f);
-        }
-    }
-}
-
-static GainModel train(const NoisyClip *clips, int count, int kind)
-{
-    const Scaling scaling = scaling_for(1 << kind);
-    Adam adam = {0};
-    start(&adam.value);
-    float gained = 0;
-    for (int step = 1; step <= STEPS; step++) {
-        const GainModel model = unscale(&adam.value, &scaling);
-        GainModel gradient = {0};
+    static Network network;
+    network_start(&network, course->units, course - courses >= MODEL_CHROMA);
+    float error = 0;
+    for (int step = 1; step <= course->steps; step++) {
+        network_quantise(model, &network);
         for (int i = 0; i < CROPS_PER_STEP; i++) {
-            const NoisyClip *clip = &clips[random_below(count)];
-            const int plane = random_below(5) ? 0 : 1 + random_below(2);
-            gained += crop_learn(&gradient, &model, clip, plane, kind);
+            Lesson lesson = {.round = course->round, .importance = i ? 1 : SHORT_IMPORTANCE};
+            lesson.example = &examples[2 * random_below(pairs) + !i];
+            lesson.plane = random_below(100) < course->chroma_percent ? 1 + random_below(2) : 0;
+            error += crop_learn(&network, model, &lesson);
         }
-        descend(&adam, &gradient, &scaling, step);
-        if (step % 500 == 0) {
-            warnx("tubes of %d, step %d: %.2f dB gained", 1 << kind, step,
-                  gained / (500 * CROPS_PER_STEP));
-            gained = 0;
+        network_descend(&network, RATE * fmin2((float)step / WARM_UP,
+                                               1 - (float)step / (float)course->steps));
+        if (step % REPORT_PERIOD == 0) {
+            warnx("%s, step %d: error %.2f dB", course->name, step,
+                  error / (REPORT_PERIOD * CROPS_PER_STEP));
+            error = 0;
         }
     }
-    return unscale(&adam.value, &scaling);
+    network_quantise(model, &network);
 }
 
-static void print_model(const GainModel *model, int kind)
+static void print_words(const int16_t *values, int count)
 {
-    printf("    /* tubes of %d */\n    {{\n", 1 << kind);
-    for (int set = 0; set < 2; set++) {
-        printf("        {\n");
-        for (int unit = 0; unit < GAIN_UNITS; unit++) {
-            for (int input = 0; input < GAIN_INPUTS; input++)
-                printf("%s% .4ef",
-                       !input       ? "            {"
-                       : input == 6 ? ",\n             "
-                                    : ", ",
-                       model->weight[set][unit][input]);
-            printf("},\n");
-        }
-        printf("        },\n");
+    while (count > 1 && values[count - 1] == 0)
+        count--;
+    for (int i = 0; i < count; i++)
+        printf("%s%d", !i ? "{" : i % 16 ? "," : ",\n  ", values[i]);
+    printf("},");
+}
+
+static void print_unit(const GainUnit *unit)
+{
+    int16_t local[LOCAL_INPUTS];
+    for (int i = 0; i < LOCAL_INPUTS; i++)
+        local[i] = (int16_t)unit->local[i];
+    printf("{");
+    print_words(unit->position, BLOCK_AREA);
+    printf("\n ");
+    print_words(unit->time, 2 * TUBE_MAX);
+    printf("\n ");
+    print_words(unit->broad, BROAD_INPUTS);
+    printf(" %d, %d, ", unit->to_gain, unit->to_trust);
+    print_words(local, LOCAL_INPUTS);
+    printf("},\n");
+}
+
+static void print_model(const GainModel *model)
+{
+    printf("/* Generated by tools/retrain; see docs/filter.md. Do not edit. */\n%d, {",
+           model->units);
+    for (int set = 0; set < GAIN_SETS; set++) {
+        printf("{\n");
+        for (int u = 0; u < model->units; u++)
+            print_unit(&model->unit[set][u]);
+        printf("}, ");
     }
-    printf("    }},\n");
+    printf("}\n");
+    if (fflush(stdout) || ferror(stdout))
+        err(1, "standard output");
+}
+
+static const Course *find_course(int argc, char **argv)
+{
+    for (int i = 0; argc >= 4 && argc % 2 == 0 && i < MODELS; i++)
+        if (!strcmp(argv[1], courses[i].name))
+            return &courses[i];
+    errx(2, "usage: %s quick|luma|chroma|pilot|wide CLEAN.y4m NOISY.y4m...", argv[0]);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 2 || argv[1][0] == '-')
-        errx(2, "usage: %s CLEAN.y4m... >kernels/weights.c", argv[0]);
+    static const int short_scenes[] = {1, 2, 5, 1, 3, 6, 12};
+    const Course *course = find_course(argc, argv);
     Host host = {.reason = &(Reason){""}, .threads = 1, .cpu_features = cpu_features()};
     Processor *processor;
     if (pool_create(&host.pool, 1) || backend_cpu.open(&backend_cpu, &processor, &host, 0))
         errx(1, "cannot start the CPU back end");
+    srand48(1);
 
-    const int count = (argc - 1) * NOISES_PER_CLIP;
-    Clip *clean = allocate((argc - 1) * sizeof(Clip));
-    NoisyClip *noisy = allocate(count * sizeof(NoisyClip));
-    for (int i = 0; i < count; i++) {
-        if (i % NOISES_PER_CLIP == 0)
-            clip_read(&clean[i / NOISES_PER_CLIP], argv[1 + i / NOISES_PER_CLIP]);
-        clip_degrade(&noisy[i], &clean[i / NOISES_PER_CLIP], processor);
+    const int pairs = argc / 2 - 1;
+    Example *examples = allocate(sizeof(Example) * 2 * pairs), *example = examples;
+    for (char **paths = argv + 2; *paths; paths += 2) {
+        Clip clean, noisy;
+        clip_read(&clean, paths[0]);
+        clip_read(&noisy, paths[1]);
+        example_prepare(example++, &clean, &noisy, course->preset, course->round, processor);
+        clean.frames = noisy.frames =
+            imin(short_scenes[random_below(COUNT_OF(short_scenes))], clean.frames);
+        example_prepare(example++, &clean, &noisy, course->preset, course->round, processor);
     }
 
-    printf("/* Generated by tools/train; see docs/filter.md. Do not edit. */\n"
-           "#include \"kernels/tables.h\"\n\n"
-           "// clang-format off\n"
-           "const GainModel gain_models[TUBE_KINDS] = {\n");
-    for (int kind = 0; kind < TUBE_KINDS; kind++) {
-        const GainModel model = train(noisy, count, kind);
-        print_model(&model, kind);
-    }
-    printf("};\n// clang-format on\n");
-    if (fflush(stdout) || ferror(stdout))
-        err(1, "standard output");
+    static GainModel model;
+    train(&model, course, examples, pairs);
+    print_model(&model);
     return 0;
 }

@@ -129,23 +129,25 @@ static ALWAYS_INLINE void time_quarters(Cube *cube, int length, const Tables *ta
 {
     for (int q = 0; q < QUARTERS; q++) {
         __m256i x[TUBE_MAX];
-        UNROLL
-        for (int t = 0; t < (inverse ? 1 : length); t++)
-            x[t] = load_quarter(cube->at[t], q);
         if (inverse) {
+            x[0] = load_quarter(cube->at[0], q);
             unfold(cube, q, x, 1, length, tables);
             unfold(cube, q, x, 2, length, tables);
             unfold(cube, q, x, 4, length, tables);
             unfold(cube, q, x, 8, length, tables);
+            UNROLL
+            for (int t = 0; t < length; t++)
+                store_quarter(cube->at[t], q, x[t]);
         } else {
+            UNROLL
+            for (int t = 0; t < length; t++)
+                x[t] = load_quarter(cube->at[t], q);
             fold(cube, q, x, 8, length, tables);
             fold(cube, q, x, 4, length, tables);
             fold(cube, q, x, 2, length, tables);
             fold(cube, q, x, 1, length, tables);
+            store_quarter(cube->at[0], q, x[0]);
         }
-        UNROLL
-        for (int t = 0; t < (inverse ? length : 1); t++)
-            store_quarter(cube->at[t], q, x[t]);
     }
 }
 

@@ -1,0 +1,61 @@
+#include "src/denoise/noise_table.h"
+
+#include <math.h>
+
+#include "base/common.h"
+
+/* Lingering noise peaks at plane 0, where a tube twice as long finds this share of the peak more. */
+#define PEAK_GROWTH 0.35f
+
+static float variance_at(const NoiseModel *model, int length, int t, int f)
+{
+    const int measured = model->length;
+    if (length > measured) {
+        const float here = model->spectrum[t / 2][f];
+        const float next = model->spectrum[imin(t / 2 + 1, measured - 1)][f];
+        return t == 0 ? here + PEAK_GROWTH * fmax2(here - next, 0) : t % 2 ? (here + next) / 2 : here;
+    }
+    const int merged = measured / length;
+    float sum = 0;
+    for (int i = 0; i < merged; i++)
+        sum += model->spectrum[t * merged + i][f];
+    return sum / (float)merged;
+}
+
+static float level_at(const NoiseModel *model, int step)
+{
+    const float position = fclip(((float)step + 0.5f) * BRIGHTNESS_BINS / BRIGHTNESS_STEPS - 0.5f, 0,
+                                 BRIGHTNESS_BINS - 1);
+    const int bin = imin((int)position, BRIGHTNESS_BINS - 2);
+    return model->level[bin] + (model->level[bin + 1] - model->level[bin]) * (position - (float)bin);
+}
+
+static int rounded(float value, float low, float high)
+{
+    return (int)(fclip(value, low, high) + 0.5f);
+}
+
+void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength)
+{
+    float variances[TUBE_MAX][BLOCK_AREA], loudest = POWER_FLOOR, sum = 0;
+    for (int t = 0; t < length; t++) {
+        for (int f = 0; f < BLOCK_AREA; f++) {
+            variances[t][f] = variance_at(model, length, t, f) + POWER_FLOOR;
+            loudest = fmax2(loudest, variances[t][f]);
+            sum += variances[t][f];
+        }
+    }
+    for (int t = 0; t < length; t++)
+        for (int f = 0; f < BLOCK_AREA; f++)
+            out->inverse_spectrum[t][f] = (uint16_t)rounded(
+                INVERSE_SPECTRUM_ONE * sqrtf(loudest / variances[t][f]), 1, UINT16_MAX);
+
+    const float mean = sum / (float)(length * BLOCK_AREA);
+    for (int step = 0; step < BRIGHTNESS_STEPS; step++) {
+        const float level = level_at(model, step) * strength + POWER_FLOOR;
+        out->level[step] = (NoiseLevel){
+            rounded(INVERSE_LEVEL_ONE / (level * sqrtf(loudest)), 1, INT16_MAX),
+            rounded(256 * level * level * mean, 0, VARIANCE_LIMIT),
+        };
+    }
+}

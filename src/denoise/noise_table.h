@@ -1,0 +1,9 @@
+#ifndef DENOISE_NOISE_TABLE_H
+#define DENOISE_NOISE_TABLE_H
+
+#include "src/denoise/noise_model.h"
+
+/* For tubes of up to twice the model's length. */
+void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength);
+
+#endif

@@ -1,0 +1,126 @@
+#include "tools/train/example.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "src/denoise/denoiser.h"
+#include "src/denoise/planner.h"
+#include "src/denoise/transfer.h"
+
+void *allocate(size_t size)
+{
+    void *memory = aligned_alloc(CACHE_LINE, align_up(size, CACHE_LINE));
+    if (!memory)
+        errx(1, "out of memory");
+    return memset(memory, 0, size);
+}
+
+static int header_number(const char *header, const char *key)
+{
+    const char *field = strstr(header, key);
+    return field ? (int)strtol(field + strlen(key), NULL, 10) : 0;
+}
+
+void clip_read(Clip *clip, const char *path)
+{
+    char line[256];
+    FILE *file = fopen(path, "rb");
+    if (!file || !fgets(line, sizeof(line), file))
+        err(1, "%s", path);
+    const int width = header_number(line, " W"), height = header_number(line, " H");
+    if (width < 128 || height < 128 || width > 8192 || height > 8192 || (width | height) & 1 ||
+        !strstr(line, " C420") || strstr(line, " C420p1"))
+        errx(1, "%s: not 8-bit 4:2:0 y4m with even sides of 128 to 8192", path);
+
+    *clip = (Clip){.width = width, .height = height};
+    const size_t area = (size_t)width * height;
+    while (clip->frames < CLIP_FRAMES && fgets(line, sizeof(line), file)) {
+        uint8_t *frame = allocate(area * 3 / 2);
+        if (fread(frame, area * 3 / 2, 1, file) != 1)
+            errx(1, "%s: cut short", path);
+        clip->planes[clip->frames++] = (avd_planes){
+            {frame, frame + area, frame + area * 5 / 4},
+            {width, width / 2, width / 2},
+        };
+    }
+    if (fclose(file) || !clip->frames)
+        errx(1, "%s: no frames", path);
+}
+
+static void check(Error error)
+{
+    if (error)
+        errx(1, "%s", error_string(error));
+}
+
+static void receive_pilots(Example *example, Denoiser *denoiser, bool wanted)
+{
+    while (denoiser_ready(denoiser)) {
+        const CpuPicture *picture = &example->engine->pictures[denoiser->received];
+        avd_planes planes;
+        for (int p = 0; p < MAX_PLANES; p++) {
+            const Surface *surface = wanted ? &picture->pilots[p] : &picture->base.planes[p];
+            planes.data[p] = surface->data;
+            planes.stride[p] = surface->stride;
+        }
+        check(denoiser_receive(denoiser, &planes, &(avd_frame_info)AVD_FRAME_INFO_INIT));
+    }
+}
+
+/* Runs the rounds before this one. The first round has none, and any run measures its noise. */
+static void run_denoiser(Example *example, const Clip *noisy, Settings settings, int round,
+                         Processor *processor)
+{
+    static Denoiser denoiser;
+    settings.preset.round_count = imax(round, 1);
+    if (round == 0)
+        settings.preset.rounds[0] = presets[AVD_PRESET_VERYFAST].rounds[0];
+    check(denoiser_open(&denoiser, processor, processor->host->pool, &settings));
+    for (int frame = 0; frame < noisy->frames; frame++) {
+        check(denoiser_send(&denoiser, &noisy->planes[frame]));
+        receive_pilots(example, &denoiser, round > 0);
+    }
+    while (denoiser.received < denoiser.sent) {
+        check(denoiser_drain(&denoiser));
+        receive_pilots(example, &denoiser, round > 0);
+    }
+    memcpy(example->noise, denoiser.window.noise[0].models, sizeof(example->noise));
+    denoiser_close(&denoiser);
+}
+
+void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_preset preset,
+                     int round, Processor *processor)
+{
+    avd_format format = AVD_FORMAT_INIT;
+    format.width = clean->width;
+    format.height = clean->height;
+    if (noisy->width != clean->width || noisy->height != clean->height ||
+        noisy->frames != clean->frames)
+        errx(1, "a noisy clip differs from its clean one in size or length");
+    Settings settings;
+    check(settings_of_preset(&settings, &format, preset));
+    plan_build(&out->plan, &settings, clean->frames);
+    Engine *engine;
+    check(backend_cpu.compile(&engine, processor, &out->plan));
+    out->clean = *clean;
+    out->engine = (CpuEngine *)engine;
+    for (out->length = out->plan.rounds[round].length; out->length > clean->frames;)
+        out->length /= 2;
+    run_denoiser(out, noisy, settings, round, processor);
+
+    Picture *previous = NULL;
+    for (int frame = 0; frame < clean->frames; frame++) {
+        Picture *picture = backend_cpu.picture(engine, frame);
+        picture->sequence = frame;
+        transfer_in(picture, &noisy->planes[frame], &settings, processor->host->pool);
+        const Job ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
+        const Job motion = {.stage = STAGE_MOTION, .count = 2, .pictures = {previous, picture}};
+        check(backend_cpu.run(engine, &ingest));
+        if (previous)
+            check(backend_cpu.run(engine, &motion));
+        previous = picture;
+    }
+}

@@ -1,0 +1,32 @@
+/* Training material: a clean clip and a noisy one, made ready by the denoiser itself. */
+#ifndef TRAIN_EXAMPLE_H
+#define TRAIN_EXAMPLE_H
+
+#include "backends/cpu/engine.h"
+#include "src/denoise/noise_table.h"
+#include "src/denoise/presets.h"
+
+#define CLIP_FRAMES 24
+
+/* 8-bit 4:2:0. */
+typedef struct Clip {
+    int width, height, frames;
+    avd_planes planes[CLIP_FRAMES];
+} Clip;
+
+typedef struct Example {
+    Clip clean;
+    Plan plan;
+    CpuEngine *engine; /* holds the noisy frames, their motion, and the round's pilots */
+    int length;        /* of the tubes that the clip has room for */
+    NoiseModel noise[MAX_PLANES];  /* as measured, so that the gain learns the estimate's faults */
+    float usual_error[MAX_PLANES]; /* per sample, in the crops so far */
+} Example;
+
+/* These exit on failure. */
+void clip_read(Clip *clip, const char *y4m_path);
+void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_preset preset,
+                     int round, Processor *processor);
+void *allocate(size_t size);
+
+#endif
