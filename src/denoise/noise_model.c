@@ -14,12 +14,6 @@
 #define STILL_EXCESS     2.5f
 #define NEIGHBOUR_WEIGHT 0.15f
 
-/* Noise apart from any tube's length. */
-typedef struct LingeringNoise {
-    float variance[BLOCK_AREA]; /* of one block's coefficients */
-    float correlation[RINGS];   /* from frame to frame; along motion, coarse noise lingers longer */
-} LingeringNoise;
-
 void noise_lingering(float out[TUBE_MAX], float correlation, int length)
 {
     for (int k = 0; k < length; k++) {
@@ -80,7 +74,7 @@ static float variance_of_mean(const float variance[BLOCK_AREA])
 }
 
 /* Every band implies a variance, and picture can only have raised it. */
-static void fit_noise(LingeringNoise *out, const NoiseSummary *pool, float scale, int length)
+static void fit_noise(NoiseModel *out, const NoiseSummary *pool, float scale, int length)
 {
     float unit[RINGS][BANDS];
     for (int ring = 0; ring < RINGS; ring++) {
@@ -97,16 +91,6 @@ static void fit_noise(LingeringNoise *out, const NoiseSummary *pool, float scale
     out->variance[0] = variance_of_mean(out->variance);
 }
 
-static void tube_spectrum(NoiseModel *out, const LingeringNoise *noise, int length)
-{
-    float planes[RINGS][TUBE_MAX];
-    for (int ring = 0; ring < RINGS; ring++)
-        noise_lingering(planes[ring], noise->correlation[ring], length);
-    for (int f = 0; f < BLOCK_AREA; f++)
-        for (int t = 0; t < length; t++)
-            out->spectrum[t][f] = planes[ring_of(f)][t] * noise->variance[f];
-}
-
 /* In a still, only its falling towards high frequencies tells picture from noise. */
 static void still_spectrum(NoiseModel *out, const NoiseSummary *pool, float scale)
 {
@@ -114,7 +98,7 @@ static void still_spectrum(NoiseModel *out, const NoiseSummary *pool, float scal
     memcpy(sorted, pool->band[BAND_STILL], sizeof(sorted));
     const float limit = STILL_EXCESS * quantile(sorted, BLOCK_AREA, 0.5f);
     for (int f = 0; f < BLOCK_AREA; f++)
-        out->spectrum[0][f] = scale * fmin2(pool->band[BAND_STILL][f], limit);
+        out->variance[f] = scale * fmin2(pool->band[BAND_STILL][f], limit);
 }
 
 /* A bin with few tubes leans on its neighbours. */
@@ -138,32 +122,26 @@ void noise_model(NoiseModel *out, const NoiseSummary *pool, int length)
     if (tubes == 0)
         return;
 
-    if (length > 1) {
-        LingeringNoise noise;
-        fit_noise(&noise, pool, 1 / tubes, length);
-        tube_spectrum(out, &noise, length);
-    } else {
+    if (length > 1)
+        fit_noise(out, pool, 1 / tubes, length);
+    else
         still_spectrum(out, pool, 1 / tubes);
-    }
 
     float variance = 0, power = 0;
-    for (int i = 0; i < length * BLOCK_AREA; i++)
-        variance += out->spectrum[i / BLOCK_AREA][i % BLOCK_AREA] / (float)(length * BLOCK_AREA);
+    for (int f = 0; f < BLOCK_AREA; f++)
+        variance += out->variance[f] / BLOCK_AREA;
     for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
         out->level[bin] = bin_level(pool, bin);
         power += out->level[bin] * out->level[bin] * pool->tubes[bin] / tubes;
     }
-    out->length = length;
     out->sigma = sqrtf(variance * power);
 }
 
 void noise_white(NoiseModel *out, float sigma)
 {
-    for (int t = 0; t < TUBE_MAX; t++)
-        for (int f = 0; f < BLOCK_AREA; f++)
-            out->spectrum[t][f] = 1;
+    *out = (NoiseModel){.sigma = sigma};
+    for (int f = 0; f < BLOCK_AREA; f++)
+        out->variance[f] = 1;
     for (int bin = 0; bin < BRIGHTNESS_BINS; bin++)
         out->level[bin] = sigma;
-    out->length = TUBE_MAX;
-    out->sigma = sigma;
 }

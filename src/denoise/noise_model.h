@@ -5,9 +5,9 @@
 #include "src/denoise/noise_survey.h"
 
 typedef struct NoiseModel {
-    float spectrum[TUBE_MAX][BLOCK_AREA]; /* variances, at a level of 1 */
+    float variance[BLOCK_AREA]; /* of a block's coefficients, at a level of 1 */
+    float correlation[RINGS];   /* from frame to frame; along motion, coarse noise lingers longer */
     float level[BRIGHTNESS_BINS];
-    int length; /* of the tubes that it was measured in */
     float sigma; /* of a sample, over the whole picture */
 } NoiseModel;
 

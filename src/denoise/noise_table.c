@@ -4,24 +4,6 @@
 
 #include "base/common.h"
 
-/* Lingering noise peaks at plane 0, where a tube twice as long finds this share of the peak more. */
-#define PEAK_GROWTH 0.35f
-
-static float variance_at(const NoiseModel *model, int length, int t, int f)
-{
-    const int measured = model->length;
-    if (length > measured) {
-        const float here = model->spectrum[t / 2][f];
-        const float next = model->spectrum[imin(t / 2 + 1, measured - 1)][f];
-        return t == 0 ? here + PEAK_GROWTH * fmax2(here - next, 0) : t % 2 ? (here + next) / 2 : here;
-    }
-    const int merged = measured / length;
-    float sum = 0;
-    for (int i = 0; i < merged; i++)
-        sum += model->spectrum[t * merged + i][f];
-    return sum / (float)merged;
-}
-
 static float level_at(const NoiseModel *model, int step)
 {
     const float position = fclip(((float)step + 0.5f) * BRIGHTNESS_BINS / BRIGHTNESS_STEPS - 0.5f, 0,
@@ -37,10 +19,14 @@ static int rounded(float value, float low, float high)
 
 void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength)
 {
+    float planes[RINGS][TUBE_MAX];
+    for (int ring = 0; ring < RINGS; ring++)
+        noise_lingering(planes[ring], model->correlation[ring], length);
+
     float variances[TUBE_MAX][BLOCK_AREA], loudest = POWER_FLOOR, sum = 0;
     for (int t = 0; t < length; t++) {
         for (int f = 0; f < BLOCK_AREA; f++) {
-            variances[t][f] = variance_at(model, length, t, f) + POWER_FLOOR;
+            variances[t][f] = planes[ring_of(f)][t] * model->variance[f] + POWER_FLOOR;
             loudest = fmax2(loudest, variances[t][f]);
             sum += variances[t][f];
         }

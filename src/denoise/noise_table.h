@@ -3,7 +3,6 @@
 
 #include "src/denoise/noise_model.h"
 
-/* For tubes of up to twice the model's length. */
 void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength);
 
 #endif
