@@ -106,6 +106,7 @@ typedef struct Plan {
     int planes;
     PlaneShape shapes[MAX_PLANES];
     bool filtered[MAX_PLANES];
+    int amounts[MAX_PLANES]; /* of its noise that the last round takes from a plane */
 
     MotionEffort motion_effort;
     int levels;

@@ -43,17 +43,24 @@
 #define BASIS_BITS       14
 #define HALF_ROOT_2      23170 /* like all temporal factors, over 2^15 */
 
+/* That is too coarse for faint noise in deep samples. A tube of those is doubled up to this many
+ * times, while it fits and its noise stays under two steps. */
+#define MAX_ZOOM 4
+
 /* Turning two temporal planes. Their angle is told by |y| / (|x| + |y|), in this many steps. */
 #define TURN_STEPS   64
 #define TURN_IGNORED 10 /* x over |y|, beyond which the turn is not worth making */
 #define MIXING_BITS  14
 
-/* A magnitude is |coefficient| / sigma. At the limit, the coefficient is kept whole. */
+/* A magnitude is |coefficient| / sigma. A coefficient is kept whole if it is at the limit, or its
+ * difference from the guide is, whatever the units make of input unlike their training. */
 #define MAGNITUDE_ONE   20
 #define MAGNITUDE_LIMIT 127
-/* NoiseTable.inverse_level at a level of one step, and inverse_spectrum at its loudest. */
-#define INVERSE_LEVEL_ONE    1280
-#define INVERSE_SPECTRUM_ONE 128
+/* NoiseLevel.inverse at a level of one step, and the inverse spectrum at its loudest. */
+#define INVERSE_LEVEL_ONE    1024
+#define INVERSE_SPECTRUM_ONE 160
+/* After the zoom. With any more, a capped coefficient could fall short of MAGNITUDE_LIMIT. */
+#define INVERSE_LEVEL_LIMIT 13000
 
 /* The trained gain has one linear unit and some rectified ones, in a set for each of these. */
 #define SET_LONE   0 /* a tube of one block */
@@ -91,8 +98,10 @@
  * through a picture have under 2^17 as the sum of their weight limits.
  */
 #define TUBE_REACH   512
-#define REMOVED_BITS 13
+#define REMOVED_BITS 15
 #define WEIGHT_SCALE 2046
 #define WEIGHT_FULL  65535
+#define AMOUNT_BITS  8 /* of the share of that noise which is subtracted */
+#define AMOUNT_ALL   256
 
 #endif

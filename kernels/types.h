@@ -52,11 +52,14 @@ static inline int band_planes(int band, int length)
     return band == BAND_STILL ? 1 : length / 2 - (band == BAND_SLOW && length > 1);
 }
 
-/* From the sum of a band's squared coefficients to their mean, in the samples' own steps. */
+/* From the sum of a band's squared coefficients to their mean, in the samples' own steps.
+ * `depth` is theirs, less the tube's zoom. */
 static inline float band_scale(int band, int length, int depth)
 {
     const int planes = band_planes(band, length);
-    return planes ? (float)(1 << 2 * (depth - 8)) / (float)(planes << 2 * COEFFICIENT_BITS) : 0;
+    return planes ? (float)(1 << 2 * (depth + MAX_ZOOM - 8)) /
+                        (float)(planes << 2 * (COEFFICIENT_BITS + MAX_ZOOM))
+                  : 0;
 }
 
 /* Mean squared coefficients of one tube. */
@@ -66,7 +69,7 @@ typedef struct NoiseSample {
 } NoiseSample;
 
 typedef struct NoiseLevel {
-    int32_t inverse;  /* INVERSE_LEVEL_ONE over the loudest coefficient's sigma; under 2^15 */
+    int32_t inverse;  /* INVERSE_LEVEL_ONE over the loudest coefficient's sigma */
     int32_t variance; /* of a sample */
 } NoiseLevel;
 

@@ -1,19 +1,24 @@
 #include "kernels/tables.h"
 
 const GainModel gain_models[MODELS] = {
-    [MODEL_QUICK] = {
+    [MODEL_QUICK] =
+        {
 #include "kernels/weights/quick.inc"
-    },
-    [MODEL_LUMA] = {
+        },
+    [MODEL_LUMA] =
+        {
 #include "kernels/weights/luma.inc"
-    },
-    [MODEL_CHROMA] = {
+        },
+    [MODEL_CHROMA] =
+        {
 #include "kernels/weights/chroma.inc"
-    },
-    [MODEL_PILOT] = {
+        },
+    [MODEL_PILOT] =
+        {
 #include "kernels/weights/pilot.inc"
-    },
-    [MODEL_WIDE] = {
+        },
+    [MODEL_WIDE] =
+        {
 #include "kernels/weights/wide.inc"
-    },
+        },
 };

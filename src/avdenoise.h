@@ -154,8 +154,8 @@ typedef enum avd_preset {
 
 typedef struct avd_settings {
     size_t size;
-    /* Multiplies the noise level, and is itself multiplied by the figure for the plane. A plane
-     * at strength 0 comes back bit for bit. */
+    /* Up to 1, the share of the noise that is removed; beyond, it multiplies the noise level. It is
+     * multiplied by the figure for the plane. A plane at strength 0 comes back bit for bit. */
     double strength, luma_strength, chroma_strength;
     double sigma;        /* white noise of this many 8-bit steps; negative to measure the noise */
     int64_t first_frame; /* the number in the whole video of the first frame sent, from 0 */

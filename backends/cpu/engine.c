@@ -10,10 +10,10 @@
 #include "kernels/cpu/motion.h"
 
 static CpuPass *const passes[PASS_KINDS] = {
-    [PASS_BLUR] = cpu_blur,     [PASS_HALVE] = cpu_halve,     [PASS_SEARCH] = cpu_search,
-    [PASS_MEDIAN] = cpu_median, [PASS_MATCH] = cpu_match,     [PASS_MEASURE] = cpu_measure,
-    [PASS_CELLS] = cpu_cells, [PASS_BACKDROP] = cpu_backdrop, [PASS_REDUCE] = cpu_reduce,
-[PASS_TUBES] = cpu_tubes, [PASS_PATCH] = cpu_patch,   [PASS_RESOLVE] = cpu_resolve,
+    [PASS_BLUR] = cpu_blur,     [PASS_HALVE] = cpu_halve,       [PASS_SEARCH] = cpu_search,
+    [PASS_MEDIAN] = cpu_median, [PASS_MATCH] = cpu_match,       [PASS_MEASURE] = cpu_measure,
+    [PASS_CELLS] = cpu_cells,   [PASS_BACKDROP] = cpu_backdrop, [PASS_REDUCE] = cpu_reduce,
+    [PASS_TUBES] = cpu_tubes,   [PASS_PATCH] = cpu_patch,       [PASS_RESOLVE] = cpu_resolve,
 };
 
 static Error cpu_list(const Backend *backend, ProcessorList *list, const Host *host)
@@ -116,8 +116,8 @@ static void carve(CpuEngine *engine)
             continue;
         engine->samples[p] = region_take(region, plan->noise_samples * sizeof(NoiseSample));
         for (int round = 0; round < plan->round_count; round++)
-          for (int t = 0; t < plan->rounds[round].length; t++)
-            carve_sums(&engine->sums[round][t][p], region, &plan->shapes[p]);
+            for (int t = 0; t < plan->rounds[round].length; t++)
+                carve_sums(&engine->sums[round][t][p], region, &plan->shapes[p]);
     }
     carve_pictures(engine);
 }
@@ -142,7 +142,12 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
     CpuEngine *engine = malloc(sizeof(*engine));
     if (!engine)
         return ERROR_MEMORY;
-    *engine = (CpuEngine){.base.backend = &backend_cpu, .plan = plan, .pool = host->pool, .threaded = host->threads > 1,};
+    *engine = (CpuEngine){
+        .base.backend = &backend_cpu,
+        .plan = plan,
+        .pool = host->pool,
+        .threaded = host->threads > 1,
+    };
     carve(engine);
     const Error error = region_commit(&engine->region);
     if (error) {

@@ -73,7 +73,8 @@ static inline CpuPicture *work_picture(const Work *work, int i)
 static inline const Sums *work_sums(const Work *work, int i)
 {
     const int round = work->job->round;
-    const int64_t slot = work->job->pictures[i]->sequence % work->engine->plan->rounds[round].length;
+    const int64_t slot =
+        work->job->pictures[i]->sequence % work->engine->plan->rounds[round].length;
     return &work->engine->sums[round][slot][work->index];
 }
 

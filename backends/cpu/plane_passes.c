@@ -106,7 +106,8 @@ static void resolve_job(const Work *work, int y)
     const SumsAt sums = sums_at(work_sums(work, 0), 0, y);
     work->engine->dsp.resolve_row(surface_at(last ? plane : &picture->pilots[work->index], 0, y),
                                   surface_at(plane, 0, y), &sums, plane->width,
-                                  shape_of(work)->depth);
+                                  shape_of(work)->depth,
+                                  last ? work->engine->plan->amounts[work->index] : AMOUNT_ALL);
 }
 
 void cpu_resolve(Work *work)

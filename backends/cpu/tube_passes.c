@@ -153,7 +153,8 @@ void cpu_tubes(Work *work)
     const Round *round = &work->engine->plan->rounds[work->job->round];
     const PlaneShape *shape = &work->engine->plan->shapes[work->index];
     /* A grid starts up to a block outside the plane. */
-    const int columns = ceil_div(shape->width, BLOCK) + 1, rows = ceil_div(shape->height, BLOCK) + 1;
+    const int columns = ceil_div(shape->width, BLOCK) + 1,
+              rows = ceil_div(shape->height, BLOCK) + 1;
     TubeWork tubes = {
         .engine = work->engine,
         .grids = work->job->grids[work->index],
@@ -163,5 +164,6 @@ void cpu_tubes(Work *work)
     cpu_tube_span(&tubes.span, work, round_recipe(round, work->index));
     for (int t = 0; t < tubes.span.length; t++)
         tubes.sums[t] = work_sums(work, t);
-    pool_run(work->engine->pool, tubes.tile_columns * ceil_div(rows, TILE_ROWS), filter_tile, &tubes);
+    pool_run(work->engine->pool, tubes.tile_columns * ceil_div(rows, TILE_ROWS), filter_tile,
+             &tubes);
 }

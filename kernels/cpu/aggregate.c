@@ -13,10 +13,11 @@ static void accumulate(const SumsAt *sums, const int16_t block[BLOCK_AREA],
     }
 }
 
-static void resolve_row(void *out, const void *samples, const SumsAt *sums, int width, int depth)
+static void resolve_row(void *out, const void *samples, const SumsAt *sums, int width, int depth,
+                        int amount)
 {
     for (int x = 0; x < width; x++)
-        resolve_sample(out, samples, sums, x, depth);
+        resolve_sample(out, samples, sums, x, depth, amount);
 }
 
 void dsp_init_aggregate_c(Dsp *dsp)

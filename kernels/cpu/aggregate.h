@@ -24,13 +24,12 @@ static inline bool is_hole(uint16_t weight)
 
 /* One sample of Dsp.resolve_row, for the C version and for the ends of vector rows. */
 static inline void resolve_sample(void *out, const void *samples, const SumsAt *sums, int x,
-                                  int depth)
+                                  int depth, int amount)
 {
     const int weight = sums->weight[x];
-    /* The mean is rounded once: here if it has no bits to spare, or else by the shift. */
-    const int sum = (int32_t)sums->removed[x] + (depth < REMOVED_BITS ? 0 : weight / 2);
+    const int sum = (int32_t)sums->removed[x] + weight / 2;
     const int mean = sum / weight - (sum % weight < 0);
-    const int noise = round_shift(mean * (1 << (16 - REMOVED_BITS)), 16 - depth);
+    const int noise = round_shift(mean * amount, REMOVED_BITS + AMOUNT_BITS - depth);
     const Element element = sample_element(depth);
     row_store(out, element, x, iclip(row_sample(samples, element, x) - noise, 0, (1 << depth) - 1));
     sums->removed[x] = sums->weight[x] = 0;

@@ -17,13 +17,15 @@ typedef struct TubeBlocks {
     const void *samples[TUBE_MAX];
     ptrdiff_t stride;
     int depth, length;
-    int backdrop; /* the mean that counts as zero, less MEAN_GRAY */
+    /* Samples of over 8 bits are taken as 16 bits around zero, less `centre`, times 2^zoom. */
+    int centre, zoom;
+    int backdrop;                                 /* taken off every block's first coefficient */
     uint8_t shift_x[TUBE_MAX], shift_y[TUBE_MAX]; /* which bases */
 } TubeBlocks;
 
 /* The block that a tube looks for, at 8 bits. Rows y and y + BLOCK / 2 lie side by side. */
 typedef struct Template {
-    _Alignas(32) int16_t samples[BLOCK_AREA]; /* times 16 */
+    _Alignas(32) int16_t samples[BLOCK_AREA];         /* times 16 */
     int16_t slope_x[BLOCK_AREA], slope_y[BLOCK_AREA]; /* over two pixels, less their mean */
     int32_t xx, xy, yy;                               /* sums of the slopes' products */
 } Template;
@@ -53,6 +55,10 @@ typedef struct SumsAt {
     ptrdiff_t removed_stride, weight_stride; /* in elements */
 } SumsAt;
 
+typedef struct SampleRange {
+    int low, high;
+} SampleRange;
+
 typedef struct Dsp {
     /* The means of `count` blocks that lie side by side. */
     void (*cell_means)(uint16_t *out, const void *samples, ptrdiff_t stride, int depth, int count);
@@ -62,6 +68,8 @@ typedef struct Dsp {
     void (*compare)(Comparison *out, const Template *template, const void *samples,
                     ptrdiff_t stride, int depth, int x, int y);
 
+    /* Of samples of over 8 bits, as they are stored. */
+    SampleRange (*sample_range)(const TubeBlocks *blocks);
     void (*transform)(Cube *out, const TubeBlocks *blocks, const Tables *tables);
     /* From coefficients to samples of REMOVED_BITS. */
     void (*invert)(Cube *cube, const TubeBlocks *blocks, const Tables *tables);
@@ -78,8 +86,9 @@ typedef struct Dsp {
 
     void (*accumulate)(const SumsAt *sums, const int16_t block[BLOCK_AREA],
                        const uint16_t shares[BLOCK_AREA]);
-    /* Subtracts the accumulated noise, where there are no holes, and clears the accumulators. */
-    void (*resolve_row)(void *out, const void *samples, const SumsAt *sums, int width, int depth);
+    /* Subtracts `amount` of the accumulated noise, and clears the sums, which have no holes. */
+    void (*resolve_row)(void *out, const void *samples, const SumsAt *sums, int width, int depth,
+                        int amount);
 } Dsp;
 
 void dsp_init(Dsp *dsp, unsigned features);

@@ -74,7 +74,8 @@ void gain_inputs(GainInputs *out, const Cube *cube, const Cube *guide, const Gai
         for (int i = 0; i < BLOCK_AREA; i++) {
             surprise[i] = saturate(cube->at[t][i] - guide->at[t][i]);
             out->local[t][INPUT_ALONG][i] =
-                (int16_t)((out->local[earlier][INPUT_OWN][i] + out->local[later][INPUT_OWN][i]) >> 1);
+                (int16_t)((out->local[earlier][INPUT_OWN][i] + out->local[later][INPUT_OWN][i]) >>
+                          1);
         }
         magnitudes(out->local[t][INPUT_SURPRISE], surprise, gain->noise->inverse_spectrum[t],
                    gain->inverse_level);
@@ -117,9 +118,8 @@ static int isolate_noise(Cube *cube, const Cube *guide, const Gain *gain)
             cube->at[t][i] = saturate(cube->at[t][i] - times(guide->at[t][i], (int16_t)trust));
         }
         for (int i = 0; i < BLOCK_AREA; i++) {
-            const int share = in.local[t][INPUT_OWN][i] == MAGNITUDE_LIMIT
-                                  ? GAIN_LIMIT
-                                  : iclip(gains[i], 0, GAIN_LIMIT);
+            const int share =
+                gain_is_forced(&in, t, i, guide) ? GAIN_LIMIT : iclip(gains[i], 0, GAIN_LIMIT);
             cube->at[t][i] =
                 times(cube->at[t][i], (int16_t)((GAIN_LIMIT - share) << (15 - GAIN_BITS)));
             kept += share * share;

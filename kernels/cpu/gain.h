@@ -2,6 +2,8 @@
 #ifndef KERNELS_CPU_GAIN_H
 #define KERNELS_CPU_GAIN_H
 
+#include <stdbool.h>
+
 #include "kernels/cpu/dsp.h"
 
 typedef struct GainInputs {
@@ -11,6 +13,12 @@ typedef struct GainInputs {
 
 /* Without a guide, the inputs from INPUT_GUIDE and from BROAD_GUIDE on are left unset. */
 void gain_inputs(GainInputs *out, const Cube *cube, const Cube *guide, const Gain *gain);
+
+static inline bool gain_is_forced(const GainInputs *in, int t, int i, bool guided)
+{
+    return (in->local[t][INPUT_OWN][i] == MAGNITUDE_LIMIT) |
+           (in->local[t][guided ? INPUT_SURPRISE : INPUT_OWN][i] == MAGNITUDE_LIMIT);
+}
 
 /* An index that is at most one out of range, reflected about the first or last entry. */
 static inline int mirror(int index, int length)

@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <stdlib.h>
 
 #include "kernels/cpu/cells.h"
@@ -168,6 +169,23 @@ static Place start_tube(Tube *tube, const TubeSpan *span, const Grid *grid, int 
     return (Place){x * PLACE_ONE, y * PLACE_ONE};
 }
 
+static inline void choose_zoom(Tube *tube, const TubeSpan *span)
+{
+    TubeBlocks *blocks = &tube->blocks;
+    blocks->centre = blocks->zoom = 0;
+    const int inverse = span->noise ? tube_noise_level(tube, span)->inverse : INT_MAX;
+    if (blocks->depth == 8 || inverse < INVERSE_LEVEL_ONE)
+        return;
+    const SampleRange range = span->dsp->sample_range(blocks);
+    const int top = (1 << blocks->depth) - 1, shift = 16 - blocks->depth;
+    const int low = imin(range.low, top) << shift, high = imin(range.high, top) << shift;
+    while (blocks->zoom < MAX_ZOOM && inverse >> blocks->zoom >= INVERSE_LEVEL_ONE &&
+           high - low + 8 < INT16_MAX >> blocks->zoom)
+        blocks->zoom++;
+    /* A whole number of a mean's units. */
+    blocks->centre = blocks->zoom ? (low + high) / 8 * 4 + INT16_MIN : 0;
+}
+
 void tubes_trace(Tube *tubes, int count, const TubeSpan *span, const Grid *grid, int column,
                  int row)
 {
@@ -187,10 +205,9 @@ void tubes_trace(Tube *tubes, int count, const TubeSpan *span, const Grid *grid,
             const Surface *field = &span->vectors[direction][t - step];
             for (int i = 0; i < count; i++) {
                 const Place from = paths[t - step][i];
-                paths[t][i] =
-                    tracking
-                        ? track(from, &trackers[i], span, field, tracked(span, t))
-                        : moved(from, vector_near(field, &span->shape, from, 0, 0), &span->shape);
+                paths[t][i] = tracking ? track(from, &trackers[i], span, field, tracked(span, t))
+                                       : moved(from, vector_near(field, &span->shape, from, 0, 0),
+                                               &span->shape);
             }
         }
     }
@@ -199,6 +216,7 @@ void tubes_trace(Tube *tubes, int count, const TubeSpan *span, const Grid *grid,
         int backdrop = 0;
         for (int t = 0; t < span->length; t++)
             backdrop += place_block(&tubes[i], span, t, anchor, paths[t][i]);
-        tubes[i].blocks.backdrop = round_shift(backdrop, tube_kind(span->length)) - MEAN_GRAY;
+        choose_zoom(&tubes[i], span);
+        set_backdrop(&tubes[i].blocks, round_shift(backdrop, tube_kind(span->length)));
     }
 }

@@ -65,12 +65,31 @@ static void invert_time(Block blocks[], const Cube *cube, int length, const Tabl
     }
 }
 
-static void load_block(Block out, const uint8_t *row, ptrdiff_t stride, int depth)
+static SampleRange sample_range(const TubeBlocks *blocks)
 {
-    for (int y = 0; y < BLOCK; y++, row += stride) {
+    SampleRange range = {UINT16_MAX, 0};
+    for (int t = 0; t < blocks->length; t++) {
+        const uint8_t *row = blocks->samples[t];
+        for (int y = 0; y < BLOCK; y++, row += blocks->stride) {
+            for (int x = 0; x < BLOCK; x++) {
+                const int sample = row_sample(row, ELEMENT_U16, x);
+                range = (SampleRange){imin(range.low, sample), imax(range.high, sample)};
+            }
+        }
+    }
+    return range;
+}
+
+static void load_block(Block out, const TubeBlocks *blocks, int t)
+{
+    const int depth = blocks->depth, zoom = blocks->zoom;
+    const uint8_t *row = blocks->samples[t];
+    for (int y = 0; y < BLOCK; y++, row += blocks->stride) {
         for (int x = 0; x < BLOCK; x++) {
             const int sample = imin(row_sample(row, sample_element(depth), x), (1 << depth) - 1);
-            out[y * BLOCK + x] = (int16_t)((sample << (16 - depth)) + INT16_MIN);
+            const int centred = (sample << (16 - depth)) + INT16_MIN - blocks->centre;
+            out[y * BLOCK + x] =
+                (int16_t)(iclip(centred, INT16_MIN >> zoom, INT16_MAX >> zoom) * (1 << zoom));
         }
     }
 }
@@ -80,7 +99,7 @@ static void transform(Cube *out, const TubeBlocks *blocks, const Tables *tables)
     Cube spatial;
     for (int t = 0; t < blocks->length; t++) {
         Block samples, columns;
-        load_block(samples, blocks->samples[t], blocks->stride, blocks->depth);
+        load_block(samples, blocks, t);
         multiply(columns, tables->basis[blocks->shift_y[t]], samples, FORWARD_Y_SHIFT);
         multiply(spatial.at[t], columns, tables->transposed[blocks->shift_x[t]], FORWARD_X_SHIFT);
         spatial.at[t][0] = (int16_t)(spatial.at[t][0] - blocks->backdrop);
@@ -95,12 +114,14 @@ static void invert(Cube *cube, const TubeBlocks *blocks, const Tables *tables)
     for (int t = 0; t < blocks->length; t++) {
         Block rows;
         multiply(rows, spatial.at[t], tables->basis[blocks->shift_x[t]], INVERSE_X_SHIFT);
-        multiply(cube->at[t], tables->transposed[blocks->shift_y[t]], rows, INVERSE_Y_SHIFT);
+        multiply(cube->at[t], tables->transposed[blocks->shift_y[t]], rows,
+                 INVERSE_Y_SHIFT + blocks->zoom);
     }
 }
 
 void dsp_init_transform_c(Dsp *dsp)
 {
+    dsp->sample_range = sample_range;
     dsp->transform = transform;
     dsp->invert = invert;
 }

@@ -8,8 +8,9 @@ void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *s
     const Recipe *recipe = span->recipe;
     out->cube = cube;
     out->guide = recipe->guide ? &out->guide_cube : NULL;
+    const int inverse_level = tube_noise_level(tube, span)->inverse >> tube->blocks.zoom;
     out->gain =
-        (Gain){span->model, span->noise, tube_noise_level(tube, span)->inverse, span->length};
+        (Gain){span->model, span->noise, imin(inverse_level, INVERSE_LEVEL_LIMIT), span->length};
     dsp->transform(cube, &tube->blocks, span->tables);
     if (!recipe->guide)
         return;
@@ -17,8 +18,10 @@ void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *s
     TubeBlocks blocks = tube->blocks;
     for (int t = 0; t < span->length; t++)
         blocks.samples[t] = surface_at(&span->guides[t], tube->x[t], tube->y[t]);
-    if (recipe->guide == GUIDE_LUMA)
-        blocks.backdrop = (tube->brightness << MEAN_SHIFT) - MEAN_GRAY;
+    if (recipe->guide == GUIDE_LUMA) {
+        blocks.centre = blocks.zoom = 0;
+        set_backdrop(&blocks, tube->brightness << MEAN_SHIFT);
+    }
     dsp->transform(&out->guide_cube, &blocks, span->tables);
     if (recipe->guide == GUIDE_LUMA)
         dsp->fit_guide(&out->guide_cube, cube, span->length);
@@ -82,7 +85,7 @@ void tube_measure(NoiseSample *restrict out, const Tube *tube, const TubeSpan *s
 
     out->brightness = touches_constant_area(&tube->blocks) ? -1 : (float)tube->brightness;
     for (int band = 0; band < BANDS; band++) {
-        const float scale = band_scale(band, span->length, span->shape.depth);
+        const float scale = band_scale(band, span->length, span->shape.depth - tube->blocks.zoom);
         for (int i = 0; i < BLOCK_AREA; i++)
             out->band[band][i] = scale * (float)(int)squares[band][i];
     }

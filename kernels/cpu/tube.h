@@ -2,6 +2,7 @@
 #ifndef KERNELS_CPU_TUBE_H
 #define KERNELS_CPU_TUBE_H
 
+#include "base/common.h"
 #include "kernels/cpu/dsp.h"
 #include "kernels/recipe.h"
 
@@ -14,7 +15,7 @@ typedef struct TubeSpan {
     const Tables *tables;
     const Recipe *recipe;
     const GainModel *model;
-    const NoiseTable *noise; /* to filter or to track */
+    const NoiseTable *noise; /* NULL to measure */
     PlaneShape shape;
     int length;
     Surface samples[TUBE_MAX], guides[TUBE_MAX], backdrops[TUBE_MAX];
@@ -53,6 +54,13 @@ void tube_measure(NoiseSample *out, const Tube *tube, const TubeSpan *span);
 static inline const NoiseLevel *tube_noise_level(const Tube *tube, const TubeSpan *span)
 {
     return &span->noise->level[tube->brightness / (BRIGHTNESS_RANGE / BRIGHTNESS_STEPS)];
+}
+
+/* Makes a block of this mean come out with a first coefficient of zero, if it is in reach. */
+static inline void set_backdrop(TubeBlocks *blocks, int mean)
+{
+    const int centred = mean - MEAN_GRAY - blocks->centre / 4;
+    blocks->backdrop = iclip(centred * (1 << blocks->zoom), -MEAN_GRAY, MEAN_GRAY);
 }
 
 #endif

@@ -20,11 +20,12 @@ __attribute__((format(printf, 2, 3))) static void append(Line *line, const char 
 static void append_resource(Line *line, const char *separator, Resource resource)
 {
     static const char *const names[] = {
-        [RESOURCE_PLANE] = "plane",     [RESOURCE_PYRAMID] = "pyramid",
-        [RESOURCE_FOUND] = "found",     [RESOURCE_VECTORS] = "vectors",
-        [RESOURCE_MATCHES] = "matches", [RESOURCE_SAMPLES] = "samples",
-        [RESOURCE_SUMS] = "sums", [RESOURCE_CELLS] = "cells", [RESOURCE_BACKDROP] = "backdrop",
-[RESOURCE_REDUCED] = "reduced", [RESOURCE_PILOT] = "pilot",
+        [RESOURCE_PLANE] = "plane",       [RESOURCE_PYRAMID] = "pyramid",
+        [RESOURCE_FOUND] = "found",       [RESOURCE_VECTORS] = "vectors",
+        [RESOURCE_MATCHES] = "matches",   [RESOURCE_SAMPLES] = "samples",
+        [RESOURCE_SUMS] = "sums",         [RESOURCE_CELLS] = "cells",
+        [RESOURCE_BACKDROP] = "backdrop", [RESOURCE_REDUCED] = "reduced",
+        [RESOURCE_PILOT] = "pilot",
     };
     if (resource.kind != RESOURCE_NONE)
         append(line, "%s%s[%d]", separator, names[resource.kind], resource.index);

@@ -6,10 +6,11 @@
 
 static float level_at(const NoiseModel *model, int step)
 {
-    const float position = fclip(((float)step + 0.5f) * BRIGHTNESS_BINS / BRIGHTNESS_STEPS - 0.5f, 0,
-                                 BRIGHTNESS_BINS - 1);
+    const float position = fclip(((float)step + 0.5f) * BRIGHTNESS_BINS / BRIGHTNESS_STEPS - 0.5f,
+                                 0, BRIGHTNESS_BINS - 1);
     const int bin = imin((int)position, BRIGHTNESS_BINS - 2);
-    return model->level[bin] + (model->level[bin + 1] - model->level[bin]) * (position - (float)bin);
+    return model->level[bin] +
+           (model->level[bin + 1] - model->level[bin]) * (position - (float)bin);
 }
 
 static int rounded(float value, float low, float high)
@@ -40,7 +41,8 @@ void noise_table(NoiseTable *out, const NoiseModel *model, int length, float str
     for (int step = 0; step < BRIGHTNESS_STEPS; step++) {
         const float level = level_at(model, step) * strength + POWER_FLOOR;
         out->level[step] = (NoiseLevel){
-            rounded(INVERSE_LEVEL_ONE / (level * sqrtf(loudest)), 1, INT16_MAX),
+            rounded(INVERSE_LEVEL_ONE / (level * sqrtf(loudest)), 1,
+                    INVERSE_LEVEL_LIMIT << MAX_ZOOM),
             rounded(256 * level * level * mean, 0, VARIANCE_LIMIT),
         };
     }

@@ -17,7 +17,8 @@ static void add_cell_passes(Plan *plan)
         if (p == 0 || plan->filtered[p])
             add_pass(plan, "cells", (Pass){"", PASS_CELLS, STAGE_INGEST, {plane}, cells, 0});
         if (plan->filtered[p])
-            add_pass(plan, "backdrop", (Pass){"", PASS_BACKDROP, STAGE_INGEST, {cells}, backdrop, 0});
+            add_pass(plan, "backdrop",
+                     (Pass){"", PASS_BACKDROP, STAGE_INGEST, {cells}, backdrop, 0});
     }
     const Resource luma = resource(RESOURCE_PLANE, 0), reduced = resource(RESOURCE_REDUCED, 0);
     if (plan->reduced)
@@ -50,11 +51,14 @@ static void add_round_passes(Plan *plan, int round, int plane)
     const Guide guide = round_recipe(&plan->rounds[round], plane)->guide;
     Pass tubes = tube_pass(PASS_TUBES, STAGE_FILTER, plane, RESOURCE_SUMS, round);
     if (guide)
-        tubes.inputs[PASS_INPUTS - 1] = guide == GUIDE_PILOT ? pilot : resource(RESOURCE_REDUCED, 0);
+        tubes.inputs[PASS_INPUTS - 1] =
+            guide == GUIDE_PILOT ? pilot : resource(RESOURCE_REDUCED, 0);
     add_pass(plan, names[round][0], tubes);
-    add_pass(plan, names[round][1], tube_pass(PASS_PATCH, STAGE_RESOLVE, plane, RESOURCE_SUMS, round));
+    add_pass(plan, names[round][1],
+             tube_pass(PASS_PATCH, STAGE_RESOLVE, plane, RESOURCE_SUMS, round));
     const Resource result = round + 1 < plan->round_count ? pilot : own;
-    add_pass(plan, names[round][2], (Pass){"", PASS_RESOLVE, STAGE_RESOLVE, {own, sums}, result, round});
+    add_pass(plan, names[round][2],
+             (Pass){"", PASS_RESOLVE, STAGE_RESOLVE, {own, sums}, result, round});
 }
 
 void plan_build(Plan *plan, const Settings *settings, int pictures)
@@ -71,6 +75,7 @@ void plan_build(Plan *plan, const Settings *settings, int pictures)
         plan->shapes[p].width = imax(settings->shapes[p].width, BLOCK);
         plan->shapes[p].height = imax(settings->shapes[p].height, BLOCK);
         plan->filtered[p] = settings->strength[p] > 0;
+        plan->amounts[p] = (int)(fmin2(settings->strength[p], 1) * AMOUNT_ALL + 0.5f);
     }
 
     plan->reduced = plan->filtered[1] && plan->rounds[0].chroma.guide == GUIDE_LUMA;
@@ -79,7 +84,8 @@ void plan_build(Plan *plan, const Settings *settings, int pictures)
     add_cell_passes(plan);
     for (int p = 0; settings->measure && p < plan->planes; p++)
         if (plan->filtered[p])
-            add_pass(plan, "measure", tube_pass(PASS_MEASURE, STAGE_MEASURE, p, RESOURCE_SAMPLES, 0));
+            add_pass(plan, "measure",
+                     tube_pass(PASS_MEASURE, STAGE_MEASURE, p, RESOURCE_SAMPLES, 0));
     for (int round = 0; round < plan->round_count; round++)
         for (int p = 0; p < plan->planes; p++)
             if (plan->filtered[p])
@@ -117,7 +123,12 @@ void plan_filter_grids(Grid *out, int count, const PlaneShape *shape, Stride str
         const int x = -(-offset.x & (BLOCK - 1)), y = -(-offset.y & (BLOCK - 1));
         const int anchor = imin(lead + (2 * i + 1) * stride.hop / (2 * count), stride.length - 1);
         out[i] = (Grid){
-            anchor, x, y, BLOCK, ceil_div(shape->width - x, BLOCK), ceil_div(shape->height - y, BLOCK),
+            anchor,
+            x,
+            y,
+            BLOCK,
+            ceil_div(shape->width - x, BLOCK),
+            ceil_div(shape->height - y, BLOCK),
         };
     }
 }

@@ -128,7 +128,8 @@ static Error judge(Window *window, int64_t at)
 static bool leads(const Window *window, int64_t at, int period)
 {
     const Entry *entry = window_entry(window, at);
-    return entry->scene_start || entry->frame / period != window_entry(window, at - 1)->frame / period;
+    return entry->scene_start ||
+           entry->frame / period != window_entry(window, at - 1)->frame / period;
 }
 
 /* Grids move with the frame number, except on stills: a held picture must not shimmer. */
@@ -213,8 +214,10 @@ static void prepare_noise(Window *window, int round, int64_t at, int length)
             pooled_noise(model, window, at, imin(length, MEASURE_LENGTH), p);
         else
             noise_white(model, settings->sigma);
-        noise_table(&noise->tubes[p], model, length, settings->strength[p]);
-        noise_table(&noise->stills[p], model, 1, settings->strength[p]);
+        /* Told of less noise than there is, the gain would take it all for picture. */
+        const float strength = fmax2(settings->strength[p], 1);
+        noise_table(&noise->tubes[p], model, length, strength);
+        noise_table(&noise->stills[p], model, 1, strength);
     }
 }
 
@@ -235,7 +238,8 @@ static Error filter_span(Window *window, int round, int64_t at, Span span)
         if (!prepared)
             prepare_noise(window, round, at, span.length);
         prepared = true;
-        const int64_t turn = turn_of(window_entry(window, at + lead), span) / stride.hop % BLOCK_AREA;
+        const int64_t turn =
+            turn_of(window_entry(window, at + lead), span) / stride.hop % BLOCK_AREA;
         for (int visit = 0; visit < stride.visits; visit++) {
             for (int p = 0; p < plan->planes; p++)
                 plan_filter_grids(job.grids[p], round_recipe(&plan->rounds[round], p)->grids,
@@ -277,8 +281,10 @@ static Error advance(Window *window)
         int64_t *count;
         int distance;
     } steps[] = {
-        {read_match, &window->matched, lag},        {judge, &window->judged, CUT_RADIUS},
-        {measure, &window->measured, MEASURE_LENGTH},     {summarise, &window->summarised, lag},
+        {read_match, &window->matched, lag},
+        {judge, &window->judged, CUT_RADIUS},
+        {measure, &window->measured, MEASURE_LENGTH},
+        {summarise, &window->summarised, lag},
     };
     int64_t leader = window->added;
     for (int i = 0; i < COUNT_OF(steps); leader = *steps[i++].count) {
@@ -322,5 +328,6 @@ Error window_drain(Window *window)
 
 bool window_ready(const Window *window, int64_t sequence)
 {
-    return may_step(window, sequence, window->resolved[window->plan->round_count - 1], window->engine->backend->lag);
+    return may_step(window, sequence, window->resolved[window->plan->round_count - 1],
+                    window->engine->backend->lag);
 }

@@ -5,26 +5,31 @@
 #include "kernels/cpu/dsp.h"
 
 #define CASE_WIDTH 200
-#define CASE_ROWS  20
+#define CASE_ROWS  (TUBE_MAX + BLOCK + 1)
 
 /* Routines write only here. Whatever they should leave alone is compared too. */
 typedef struct DspOutput {
-    Cube cube;
-    float weight;
-    struct {
-        Accumulator sums[BLOCK][CASE_WIDTH];
-        uint16_t row[CASE_WIDTH];
-    } exact;
+    Cube cube, guide;
+    Template template;
+    Mixing mixing;
+    Comparison comparison;
+    SampleRange range;
+    int kept;
+    uint32_t removed[BLOCK][CASE_WIDTH];
+    uint16_t weight[BLOCK][CASE_WIDTH];
+    uint16_t row[CASE_WIDTH];
 } DspOutput;
 
 typedef struct DspInput {
     Tables tables;
-    DspOutput start; /* what the output holds before the call */
+    DspOutput start; /* what the output holds before the call, made by the C routines */
     uint16_t samples[CASE_ROWS][CASE_WIDTH];
+    uint16_t shares[BLOCK_AREA];
     TubeBlocks blocks;
     NoiseTable noise;
-    int width, depth;
-    float weight;
+    ModelName plain_model, guided_model;
+    int inverse_level, sweeps, amount;
+    int width, right, down;
 } DspInput;
 
 typedef struct DspCase {
@@ -36,7 +41,7 @@ typedef struct DspCase {
 extern const DspCase dsp_cases[];
 extern const int dsp_case_count;
 
-/* Seed 0 is the common case, a full tube of 8 bits; odd seeds give extreme samples. */
+/* Seed 0 is the common case, a tube of eight at 8 bits; odd seeds give extreme samples. */
 void dsp_input_init(DspInput *in, int seed);
 
 #endif

@@ -11,6 +11,15 @@ static void expect_equal(const Video *a, const Video *b)
     ck_assert(!memcmp(a->data, b->data, a->frames * a->frame_bytes));
 }
 
+#define PRESETS (AVD_PRESET_VERYSLOW + 1)
+
+static avd_settings preset_settings(int turn)
+{
+    avd_settings settings = AVD_SETTINGS_INIT;
+    settings.preset = (avd_preset)(turn % PRESETS);
+    return settings;
+}
+
 static double gain(const Video *result, const Video *noisy, const Video *clean, int plane,
                    int first, int frames)
 {
@@ -49,6 +58,52 @@ START_TEST(every_plane_of_every_layout_gets_cleaner)
 }
 END_TEST
 
+START_TEST(every_preset_beats_the_one_before)
+{
+    Video clean = video_scene(format_420(96, 64, _i ? 10 : 8), 20, _i);
+    Video noisy = video_noisy(&clean, 12, _i, _i);
+    double before = 0;
+    for (int preset = 0; preset < PRESETS; preset++) {
+        const avd_settings settings = preset_settings(preset);
+        Video result = video_denoise(&noisy, &settings, 1);
+        const double now = gain(&result, &noisy, &clean, 0, 0, clean.frames);
+        ck_assert_double_gt(now, before);
+        before = now;
+        video_free(&result);
+    }
+    video_free(&clean);
+    video_free(&noisy);
+}
+END_TEST
+
+/* In a zoom, tubes diverge, and a sparse preset leaves samples between them. */
+START_TEST(no_noise_is_left_between_tubes)
+{
+    Video clean = video_blank(layout_format(7, 131, 99), 12);
+    for (int frame = 0; frame < clean.frames; frame++) {
+        const double scale = pow(0.96, frame) / 9;
+        FOR_EACH_SAMPLE (&clean, 0, x, y)
+            video_set(&clean, frame, 0, x, y,
+                      128 + 70 * sin((x - 60) * scale) * cos((y - 50) * scale));
+    }
+    Video noisy = video_noisy(&clean, 10, false, 1);
+    const avd_settings settings = preset_settings(AVD_PRESET_VERYFAST);
+    Video result = video_denoise(&noisy, &settings, 1);
+    int untouched = 0;
+    for (int frame = 0; frame < clean.frames; frame++) {
+        FOR_EACH_SAMPLE (&clean, 0, x, y) {
+            const double sample = video_get(&noisy, frame, 0, x, y);
+            untouched += fabs(sample - video_get(&clean, frame, 0, x, y)) > 20 &&
+                         sample == video_get(&result, frame, 0, x, y);
+        }
+    }
+    ck_assert_int_eq(untouched, 0);
+    video_free(&clean);
+    video_free(&noisy);
+    video_free(&result);
+}
+END_TEST
+
 START_TEST(noise_below_an_8_bit_step_is_removed_from_deep_video)
 {
     Video clean = video_blank(layout_format(8, 96, 64), 10);
@@ -73,7 +128,8 @@ START_TEST(scenes_of_any_length_are_found_and_denoised_apart)
     for (int frame = start; frame < end; frame++)
         video_copy_frame(&clean, frame, &middle, frame - start);
     Video noisy = video_noisy(&clean, 10, false, _i);
-    Video result = video_denoise(&noisy, NULL, 1);
+    avd_settings settings = preset_settings(_i + 2);
+    Video result = video_denoise(&noisy, &settings, 1);
     for (int frame = 0; frame < frames; frame++) {
         const bool first = frame == 0 || frame == start || frame == end;
         ck_assert_int_eq(result.info[frame].flags, first ? AVD_FRAME_SCENE_START : 0);
@@ -81,7 +137,6 @@ START_TEST(scenes_of_any_length_are_found_and_denoised_apart)
     }
 
     /* No ghosts: the scene comes out as if it were the whole video. */
-    avd_settings settings = AVD_SETTINGS_INIT;
     settings.first_frame = start;
     Video scene = video_slice(&noisy, start, _i);
     Video alone = video_denoise(&scene, &settings, 1);
@@ -121,8 +176,9 @@ START_TEST(any_small_video_gives_the_same_bytes_on_any_threads)
     const int width = random_int(&random, 1, largest), height = random_int(&random, 1, largest);
     const avd_format format = layout_format(_i % COUNT_OF(layouts), width, height);
     Video noisy = random_edit(format, random_int(&random, 1, 30), &random, 1 + _i % 3);
-    Video one = video_denoise(&noisy, NULL, 1);
-    Video many = video_denoise(&noisy, NULL, random_int(&random, 2, 7));
+    const avd_settings settings = preset_settings(_i);
+    Video one = video_denoise(&noisy, &settings, 1);
+    Video many = video_denoise(&noisy, &settings, random_int(&random, 2, 7));
     expect_equal(&one, &many);
     ck_assert_double_gt(video_psnr(&one, &noisy, 0, 0, noisy.frames), 20);
     video_free(&noisy);
@@ -135,7 +191,7 @@ START_TEST(a_range_with_its_context_equals_the_whole_run)
 {
     Random random = random_seeded(_i);
     const avd_format format = layout_format(7, 48, 32);
-    avd_settings settings = AVD_SETTINGS_INIT;
+    avd_settings settings = preset_settings(_i / 2);
     avd_device *device = open_cpu(1);
     avd_denoiser *denoiser;
     int before, after;
@@ -201,8 +257,10 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_plane_of_every_layout_gets_cleaner, 0, COUNT_OF(layouts));
+    tcase_add_loop_test(tests, every_preset_beats_the_one_before, 0, 2);
+    tcase_add_test(tests, no_noise_is_left_between_tubes);
     tcase_add_test(tests, noise_below_an_8_bit_step_is_removed_from_deep_video);
-    tcase_add_loop_test(tests, scenes_of_any_length_are_found_and_denoised_apart, 1, 10);
+    tcase_add_loop_test(tests, scenes_of_any_length_are_found_and_denoised_apart, 1, 18);
     tcase_add_loop_test(tests, any_small_video_gives_the_same_bytes_on_any_threads, 0, 36);
     tcase_add_loop_test(tests, a_range_with_its_context_equals_the_whole_run, 0, 10);
     tcase_add_loop_test(tests, a_plane_at_strength_0_is_untouched, 0, 4);

@@ -3,35 +3,79 @@
 
 #include "backends/cpu/engine.h"
 #include "kernels/cpu/aggregate.h"
+#include "kernels/cpu/guide.h"
 #include "src/denoise/planner.h"
 #include "src/denoise/transfer.h"
 #include "tests/unit/dsp_cases.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 
+/* In 8-bit steps, against the backdrop. */
+static double block_sample(const TubeBlocks *blocks, int t, int i)
+{
+    const char *row = (const char *)blocks->samples[t] + i / BLOCK * blocks->stride;
+    return ldexp(row_sample(row, sample_element(blocks->depth), i % BLOCK), 8 - blocks->depth) -
+           ldexp(MEAN_GRAY + blocks->backdrop, -MEAN_SHIFT);
+}
+
+static double plane_energy(const Cube *cube, int first, int end)
+{
+    double energy = 0;
+    for (int t = first; t < end; t++)
+        for (int i = 0; i < BLOCK_AREA; i++)
+            energy += ldexp(cube->at[t][i] * cube->at[t][i], -2 * COEFFICIENT_BITS);
+    return energy;
+}
+
 START_TEST(transform_keeps_energy_and_inverts)
 {
     static DspInput in;
     Dsp dsp;
-    Cube cube, back;
+    Mixing inverse;
     dsp_init(&dsp, 0);
-    dsp_input_init(&in, _i);
-    dsp.transform(&cube, &in.blocks, &in.tables);
-    back = cube;
-    dsp.invert(&back, &in.blocks, &in.tables);
+    dsp_input_init(&in, 2 * _i);
+    const int length = in.blocks.length;
+    Cube cube = in.start.cube;
+    dsp.mix(&cube, &in.start.mixing, length);
+    const double coefficients = plane_energy(&cube, 0, length);
+    mixing_invert(&inverse, &in.start.mixing);
+    dsp.mix(&cube, &inverse, length);
+    dsp.invert(&cube, &in.blocks, &in.tables);
 
-    double samples = 0, coefficients = 0, error = 0;
-    for (int t = 0; t < in.blocks.length; t++) {
+    double samples = 0, error = 0;
+    for (int t = 0; t < length; t++) {
         for (int i = 0; i < BLOCK_AREA; i++) {
-            const char *row = (const char *)in.blocks.samples[t] + i / BLOCK * in.blocks.stride;
-            const double sample = row_sample(row, in.blocks.element, i % BLOCK);
+            const double sample = block_sample(&in.blocks, t, i);
             samples += sample * sample;
-            coefficients += (double)cube.at[t][i] * cube.at[t][i];
-            error += (back.at[t][i] - sample) * (back.at[t][i] - sample);
+            error += pow(ldexp(cube.at[t][i], 8 - REMOVED_BITS) - sample, 2);
         }
     }
-    ck_assert_double_le(fabs(coefficients - samples), 1e-5 * samples);
-    ck_assert_double_le(error, 1e-11 * samples);
+    ck_assert_double_le(fabs(coefficients - samples), 0.01 * samples + 0.05 * length * BLOCK_AREA);
+    ck_assert_double_le(sqrt(error / (length * BLOCK_AREA)), 0.18);
+}
+END_TEST
+
+/* An object hides the block in some pictures, which a DCT spreads over all planes. */
+START_TEST(concentrating_gathers_an_occlusion_in_one_plane)
+{
+    static DspInput in;
+    Dsp dsp;
+    Cube cube;
+    Mixing mixing;
+    Random random = random_seeded(_i);
+    dsp_init(&dsp, 0);
+    dsp_input_init(&in, 0);
+    const void *const views[2] = {in.blocks.samples[0], in.blocks.samples[1]};
+    in.blocks.length = TUBE_MAX;
+    for (int t = 0; t < TUBE_MAX; t++) {
+        in.blocks.samples[t] = views[t < 2 ? t : random_int(&random, 0, 1)];
+        in.blocks.shift_x[t] = in.blocks.shift_y[t] = BASIS_UNSHIFTED;
+    }
+    dsp.transform(&cube, &in.blocks, &in.tables);
+    const double moving = plane_energy(&cube, 1, TUBE_MAX);
+    ck_assert_double_lt(plane_energy(&cube, 1, 2), 0.7 * moving);
+    dsp.concentrate(&mixing, &cube, TUBE_MAX, 1, &in.tables);
+    ck_assert_double_gt(plane_energy(&cube, 1, 2), 0.97 * moving);
 }
 END_TEST
 
@@ -43,8 +87,8 @@ START_TEST(shifted_basis_aligns_a_moved_wave)
     double aligned = 0, unaligned = 0;
     for (int i = 0; i < BLOCK; i++) {
         const double wave = cos(M_PI * (i + 0.5 - shift) * 2 / BLOCK) / 2;
-        aligned += wave * tables.basis[_i][2][i];
-        unaligned += wave * tables.basis[BASIS_UNSHIFTED][2][i];
+        aligned += ldexp(wave * tables.basis[_i][2][i], -BASIS_BITS);
+        unaligned += ldexp(wave * tables.basis[BASIS_UNSHIFTED][2][i], -BASIS_BITS);
     }
     ck_assert(aligned > unaligned || _i == BASIS_UNSHIFTED);
     ck_assert_double_gt(aligned, 0.97);
@@ -52,25 +96,28 @@ START_TEST(shifted_basis_aligns_a_moved_wave)
 END_TEST
 
 /* The largest weights and noise that there can be, piled on one block. */
-START_TEST(converging_tubes_never_wrap_into_the_picture)
+START_TEST(converging_tubes_make_a_hole_before_they_wrap)
 {
     static Tables tables;
     Dsp dsp;
-    float block[BLOCK_AREA];
+    int16_t block[BLOCK_AREA];
+    uint16_t shares[BLOCK_AREA], weight[BLOCK_AREA] = {0};
+    uint32_t removed[BLOCK_AREA] = {0};
     tables_init(&tables);
     dsp_init(&dsp, _i ? cpu_features() : 0);
+    tube_shares(shares, 0, WEIGHT_SCALE, &tables);
     for (int i = 0; i < BLOCK_AREA; i++)
-        block[i] = 1e6f;
+        block[i] = i % 2 ? INT16_MAX : INT16_MIN;
 
-    for (int tubes = 1; tubes <= 4096; tubes *= 2) {
-        Accumulator sums[BLOCK][BLOCK] = {0};
-        for (int i = 0; i < tubes; i++)
-            dsp.accumulate(sums[0], sizeof(sums[0]), block, removed_scale(8), tube_weight(1),
-                           &tables);
-        uint8_t row[BLOCK] = {[3] = 200};
-        dsp.resolve_row(row, sums[3], BLOCK, 8);
-        ck_assert_int_eq(row[3], tubes <= 256 ? 200 - 128 : 200);
+    for (int tubes = 1; tubes <= 1000; tubes++) {
+        dsp.accumulate(&(SumsAt){removed, weight, BLOCK, BLOCK}, block, shares);
+        int wrong = 0;
+        for (int i = 0; i < BLOCK_AREA; i++)
+            wrong += is_hole(weight[i]) ? tubes * shares[i] < WEIGHT_FULL
+                                        : (int32_t)removed[i] != (int64_t)block[i] * weight[i];
+        ck_assert_int_eq(wrong, 0);
     }
+    ck_assert(is_hole(weight[0]));
 }
 END_TEST
 
@@ -138,9 +185,10 @@ END_TEST
 
 const char *add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, transform_keeps_energy_and_inverts, 0, 12);
+    tcase_add_loop_test(tests, transform_keeps_energy_and_inverts, 0, 24);
+    tcase_add_loop_test(tests, concentrating_gathers_an_occlusion_in_one_plane, 0, 6);
     tcase_add_loop_test(tests, shifted_basis_aligns_a_moved_wave, 0, BASIS_SHIFTS);
-    tcase_add_loop_test(tests, converging_tubes_never_wrap_into_the_picture, 0, 2);
+    tcase_add_loop_test(tests, converging_tubes_make_a_hole_before_they_wrap, 0, 2);
     tcase_add_loop_test(tests, motion_finds_a_pan, 0, COUNT_OF(pans));
     return NULL;
 }

@@ -225,8 +225,9 @@ START_TEST(each_scene_has_its_own_level)
 }
 END_TEST
 
-#define SURVEY_SIDE 39
-#define TUBES       (SURVEY_SIDE * SURVEY_SIDE)
+#define SURVEY_SIDE   39
+#define SURVEY_LENGTH 8
+#define TUBES         (SURVEY_SIDE * SURVEY_SIDE)
 
 /* The variance of a tube's coefficient. `luck` is that tube's draw from a normal distribution. */
 typedef double Variance(int t, int f, double luck);
@@ -238,12 +239,12 @@ static NoiseModel model_of(Variance *variance)
     for (int i = 0; i < TUBES; i++) {
         const double luck = random_normal(&random);
         samples[i] = (NoiseSample){.brightness = (float)random_int(&random, 64, 191)};
-        for (int t = 0; t < TUBE_MAX; t++) {
-            const int band = band_of(t, TUBE_MAX);
+        for (int t = 0; t < SURVEY_LENGTH; t++) {
+            const int band = band_of(t, SURVEY_LENGTH);
             for (int f = 0; f < BLOCK_AREA; f++)
                 samples[i].band[band][f] +=
                     (float)(variance(t, f, luck) * pow(random_normal(&random), 2) /
-                            band_planes(band, TUBE_MAX));
+                            band_planes(band, SURVEY_LENGTH));
         }
     }
 
@@ -254,23 +255,25 @@ static NoiseModel model_of(Variance *variance)
     noise_carve(&scratch, &region, TUBES);
     NoiseSummary summary;
     noise_summarise(&summary, &scratch,
-                    &(NoiseSurvey){samples, SURVEY_SIDE, SURVEY_SIDE, TUBE_MAX, 8});
+                    &(NoiseSurvey){samples, SURVEY_SIDE, SURVEY_SIDE, SURVEY_LENGTH, 8});
     region_free(&region);
 
     NoiseModel model;
-    noise_model(&model, &summary, TUBE_MAX);
+    noise_model(&model, &summary, SURVEY_LENGTH);
     return model;
 }
 
 static double found_variance(const NoiseModel *model, int t, int f)
 {
-    return model->spectrum[t][f] * pow(model->level[BRIGHTNESS_BINS / 2], 2);
+    float planes[TUBE_MAX];
+    noise_lingering(planes, model->correlation[ring_of(f)], SURVEY_LENGTH);
+    return planes[t] * model->variance[f] * pow(model->level[BRIGHTNESS_BINS / 2], 2);
 }
 
 /* Compares the mean variance of every ring in every plane. */
 static void expect_spectrum(const NoiseModel *model, Variance *truth, double tolerance)
 {
-    for (int t = 0; t < TUBE_MAX; t++) {
+    for (int t = 0; t < SURVEY_LENGTH; t++) {
         double found[RINGS] = {0}, expected[RINGS] = {0};
         for (int f = 0; f < BLOCK_AREA; f++) {
             found[ring_of(f)] += found_variance(model, t, f);
@@ -290,7 +293,7 @@ static double white(int t, int f, double luck)
 /* What a misaligned picture puts in each plane, against the fastest. */
 static double misalignment(int t)
 {
-    return t == 0 ? 100 : t < TUBE_MAX / 2 ? 3 : 1;
+    return t == 0 ? 100 : t < SURVEY_LENGTH / 2 ? 3 : 1;
 }
 
 static double textured_all_over(int t, int f, double luck)
@@ -326,7 +329,7 @@ END_TEST
 static double coarse_noise_lingers(int t, int f, double luck)
 {
     float planes[TUBE_MAX];
-    noise_lingering(planes, 0.25f * (float)(RINGS - 1 - ring_of(f)), TUBE_MAX);
+    noise_lingering(planes, 0.25f * (float)(RINGS - 1 - ring_of(f)), SURVEY_LENGTH);
     return white(t, f, luck) * planes[t];
 }
 
@@ -343,12 +346,12 @@ START_TEST(lingering_moves_variance_to_slow_planes)
     noise_lingering(pair, 0.6f, 2);
     ck_assert_float_eq_tol(pair[0], 1.6f, 1e-4f);
     ck_assert_float_eq_tol(pair[1], 0.4f, 1e-4f);
-    noise_lingering(planes, 0.6f, TUBE_MAX);
-    for (int t = 0; t < TUBE_MAX; t++) {
+    noise_lingering(planes, 0.6f, SURVEY_LENGTH);
+    for (int t = 0; t < SURVEY_LENGTH; t++) {
         sum += planes[t];
         ck_assert(t == 0 || planes[t] < planes[t - 1]);
     }
-    ck_assert_float_eq_tol(sum, TUBE_MAX, 1e-3f);
+    ck_assert_float_eq_tol(sum, SURVEY_LENGTH, 1e-3f);
 }
 END_TEST
 
@@ -371,7 +374,7 @@ static double grain_that_flickers(int t, int f, double luck)
 START_TEST(flicker_is_no_noise_in_the_means)
 {
     const NoiseModel model = model_of(_i ? grain_that_flickers : white_that_flickers);
-    for (int t = 0; t < TUBE_MAX; t++)
+    for (int t = 0; t < SURVEY_LENGTH; t++)
         ck_assert_double_eq_tol(found_variance(&model, t, 0) / (SIGMA * SIGMA), 1, 0.2);
 }
 END_TEST

@@ -1,23 +1,10 @@
 /* Every vector routine against the C one. */
-#include <math.h>
 #include <string.h>
 
 #include "tests/unit/dsp_cases.h"
 #include "tests/unit/runner.h"
 
-#define SEEDS 120
-
-static float largest_difference(const Cube *a, const Cube *b)
-{
-    float largest = 0;
-    for (int t = 0; t < TUBE_MAX; t++) {
-        for (int i = 0; i < BLOCK_AREA; i++) {
-            const float difference = fabsf(a->at[t][i] - b->at[t][i]);
-            largest = isnan(difference) ? INFINITY : fmaxf(largest, difference);
-        }
-    }
-    return largest;
-}
+#define SEEDS 200
 
 START_TEST(vector_routine_matches_c)
 {
@@ -38,12 +25,8 @@ START_TEST(vector_routine_matches_c)
         routine->run(&plain, &in, &expected);
         routine->run(&vector, &in, &actual);
 
-        const float scale = largest_difference(&expected.cube, &(Cube){0});
-        ck_assert_msg(
-            !memcmp((char *)&expected.exact, (char *)&actual.exact, sizeof(actual.exact)) &&
-                largest_difference(&expected.cube, &actual.cube) <= 2e-5f * scale + 0.01f &&
-                fabsf(expected.weight - actual.weight) <= 1e-4f * expected.weight,
-            "%s differs for seed %d", routine->name, seed);
+        ck_assert_msg(!memcmp((char *)&expected, (char *)&actual, sizeof(actual)),
+                      "%s differs for seed %d", routine->name, seed);
     }
 }
 END_TEST

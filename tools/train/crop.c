@@ -112,12 +112,14 @@ static float differentiate_error(Crop *crop)
         const Surface *noisy = &example->engine->pictures[crop->first_frame + f].base.planes[plane];
         const avd_planes *clean = &example->clean.planes[crop->first_frame + f];
         for (int y = 0; y < CROP; y++) {
-            const uint8_t *row = (uint8_t *)clean->data[plane] + (crop->y + y) * clean->stride[plane];
+            const uint8_t *row =
+                (uint8_t *)clean->data[plane] + (crop->y + y) * clean->stride[plane];
             for (int x = 0; x < CROP; x++) {
                 const float weight = crop->weights[f][y][x];
                 if (weight == 0)
                     continue;
-                const int noise = surface_sample(noisy, crop->x + x, crop->y + y) - row[crop->x + x];
+                const int noise =
+                    surface_sample(noisy, crop->x + x, crop->y + y) - row[crop->x + x];
                 const float error = (float)noise - crop->sums[f][y][x] / weight;
                 crop->sums[f][y][x] = -2 * error / weight;
                 squares += error * error;
@@ -139,8 +141,8 @@ static void backpropagate(Network *network, const Crop *crop, const CropTube *it
         const Overlap part = overlap(crop, &item->tube, t);
         for (int y = part.top; y < part.bottom; y++) {
             for (int x = part.left, i = y * BLOCK + x; x < part.right; x++, i++) {
-                slopes[t][i] =
-                    (float)item->shares[i] * crop->sums[item->first_frame + t][part.y + y][part.x + x];
+                slopes[t][i] = (float)item->shares[i] *
+                               crop->sums[item->first_frame + t][part.y + y][part.x + x];
                 largest = fmax2(largest, fabsf(slopes[t][i]));
             }
         }

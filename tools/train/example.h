@@ -17,9 +17,9 @@ typedef struct Clip {
 typedef struct Example {
     Clip clean;
     Plan plan;
-    CpuEngine *engine; /* holds the noisy frames, their motion, and the round's pilots */
-    int length;        /* of the tubes that the clip has room for */
-    NoiseModel noise[MAX_PLANES];  /* as measured, so that the gain learns the estimate's faults */
+    CpuEngine *engine;            /* holds the noisy frames, their motion, and the round's pilots */
+    int length;                   /* of the tubes that the clip has room for */
+    NoiseModel noise[MAX_PLANES]; /* as measured, so that the gain learns the estimate's faults */
     float usual_error[MAX_PLANES]; /* per sample, in the crops so far */
 } Example;
 

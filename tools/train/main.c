@@ -45,8 +45,8 @@ static void train(GainModel *model, const Course *course, Example *examples, int
             lesson.plane = random_below(100) < course->chroma_percent ? 1 + random_below(2) : 0;
             error += crop_learn(&network, model, &lesson);
         }
-        network_descend(&network, RATE * fmin2((float)step / WARM_UP,
-                                               1 - (float)step / (float)course->steps));
+        network_descend(
+            &network, RATE * fmin2((float)step / WARM_UP, 1 - (float)step / (float)course->steps));
         if (step % REPORT_PERIOD == 0) {
             warnx("%s, step %d: error %.2f dB", course->name, step,
                   error / (REPORT_PERIOD * CROPS_PER_STEP));

@@ -237,9 +237,10 @@ void network_backpropagate(Network *network, const Spectrum *spectrum, const Cub
         load_inputs(&activity, network, &in, t);
         forward(&activity, network);
         for (int i = 0; i < BLOCK_AREA; i++) {
-            const float gain = fclip(activity.gain[i], 0, 1), trust = fclip(activity.trust[i], -1, 1);
-            const float slope = -scale * (float)(slopes->at[t][i] *
-                                                 (in.local[t][INPUT_OWN][i] < MAGNITUDE_LIMIT));
+            const float gain = fclip(activity.gain[i], 0, 1),
+                        trust = fclip(activity.trust[i], -1, 1);
+            const float slope =
+                -scale * (float)(slopes->at[t][i] * !gain_is_forced(&in, t, i, spectrum->guide));
             const float guided = guide->at[t][i];
             activity.gain[i] = slope * ((float)spectrum->cube->at[t][i] - trust * guided) *
                                (float)(gain == activity.gain[i]);

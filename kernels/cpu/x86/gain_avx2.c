@@ -1,7 +1,5 @@
 /* A word holds a pair of inputs as bytes, which one instruction weighs. Inputs that do not vary
  * with time, or only with time, are weighed once for a set of planes. */
-#include <stdbool.h>
-
 #include "kernels/cpu/gain.h"
 #include "kernels/cpu/x86/words.h"
 
@@ -45,11 +43,10 @@ static ALWAYS_INLINE __m256i magnitude(__m256i coefficients, Scale scale, const 
 /* Word i is the sum of the words of eight[i]. */
 static ALWAYS_INLINE __m128i sum_each(const __m256i eight[8])
 {
-    const __m256i all = _mm256_hadd_epi16(
-        _mm256_hadd_epi16(_mm256_hadd_epi16(eight[0], eight[1]),
-                          _mm256_hadd_epi16(eight[2], eight[3])),
-        _mm256_hadd_epi16(_mm256_hadd_epi16(eight[4], eight[5]),
-                          _mm256_hadd_epi16(eight[6], eight[7])));
+    const __m256i all = _mm256_hadd_epi16(_mm256_hadd_epi16(_mm256_hadd_epi16(eight[0], eight[1]),
+                                                            _mm256_hadd_epi16(eight[2], eight[3])),
+                                          _mm256_hadd_epi16(_mm256_hadd_epi16(eight[4], eight[5]),
+                                                            _mm256_hadd_epi16(eight[6], eight[7])));
     return _mm_add_epi16(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
 }
 
@@ -110,14 +107,15 @@ static ALWAYS_INLINE __m256i pair_with_mean(__m256i low, __m256i sum_of_four)
 
 static ALWAYS_INLINE __m256i own_and_around(const Plane own, int q)
 {
-    return pair_with_mean(own[q], _mm256_add_epi16(left_and_right(own[q]), above_and_below(own, q)));
+    return pair_with_mean(own[q],
+                          _mm256_add_epi16(left_and_right(own[q]), above_and_below(own, q)));
 }
 
 static ALWAYS_INLINE __m256i still_and_frequency(const Described *in, int set, int q)
 {
-    const __m256i still = set == SET_MOVING
-                              ? in->own[0][q]
-                              : _mm256_srli_epi16(left_and_right(above_and_below(in->own[0], q)), 2);
+    const __m256i still =
+        set == SET_MOVING ? in->own[0][q]
+                          : _mm256_srli_epi16(left_and_right(above_and_below(in->own[0], q)), 2);
     return _mm256_or_si256(still, in->frequency[q]);
 }
 
@@ -133,13 +131,14 @@ static ALWAYS_INLINE __m256i add_share(__m256i sum, __m256i value, int16_t share
     return _mm256_add_epi16(sum, _mm256_mulhrs_epi16(value, words(share)));
 }
 
-static ALWAYS_INLINE void prepare_units(Units *out, const Described in[2], const Gain *gain, int set,
-                                        bool guided)
+static ALWAYS_INLINE void prepare_units(Units *out, const Described in[2], const Gain *gain,
+                                        int set, bool guided)
 {
     Plane pairs[2];
     UNROLL
     for (int i = 0; i < (1 + guided) * QUARTERS; i++)
-        pairs[i / QUARTERS][i % QUARTERS] = still_and_frequency(&in[i / QUARTERS], set, i % QUARTERS);
+        pairs[i / QUARTERS][i % QUARTERS] =
+            still_and_frequency(&in[i / QUARTERS], set, i % QUARTERS);
 
     out->unit = gain->model->unit[set];
     out->count = gain->model->units;
@@ -148,14 +147,14 @@ static ALWAYS_INLINE void prepare_units(Units *out, const Described in[2], const
         __m256i by_plane = load256(&unit->time[gain->length]);
         UNROLL
         for (int i = 0; i <= guided; i++) {
-            by_plane = add_share(by_plane, in[i].planes, unit->broad[i * BROAD_GUIDE + BROAD_PLANE]);
+            by_plane =
+                add_share(by_plane, in[i].planes, unit->broad[i * BROAD_GUIDE + BROAD_PLANE]);
             by_plane = add_share(by_plane, in[i].tube, unit->broad[i * BROAD_GUIDE + BROAD_TUBE]);
         }
         Plane sums;
         UNROLL
         for (int q = 0; q < QUARTERS; q++) {
-            sums[q] = weigh(load_quarter(unit->position, q), pairs[0][q], unit,
-                            INPUT_STILL);
+            sums[q] = weigh(load_quarter(unit->position, q), pairs[0][q], unit, INPUT_STILL);
             if (guided)
                 sums[q] = weigh(sums[q], pairs[1][q], unit, INPUT_GUIDE + INPUT_STILL);
         }
@@ -195,19 +194,21 @@ static ALWAYS_INLINE __m256i isolate_plane(__m256i kept, Cube *cube, const Cube 
                                            const Described in[2], const Units *units,
                                            const Gain *gain, Scale scale, int t, bool guided)
 {
-    Plane pairs[3];
+    Plane pairs[3], largest;
     UNROLL
     for (int q = 0; q < QUARTERS; q++) {
         pairs[0][q] = own_and_around(in->own[t], q);
+        largest[q] = in->own[t][q];
         if (!guided)
             continue;
-        const __m256i surprise =
-            _mm256_subs_epi16(load_quarter(cube->at[t], q), load_quarter(guide->at[t], q));
+        const __m256i surprise = magnitude(
+            _mm256_subs_epi16(load_quarter(cube->at[t], q), load_quarter(guide->at[t], q)), scale,
+            gain, t, q);
+        largest[q] = _mm256_max_epi16(largest[q], surprise);
         const __m256i along = _mm256_add_epi16(in->own[mirror(t - 1, gain->length)][q],
                                                in->own[mirror(t + 1, gain->length)][q]);
         pairs[1][q] = own_and_around(in[1].own[t], q);
-        pairs[2][q] =
-            pair_with_mean(magnitude(surprise, scale, gain, t, q), _mm256_add_epi16(along, along));
+        pairs[2][q] = pair_with_mean(surprise, _mm256_add_epi16(along, along));
     }
 
     Verdict verdict = {0};
@@ -227,7 +228,7 @@ static ALWAYS_INLINE __m256i isolate_plane(__m256i kept, Cube *cube, const Cube 
                                                   _mm256_slli_epi16(trust, 15 - GAIN_BITS)));
         }
         const __m256i least =
-            _mm256_srli_epi16(_mm256_cmpeq_epi16(in->own[t][q], words(MAGNITUDE_LIMIT)), 1);
+            _mm256_srli_epi16(_mm256_cmpeq_epi16(largest[q], words(MAGNITUDE_LIMIT)), 1);
         const __m256i share = _mm256_min_epi16(_mm256_max_epi16(verdict.gains[q], least), limit);
         const __m256i rest = _mm256_slli_epi16(_mm256_sub_epi16(limit, share), 15 - GAIN_BITS);
         store_quarter(cube->at[t], q, _mm256_mulhrs_epi16(coefficients, rest));

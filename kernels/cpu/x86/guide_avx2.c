@@ -73,7 +73,8 @@ static void mix(Cube *cube, const Mixing *mixing, int length)
     for (int t = 0; t + 1 < length; t += 2) {
         UNROLL
         for (int q = 0; q < QUARTERS; q++) {
-            const __m256i even = load_quarter(cube->at[t], q), odd = load_quarter(cube->at[t + 1], q);
+            const __m256i even = load_quarter(cube->at[t], q),
+                          odd = load_quarter(cube->at[t + 1], q);
             pairs[t / 2][q] = _mm256_unpacklo_epi16(even, odd);
             pairs[t / 2][QUARTERS + q] = _mm256_unpackhi_epi16(even, odd);
         }

@@ -7,9 +7,10 @@ static ALWAYS_INLINE int cell_sum(const uint8_t *row, ptrdiff_t stride, int dept
     const __m256i zero = _mm256_setzero_si256();
     __m256i sum = zero;
     for (int y = 0; y < BLOCK; y++, row += stride)
-        sum = _mm256_add_epi32(sum, depth == 8 ? _mm256_cvtepu8_epi32(load64(row))
-                                               : _mm256_min_epi32(_mm256_cvtepu16_epi32(load128(row)),
-                                                                  _mm256_set1_epi32((1 << depth) - 1)));
+        sum = _mm256_add_epi32(sum, depth == 8
+                                        ? _mm256_cvtepu8_epi32(load64(row))
+                                        : _mm256_min_epi32(_mm256_cvtepu16_epi32(load128(row)),
+                                                           _mm256_set1_epi32((1 << depth) - 1)));
     return _mm_cvtsi128_si32(sum_two(sum, zero)) >> (depth - 8);
 }
 
@@ -108,9 +109,9 @@ static ALWAYS_INLINE void compare_rows(Comparison *out, const Template *template
     UNROLL
     for (int q = 0; q < QUARTERS; q++) {
         const __m256i below = interpolate(row += stride, stride, depth, right);
-        const __m256i difference =
-            _mm256_sub_epi16(_mm256_sub_epi16(load_quarter(template->samples, q), above),
-                             _mm256_mulhrs_epi16(_mm256_sub_epi16(below, above), words(down << 11)));
+        const __m256i difference = _mm256_sub_epi16(
+            _mm256_sub_epi16(load_quarter(template->samples, q), above),
+            _mm256_mulhrs_epi16(_mm256_sub_epi16(below, above), words(down << 11)));
         squares = add_products(squares, difference, difference);
         sum = _mm256_add_epi16(sum, difference);
         along_x = add_products(along_x, difference, load_quarter(template->slope_x, q));

@@ -38,13 +38,36 @@ static ALWAYS_INLINE __m256i interleave_halves(__m256i rows)
     return permute_row(rows, 0, 4, 1, 5, 2, 6, 3, 7);
 }
 
-static ALWAYS_INLINE __m256i load_interleaved(const uint8_t *row, ptrdiff_t stride, int depth)
+static SampleRange sample_range(const TubeBlocks *blocks)
 {
-    if (depth > 8) {
-        const __m256i rows = _mm256_sll_epi16(load_deep_rows(row, row + stride, depth),
-                                              _mm_cvtsi32_si128(16 - depth));
-        return _mm256_xor_si256(interleave_halves(join_halves(rows)), words(INT16_MIN));
+    __m128i low = _mm_set1_epi16(-1), high = _mm_setzero_si128();
+    for (int t = 0; t < blocks->length; t++) {
+        const uint8_t *row = blocks->samples[t];
+        UNROLL
+        for (int y = 0; y < BLOCK; y++, row += blocks->stride) {
+            low = _mm_min_epu16(low, load128(row));
+            high = _mm_max_epu16(high, load128(row));
+        }
     }
+    const __m128i below_top = _mm_minpos_epu16(_mm_xor_si128(high, _mm_set1_epi16(-1)));
+    return (SampleRange){_mm_extract_epi16(_mm_minpos_epu16(low), 0),
+                         UINT16_MAX - _mm_extract_epi16(below_top, 0)};
+}
+
+/* Both load two rows, interleaved. */
+static ALWAYS_INLINE __m256i load_deep(const uint8_t *row, ptrdiff_t stride, int depth, int centre,
+                                       int zoom)
+{
+    __m256i rows =
+        _mm256_sll_epi16(load_deep_rows(row, row + stride, depth), _mm_cvtsi32_si128(16 - depth));
+    rows = _mm256_subs_epi16(_mm256_xor_si256(rows, words(INT16_MIN)), words(centre));
+    rows = _mm256_min_epi16(_mm256_max_epi16(rows, words(INT16_MIN >> zoom)),
+                            words(INT16_MAX >> zoom));
+    return interleave_halves(join_halves(_mm256_sll_epi16(rows, _mm_cvtsi32_si128(zoom))));
+}
+
+static ALWAYS_INLINE __m256i load_bytes(const uint8_t *row, ptrdiff_t stride)
+{
     const __m256i rows = _mm256_blend_epi32(_mm256_broadcastq_epi64(load64(row)),
                                             _mm256_broadcastq_epi64(load64(row + stride)), 0xcc);
     const __m256i to_high_bytes =
@@ -61,21 +84,23 @@ static ALWAYS_INLINE void load_pairs(__m256i out[QUARTERS], const void *pairs)
 }
 
 /* Leaves the rows in halves. */
-static ALWAYS_INLINE void transform_columns(Cube *out, const TubeBlocks *blocks, int depth,
+static ALWAYS_INLINE void transform_columns(Cube *out, const TubeBlocks *blocks, bool deep,
                                             const Tables *tables)
 {
     const ptrdiff_t stride = blocks->stride;
+    const int depth = blocks->depth, centre = blocks->centre, zoom = blocks->zoom;
     for (int t = 0, length = blocks->length; t < length; t++) {
         const int16_t(*basis)[BLOCK] = tables->basis[blocks->shift_y[t]];
         __m256i rows[QUARTERS];
+        const uint8_t *row = blocks->samples[t];
         UNROLL
-        for (ptrdiff_t q = 0; q < QUARTERS; q++)
-            rows[q] = load_interleaved((const uint8_t *)blocks->samples[t] + 2 * q * stride, stride,
-                                       depth);
+        for (int q = 0; q < QUARTERS; q++, row += 2 * stride)
+            rows[q] = deep ? load_deep(row, stride, depth, centre, zoom) : load_bytes(row, stride);
         UNROLL
         for (int q = 0; q < QUARTERS; q++)
-            store_quarter(out->at[t], q,
-                          multiply_rows((const int16_t *)&basis[2L * q], false, rows, FORWARD_Y_SHIFT));
+            store_quarter(
+                out->at[t], q,
+                multiply_rows((const int16_t *)&basis[2L * q], false, rows, FORWARD_Y_SHIFT));
     }
 }
 
@@ -94,7 +119,8 @@ static ALWAYS_INLINE void fold(Cube *cube, int q, __m256i x[TUBE_MAX], int half,
     UNROLL
     for (int t = 0; t < half; t++) {
         differences[t] = _mm256_subs_epi16(x[t], x[2 * half - 1 - t]);
-        x[t] = _mm256_mulhrs_epi16(_mm256_adds_epi16(x[t], x[2 * half - 1 - t]), words(HALF_ROOT_2));
+        x[t] =
+            _mm256_mulhrs_epi16(_mm256_adds_epi16(x[t], x[2 * half - 1 - t]), words(HALF_ROOT_2));
     }
     UNROLL
     for (int k = 0; k < half; k++) {
@@ -168,28 +194,29 @@ static void transform(Cube *out, const TubeBlocks *blocks, const Tables *tables)
 {
     const int length = blocks->length;
     if (blocks->depth == 8)
-        transform_columns(out, blocks, 8, tables);
+        transform_columns(out, blocks, false, tables);
     else
-        transform_columns(out, blocks, blocks->depth, tables);
+        transform_columns(out, blocks, true, tables);
 
-    const __m256i backdrop = _mm256_insert_epi16(_mm256_setzero_si256(), (short)blocks->backdrop, 0);
+    const __m256i backdrop =
+        _mm256_insert_epi16(_mm256_setzero_si256(), (short)blocks->backdrop, 0);
     for (int t = 0; t < length; t++) {
         __m256i basis[QUARTERS];
         load_pairs(basis, tables->basis_pairs[blocks->shift_x[t]]);
         UNROLL
         for (int q = 0; q < QUARTERS; q++) {
-            const __m256i rows =
-                join_halves(multiply_rows(&out->at[t][2L * BLOCK * q], true, basis, FORWARD_X_SHIFT));
+            const __m256i rows = join_halves(
+                multiply_rows(&out->at[t][2L * BLOCK * q], true, basis, FORWARD_X_SHIFT));
             store_quarter(out->at[t], q, q ? rows : _mm256_sub_epi16(rows, backdrop));
         }
     }
     transform_time(out, length, tables, false);
 }
 
-static void invert(Cube *cube, const TubeBlocks *blocks, const Tables *tables)
+static ALWAYS_INLINE void invert_blocks(Cube *cube, const TubeBlocks *blocks, int zoom,
+                                        const Tables *tables)
 {
     const int length = blocks->length;
-    transform_time(cube, length, tables, true);
     for (int t = 0; t < length; t++) {
         const int16_t(*transposed)[BLOCK] = tables->transposed[blocks->shift_y[t]];
         __m256i basis[QUARTERS], rows[QUARTERS];
@@ -201,13 +228,23 @@ static void invert(Cube *cube, const TubeBlocks *blocks, const Tables *tables)
         UNROLL
         for (int q = 0; q < QUARTERS; q++)
             store_quarter(cube->at[t], q,
-                          join_halves(multiply_rows((const int16_t *)&transposed[2L * q], false, rows,
-                                                    INVERSE_Y_SHIFT)));
+                          join_halves(multiply_rows((const int16_t *)&transposed[2L * q], false,
+                                                    rows, INVERSE_Y_SHIFT + zoom)));
     }
+}
+
+static void invert(Cube *cube, const TubeBlocks *blocks, const Tables *tables)
+{
+    transform_time(cube, blocks->length, tables, true);
+    if (blocks->zoom)
+        invert_blocks(cube, blocks, blocks->zoom, tables);
+    else
+        invert_blocks(cube, blocks, 0, tables);
 }
 
 void dsp_init_transform_avx2(Dsp *dsp)
 {
+    dsp->sample_range = sample_range;
     dsp->transform = transform;
     dsp->invert = invert;
 }
