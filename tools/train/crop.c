@@ -15,6 +15,9 @@
 #define ERROR_FLOOR 0.3f
 /* Slopes go through the filter's own transform, as 16-bit samples that swing this far. */
 #define SLOPE_SWING 8000
+/* Some tubes are seen again at a high strength. */
+#define STRONG_TUBES 4
+#define STRONG_IMPORTANCE 0.5f
 
 typedef struct CropTube {
     Cube coefficients;
@@ -196,5 +199,8 @@ float crop_learn(Network *network, const GainModel *model, const Lesson *lesson)
         lesson->importance / ((float)crop.frames * CROP * CROP * (error + *usual + ERROR_FLOOR));
     for (int i = 0; i < crop.count; i++)
         backpropagate(network, &crop, &crop.tubes[i], scale);
+    for (int i = 0; i < STRONG_TUBES; i++)
+        network_imitate_threshold(network, &crop.tubes[random_below(crop.count)].spectrum,
+                                  exp2f(random_between(1, 4)), lesson->importance * STRONG_IMPORTANCE / STRONG_TUBES);
     return 10 * log10f(error + ERROR_FLOOR);
 }

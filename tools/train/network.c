@@ -10,6 +10,9 @@
 #define BROAD_ONE (4 * BLOCK_AREA)
 /* Tables of biases see few samples each, and move more slowly. */
 #define BIAS_RATE 0.4f
+/* In sigmas. */
+#define THRESHOLD_START 0.5f
+#define THRESHOLD_WIDTH 2.0f
 
 static int local_inputs(const Network *network)
 {
@@ -164,8 +167,10 @@ typedef struct Activity {
     Plane gain, trust; /* and then the loss's slopes by them */
 } Activity;
 
-static void load_inputs(Activity *out, const Network *network, const GainInputs *in, int t)
+static void load_inputs(Activity *out, const Network *network, const GainInputs *in, int t, int length)
 {
+    out->set = gain_set(t, length);
+    out->time = length + t;
     for (int input = 0; input < local_inputs(network); input++) {
         const Scaling by = local_scaling(input);
         for (int i = 0; i < BLOCK_AREA; i++)
@@ -232,9 +237,7 @@ void network_backpropagate(Network *network, const Spectrum *spectrum, const Cub
     gain_inputs(&in, spectrum->cube, spectrum->guide, &spectrum->gain);
     for (int t = 0; t < spectrum->gain.length; t++) {
         Activity activity;
-        activity.set = gain_set(t, spectrum->gain.length);
-        activity.time = spectrum->gain.length + t;
-        load_inputs(&activity, network, &in, t);
+        load_inputs(&activity, network, &in, t, spectrum->gain.length);
         forward(&activity, network);
         for (int i = 0; i < BLOCK_AREA; i++) {
             const float gain = fclip(activity.gain[i], 0, 1),
@@ -245,6 +248,27 @@ void network_backpropagate(Network *network, const Spectrum *spectrum, const Cub
             activity.gain[i] = slope * ((float)spectrum->cube->at[t][i] - trust * guided) *
                                (float)(gain == activity.gain[i]);
             activity.trust[i] = slope * (1 - gain) * guided * (float)(trust == activity.trust[i]);
+        }
+        backward(network, &activity);
+    }
+}
+
+void network_imitate_threshold(Network *network, const Spectrum *spectrum, float strength, float importance)
+{
+    Gain gain = spectrum->gain;
+    gain.inverse_level = imax((int)((float)gain.inverse_level / strength), 1);
+    const float scale = importance / (float)(gain.length * BLOCK_AREA);
+    GainInputs in;
+    gain_inputs(&in, spectrum->cube, spectrum->guide, &gain);
+    for (int t = 0; t < gain.length; t++) {
+        Activity activity;
+        load_inputs(&activity, network, &in, t, gain.length);
+        forward(&activity, network);
+        for (int i = 0; i < BLOCK_AREA; i++) {
+            const float magnitude = (float)in.local[t][INPUT_OWN][i] / MAGNITUDE_ONE;
+            const float ceiling = fmax2(magnitude - THRESHOLD_START, 0) / THRESHOLD_WIDTH;
+            activity.gain[i] = scale * fmax2(activity.gain[i] - ceiling, 0);
+            activity.trust[i] = 0;
         }
         backward(network, &activity);
     }

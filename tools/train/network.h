@@ -31,6 +31,10 @@ void network_quantise(GainModel *out, const Network *network);
 void network_backpropagate(Network *network, const Spectrum *spectrum, const Cube *slopes,
                            float scale);
 
+/* No example has far less noise than is measured, but a user who raises the strength claims just
+ * that. This adds the gradient of keeping more, in that case, than a soft threshold would. */
+void network_imitate_threshold(Network *network, const Spectrum *spectrum, float strength, float importance);
+
 /* Takes a step of Adam, and clears the gradient. */
 void network_descend(Network *network, float rate);
 
