@@ -21,7 +21,10 @@ typedef enum PassKind {
     PASS_BLUR,
     PASS_HALVE,
     PASS_SEARCH,
+    PASS_SPREAD, /* a search among the vectors of the same level */
+    PASS_SOLVE,
     PASS_MEDIAN,
+    PASS_INVERT,
     PASS_MATCH,
     PASS_MEASURE,
     PASS_TUBES,
@@ -33,6 +36,7 @@ typedef enum ResourceKind {
     RESOURCE_NONE,
     RESOURCE_PLANE,
     RESOURCE_PYRAMID,
+    RESOURCE_FITS,
     RESOURCE_FOUND, /* vectors before their median */
     RESOURCE_VECTORS,
     RESOURCE_MATCHES,
@@ -58,6 +62,9 @@ typedef struct Pass {
 typedef struct Level {
     int width, height;
     int columns, rows; /* of cells */
+    int directions;    /* that are searched, backward first */
+    int candidates;    /* 1 or CANDIDATES */
+    int steps;         /* of one pixel, from the best candidate */
 } Level;
 
 typedef enum MotionEffort {

@@ -11,7 +11,8 @@
 static CpuPass *const passes[PASS_KINDS] = {
     [PASS_BLUR] = cpu_blur,     [PASS_HALVE] = cpu_halve,     [PASS_SEARCH] = cpu_search,
     [PASS_MEDIAN] = cpu_median, [PASS_MATCH] = cpu_match,     [PASS_MEASURE] = cpu_measure,
-    [PASS_TUBES] = cpu_tubes,   [PASS_RESOLVE] = cpu_resolve,
+    [PASS_TUBES] = cpu_tubes,   [PASS_RESOLVE] = cpu_resolve, [PASS_SPREAD] = cpu_spread,
+    [PASS_SOLVE] = cpu_solve,   [PASS_INVERT] = cpu_invert,
 };
 
 static Error cpu_list(const Backend *backend, ProcessorList *list, const Host *host)
@@ -87,6 +88,9 @@ static void carve(CpuEngine *engine)
             engine->found[i][l] = take_vectors(region, level);
             if (l > 0)
                 engine->vectors[i][l] = take_vectors(region, level);
+            else
+                engine->fits[i] = surface_take(region, ELEMENT_VECTOR, level->columns,
+                                               FIT_PARTS * level->rows, 0);
         }
         if (l == plan->match_level)
             engine->matches = region_take(region, sizeof(CellMatch) * level->columns * level->rows);

@@ -36,6 +36,7 @@ typedef struct CpuEngine {
     Tables *tables;
     CpuPicture *pictures;
     Surface pyramids[2][MAX_LEVELS]; /* by the parity of Picture.sequence */
+    Surface fits[DIRECTIONS];        /* FIT_PARTS rows for each row of cells, of any level */
     Surface found[DIRECTIONS][MAX_LEVELS];
     Surface vectors[DIRECTIONS][MAX_LEVELS]; /* level 0 is in the pictures */
     CellMatch *matches;
@@ -51,7 +52,7 @@ typedef struct Work {
 } Work;
 
 typedef void CpuPass(Work *work);
-CpuPass cpu_blur, cpu_halve, cpu_search, cpu_median, cpu_match;
+CpuPass cpu_blur, cpu_halve, cpu_search, cpu_spread, cpu_solve, cpu_median, cpu_invert, cpu_match;
 CpuPass cpu_measure, cpu_tubes, cpu_resolve;
 
 /* Calls row(work, y) for every row, in bands big enough to be worth a thread. `cost` is roughly

@@ -154,7 +154,8 @@ static size_t lay_out_vectors(GpuEngine *engine)
             (FieldPair){used, used + cells, level->columns, level->rows};
         used += DIRECTIONS * cells;
     }
-    return (size_t)used * WORD;
+    engine->fits = used;
+    return (used + gpu_cells(plan, 0) * DIRECTIONS * FIT_PARTS) * WORD;
 }
 
 static void take_constants(Builder *builder)

@@ -46,6 +46,7 @@ typedef struct GpuEngine {
      * ring by Picture.sequence. */
     PackedLevel levels[2][MAX_LEVELS]; /* by the parity of Picture.sequence */
     FieldPair found[MAX_LEVELS], medians[MAX_LEVELS];
+    int fits;
 
     int64_t measurements;
     int64_t noise_span; /* the sequence of the picture whose tables are in `noise` */

@@ -16,7 +16,8 @@ gpu_kernel_sources = \
     kernels/gpu/module.cu kernels/gpu/prelude.cuh \
     kernels/motion_constants.h kernels/gpu/motion_params.h \
     kernels/gpu/blur.k kernels/gpu/halve.k kernels/gpu/pyramid.inc \
-    kernels/gpu/search.k kernels/gpu/median.k kernels/gpu/match.k \
+    kernels/gpu/search.k kernels/gpu/fit.inc kernels/gpu/solve.k kernels/gpu/median.k \
+    kernels/gpu/invert.k kernels/gpu/match.k \
     kernels/gpu/motion.inc kernels/gpu/vectors.inc \
     kernels/gpu/measure.k kernels/gpu/tubes.k kernels/gpu/tube.inc \
     kernels/gpu/resolve.k

@@ -21,27 +21,47 @@ void describe_pyramid(GpuLaunch *launch, const GpuEngine *engine, const Job *job
         launch->surfaces[0] = surface_of(job, 0, 0);
 }
 
-void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+static MotionParams motion_params(const GpuEngine *engine, const Job *job, int index)
 {
     const Plan *plan = engine->plan;
+    const Level *level = &plan->pyramid[index];
+    const bool top = index + 1 == plan->levels;
     MotionParams params = {
         .first = level_of(engine, job, 0, index),
         .second = level_of(engine, job, 1, index),
+        .source = engine->medians[top ? index : index + 1],
         .found = engine->found[index],
         .vectors = engine->medians[index],
+        .fits = engine->fits,
         .level = index,
+        .scale = top ? 0 : 2,
+        .candidates = level->candidates,
+        .steps = level->steps,
     };
-    if (index + 1 < plan->levels)
-        params.parents = engine->medians[index + 1];
     if (index == 0) {
         params.vectors.forward = gpu_field(plan, job->pictures[0], FORWARD);
         params.vectors.backward = gpu_field(plan, job->pictures[1], BACKWARD);
     }
+    return params;
+}
+
+void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    const MotionParams params = motion_params(engine, job, index);
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div((int)gpu_cells(plan, index), GROUP_SIZE);
-    launch->groups_y = DIRECTIONS;
+    launch->groups_x = ceil_div((int)gpu_cells(engine->plan, index), GROUP_SIZE);
+    launch->groups_y = engine->plan->pyramid[index].directions;
     launch->buffers[BUFFER_VECTORS] = engine->vectors;
     launch->buffers[BUFFER_PYRAMIDS] = engine->pyramids;
+}
+
+void describe_spread(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    describe_motion(launch, engine, job, index);
+    MotionParams params = motion_params(engine, job, index);
+    params.source = params.vectors;
+    params.scale = 1;
+    SET_PARAMS(launch, params);
 }
 
 void describe_match(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)

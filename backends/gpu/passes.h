@@ -20,6 +20,6 @@ static inline Handle surface_of(const Job *job, int picture, int plane)
     return ((const GpuPicture *)job->pictures[picture])->surfaces[plane];
 }
 
-Describe describe_pyramid, describe_motion, describe_match;
+Describe describe_pyramid, describe_motion, describe_spread, describe_match;
 
 #endif

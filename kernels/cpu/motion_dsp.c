@@ -5,12 +5,14 @@
 void motion_dsp_init(MotionDsp *dsp, unsigned features)
 {
     dsp_init_pyramid_c(dsp);
-    dsp_init_match_c(dsp);
+    dsp_init_search_c(dsp);
+    dsp_init_field_c(dsp);
 
 #if defined(HAVE_AVX2)
     if (features & CPU_AVX2) {
         dsp_init_pyramid_avx2(dsp);
-        dsp_init_match_avx2(dsp);
+        dsp_init_search_avx2(dsp);
+        dsp_init_field_avx2(dsp);
     }
 #elif defined(HAVE_NEON)
     if (features & CPU_NEON)

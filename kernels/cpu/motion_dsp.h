@@ -2,30 +2,29 @@
 #ifndef KERNELS_CPU_MOTION_DSP_H
 #define KERNELS_CPU_MOTION_DSP_H
 
+#include <stdbool.h>
+
 #include "kernels/cpu/features.h"
 #include "kernels/motion_constants.h"
 #include "kernels/surface.h"
 #include "kernels/types.h"
 
-/* A window to search for. Rows y and y + MATCH_SIZE / 2 lie side by side. */
-typedef struct Patch {
-    _Alignas(32) uint8_t rows[MATCH_SIZE / 2][2][MATCH_SIZE];
-} Patch;
+/* Pyramid levels repeat their edges this far, which stands for repeating them without end. */
+#define PYRAMID_BORDER (MATCH_SIZE + 2)
 
-static inline int patch_offset(int difference_of_sums)
-{
-    return (difference_of_sums + MATCH_SIZE * MATCH_SIZE / 2) >> 8;
-}
+typedef struct FitRow {
+    Vector *part[FIT_PARTS];
+} FitRow;
 
-/* The order of ssd_cross()'s results. */
-enum {
-    CROSS_CENTRE,
-    CROSS_LEFT,
-    CROSS_RIGHT,
-    CROSS_UP,
-    CROSS_DOWN,
-    CROSS_POINTS
-};
+typedef struct MotionSearch {
+    const Surface *from, *to; /* one level of two pyramids */
+    const Surface *source;    /* of the candidates; NULL at the top */
+    bool inherits;            /* the source is the level above, not this one */
+    int candidates;           /* how many of the CANDIDATES are tried */
+    int steps;                /* of one pixel, from the best of them */
+    int level;
+    int columns, rows;
+} MotionSearch;
 
 typedef struct MotionDsp {
     /* [1 2 1] both ways over rows[0..2], reduced to 8 bits, with the ends repeated. */
@@ -33,23 +32,26 @@ typedef struct MotionDsp {
     /* Means of 2x2 samples. */
     void (*halve_row)(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width);
 
-    /* Loads the window at a, made as bright as the one at b, so that flicker is not motion. */
-    void (*load_patch)(Patch *out, const uint8_t *a, const uint8_t *b, ptrdiff_t stride);
-    /* Differences from the window at b, from the 3x3 windows around it in raster order, and
-     * squared from it and its four neighbours. */
-    int (*sad)(const Patch *a, const uint8_t *b, ptrdiff_t stride);
-    void (*sad_3x3)(int out[9], const Patch *a, const uint8_t *b, ptrdiff_t stride);
-    void (*ssd_cross)(int out[CROSS_POINTS], const Patch *a, const uint8_t *b, ptrdiff_t stride);
+    /* Fits the cells of an even row, and of the next if there is one. */
+    void (*search_rows)(const FitRow out[2], const MotionSearch *search, int row);
+
+    /* For these two, rows[1] is the row itself, between the ones above and below. */
+    void (*solve_row)(Vector *out, const FitRow rows[3], int columns);
+    void (*median_row)(Vector *out, const Vector *const rows[3], int columns);
 } MotionDsp;
 
 void motion_dsp_init(MotionDsp *dsp, unsigned features);
 
 void dsp_init_pyramid_c(MotionDsp *dsp);
-void dsp_init_match_c(MotionDsp *dsp);
+void dsp_init_search_c(MotionDsp *dsp);
+void dsp_init_field_c(MotionDsp *dsp);
 
 void dsp_init_pyramid_avx2(MotionDsp *dsp);
-void dsp_init_match_avx2(MotionDsp *dsp);
+void dsp_init_search_avx2(MotionDsp *dsp);
+void dsp_init_field_avx2(MotionDsp *dsp);
 
 void dsp_init_pyramid_neon(MotionDsp *dsp);
+void dsp_init_search_neon(MotionDsp *dsp);
+void dsp_init_field_neon(MotionDsp *dsp);
 
 #endif

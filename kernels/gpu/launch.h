@@ -12,7 +12,9 @@
     X(blur, 1)                                                                                     \
     X(halve, 0)                                                                                    \
     X(search, 0)                                                                                   \
+    X(solve, 0)                                                                                    \
     X(median, 0)                                                                                   \
+    X(invert, 0)                                                                                   \
     X(match, 0)                                                                                    \
     X(measure, 1)                                                                                  \
     X(tubes, 1)                                                                                    \

@@ -11,7 +11,7 @@ FUNCTION void run()
     const Pair place = own_place();
     const Pair vector = load_vector(params.vectors.backward, params.vectors.columns,
                                     params.vectors.rows, place.x, place.y);
-    const Pair offset = whole_pixels(vector.x, vector.y);
+    const Pair offset = whole_pixels(vector);
     const Window own = window_at(params.second.origin, place.x * BLOCK, place.y * BLOCK);
     const Window other =
         window_at(params.first.origin, place.x * BLOCK + offset.x, place.y * BLOCK + offset.y);

@@ -39,7 +39,7 @@ FUNCTION void run()
         xs.at[i] = vector.x;
         ys.at[i] = vector.y;
     }
-    store_vector(params.vectors, pair_of(median9(xs), median9(ys)));
+    store_pair(own_field(params.vectors), pair_of(median9(xs), median9(ys)));
 }
 
 KERNEL_END(median)

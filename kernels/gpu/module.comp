@@ -12,8 +12,12 @@
 #include "kernels/gpu/halve.k"
 #elif defined(KERNEL_search)
 #include "kernels/gpu/search.k"
+#elif defined(KERNEL_solve)
+#include "kernels/gpu/solve.k"
 #elif defined(KERNEL_median)
 #include "kernels/gpu/median.k"
+#elif defined(KERNEL_invert)
+#include "kernels/gpu/invert.k"
 #elif defined(KERNEL_match)
 #include "kernels/gpu/match.k"
 #elif defined(KERNEL_measure)

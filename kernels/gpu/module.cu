@@ -18,9 +18,19 @@ namespace search_kernel
 #include "kernels/gpu/search.k"
 }
 
+namespace solve_kernel
+{
+#include "kernels/gpu/solve.k"
+}
+
 namespace median_kernel
 {
 #include "kernels/gpu/median.k"
+}
+
+namespace invert_kernel
+{
+#include "kernels/gpu/invert.k"
 }
 
 namespace match_kernel

@@ -1,4 +1,4 @@
-/* What the motion kernels share. A thread has one cell, and GROUP_Y is the direction. */
+/* What the motion kernels share. A thread has one cell. GROUP_Y is 0 backward and 1 forward. */
 
 #include "kernels/gpu/vectors.inc"
 
@@ -19,7 +19,7 @@ FUNCTION Pair own_place()
 
 FUNCTION int own_field(FieldPair fields)
 {
-    return GROUP_Y == 0 ? fields.forward : fields.backward;
+    return GROUP_Y == 0 ? fields.backward : fields.forward;
 }
 
 FUNCTION Pair own_vector(FieldPair fields, int column, int row)
@@ -27,15 +27,28 @@ FUNCTION Pair own_vector(FieldPair fields, int column, int row)
     return load_vector(own_field(fields), fields.columns, fields.rows, column, row);
 }
 
-FUNCTION void store_vector(FieldPair fields, Pair vector)
+FUNCTION void store_pair(int field, Pair pair)
 {
-    store_word(BUFFER_VECTORS, own_field(fields) + own_cell(),
-               (to_uint(vector.x) & 0xffffu) | to_uint(vector.y) << 16);
+    store_word(BUFFER_VECTORS, field + own_cell(),
+               (to_uint(pair.x) & 0xffffu) | to_uint(pair.y) << 16);
 }
 
-FUNCTION Pair whole_pixels(int x, int y)
+FUNCTION int fit_field(int part)
 {
-    return pair_of((x + VECTOR_ONE / 2) >> VECTOR_SHIFT, (y + VECTOR_ONE / 2) >> VECTOR_SHIFT);
+    return params.fits + (GROUP_Y * FIT_PARTS + part) * params.found.columns * params.found.rows;
+}
+
+/* 0 is the cell itself; then come its four neighbours, and the four at its corners. */
+FUNCTION Pair around(int i)
+{
+    /* Two bits for each, from the lowest, that hold the offset plus one. */
+    return pair_of((0x22161 >> 2 * i & 3) - 1, (0x28215 >> 2 * i & 3) - 1);
+}
+
+FUNCTION Pair whole_pixels(Pair vector)
+{
+    return pair_of((vector.x + VECTOR_ONE / 2) >> VECTOR_SHIFT,
+                   (vector.y + VECTOR_ONE / 2) >> VECTOR_SHIFT);
 }
 
 /* A place in a pyramid level: its word, and its byte in that word. */

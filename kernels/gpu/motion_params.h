@@ -33,9 +33,11 @@ STRUCT(PyramidParams)
 STRUCT(MotionParams)
 {
     PackedLevel first, second; /* the two pictures */
-    FieldPair parents;         /* of no columns at the top */
+    FieldPair source;          /* of the candidates */
     FieldPair found, vectors;
-    int level;
+    int fits;  /* FIT_PARTS fields for the backward direction, then for the forward one */
+    int scale; /* of the source: 1 from this level, 2 from the one above, and 0 at the top */
+    int level, candidates, steps;
 };
 
 #endif

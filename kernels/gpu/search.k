@@ -1,17 +1,31 @@
-/* One level of the motion search. It tries the same offsets in the same order as the CPU. */
+/* Chooses and fits the vectors of one level. It tries the same ones in the same order as the CPU.
+ */
 
 #define ROW_WORDS (MATCH_SIZE / 4)
 
 /* Every thread's own window, interleaved so that threads use different banks. */
-SHARED uint patches[MATCH_SIZE * ROW_WORDS * GROUP_SIZE];
+SHARED uint patches[MATCH_ROWS * ROW_WORDS * GROUP_SIZE];
 
 KERNEL_BEGIN(MotionParams)
 
 #include "kernels/gpu/motion.inc"
 
+FUNCTION int from_origin()
+{
+    return GROUP_Y == 0 ? params.second.origin : params.first.origin;
+}
+
+FUNCTION int to_origin()
+{
+    return GROUP_Y == 0 ? params.first.origin : params.second.origin;
+}
+
+#include "kernels/gpu/fit.inc"
+
 STRUCT(Search)
 {
-    Pair corner, prior, best;
+    Pair corner, prior; /* in pixels */
+    Pair best;
     int cost;
 };
 
@@ -22,27 +36,25 @@ FUNCTION int patch_index(int i, int y)
 
 FUNCTION Window target(Search search, int x, int y)
 {
-    return window_at(GROUP_Y == 0 ? params.second.origin : params.first.origin, search.corner.x + x,
-                     search.corner.y + y);
+    return window_at(to_origin(), search.corner.x + x, search.corner.y + y);
 }
 
 /* The cell's window, made as bright as the one at the prior. */
 FUNCTION void load_patch(Search search)
 {
-    const Window own = window_at(GROUP_Y == 0 ? params.first.origin : params.second.origin,
-                                 search.corner.x, search.corner.y);
+    const Window own = window_at(from_origin(), search.corner.x, search.corner.y);
     const Window other = target(search, search.prior.x, search.prior.y);
-    int difference = MATCH_SIZE * MATCH_SIZE / 2;
-    for (int y = 0; y < MATCH_SIZE; y++) {
+    int difference = MATCH_SIZE * MATCH_ROWS / 2;
+    for (int y = 0; y < MATCH_ROWS; y++) {
         UNROLL
         for (int i = 0; i < ROW_WORDS; i++) {
-            const uint word = window_word(own, i, y);
+            const uint word = window_word(own, i, 2 * y);
             patches[patch_index(i, y)] = word;
-            difference += sad_bytes(window_word(other, i, y), 0u) - sad_bytes(word, 0u);
+            difference += sad_bytes(window_word(other, i, 2 * y), 0u) - sad_bytes(word, 0u);
         }
     }
-    const int offset = difference >> 8;
-    for (int i = 0; offset != 0 && i < MATCH_SIZE * ROW_WORDS; i++) {
+    const int offset = difference >> 7;
+    for (int i = 0; offset != 0 && i < MATCH_ROWS * ROW_WORDS; i++) {
         const uint word = patches[patch_index(i, 0)];
         uint brightened = 0u;
         UNROLL
@@ -52,109 +64,75 @@ FUNCTION void load_patch(Search search)
     }
 }
 
-FUNCTION int compare(Window window, bool squared)
+FUNCTION Search try_vector(Search search, Pair vector)
 {
-    int sum = 0;
-    for (int y = 0; y < MATCH_SIZE; y++) {
+    const Pair at = whole_pixels(vector);
+    const Window window = target(search, at.x, at.y);
+    int cost = STRAY_COST / (params.level + 2) *
+               imin(iabs(at.x - search.prior.x) + iabs(at.y - search.prior.y), STRAY_LIMIT);
+    for (int y = 0; y < MATCH_ROWS; y++) {
         UNROLL
-        for (int i = 0; i < ROW_WORDS; i++) {
-            const uint a = patches[patch_index(i, y)], b = window_word(window, i, y);
-            sum += squared ? ssd_bytes(a, b) : sad_bytes(a, b);
-        }
+        for (int i = 0; i < ROW_WORDS; i++)
+            cost += sad_bytes(patches[patch_index(i, y)], window_word(window, i, 2 * y));
     }
-    return sum;
-}
-
-FUNCTION Search try_offset(Search search, int x, int y)
-{
-    const int stray = imin(iabs(x - search.prior.x) + iabs(y - search.prior.y), STRAY_LIMIT);
-    const int cost = compare(target(search, x, y), false) + STRAY_COST / (params.level + 2) * stray;
     if (cost < search.cost) {
         search.cost = cost;
-        search.best = pair_of(x, y);
+        search.best = vector;
     }
     return search;
 }
 
 FUNCTION Search try_square(Search search, int radius)
 {
-    const Pair centre = search.best;
+    const Pair centre = whole_pixels(search.best);
     for (int y = -radius; y <= radius; y++)
         for (int x = -radius; x <= radius; x++)
             if (x != 0 || y != 0)
-                search = try_offset(search, centre.x + x, centre.y + y);
+                search = try_vector(
+                    search, pair_of((centre.x + x) * VECTOR_ONE, (centre.y + y) * VECTOR_ONE));
     return search;
 }
 
-/* 0 is the centre; then come left, right, up and down. */
-FUNCTION Pair cross_point(int i)
+/* This scales where it could branch: a choice between two Pairs can make nvcc 13.0 hang. */
+FUNCTION Pair candidate(Pair place, int i)
 {
-    return pair_of(i == 1 ? -1 : i == 2 ? 1 : 0, i == 3 ? -1 : i == 4 ? 1 : 0);
+    const int shift = params.scale >> 1, scale = i < CANDIDATES - 1 ? params.scale : 0;
+    const int reach = shift != 0 ? 1 : i < 5 ? SPREAD_AXIS : SPREAD_CORNER;
+    const Pair vector = own_vector(params.source, (place.x >> shift) + reach * around(i).x,
+                                   (place.y >> shift) + reach * around(i).y);
+    return pair_of(scale * vector.x, scale * vector.y);
 }
 
-FUNCTION bool same(Pair a, Pair b)
+FUNCTION Pair choose(Pair place)
 {
-    return a.x == b.x && a.y == b.y;
-}
-
-FUNCTION Search try_neighbours(Search search, Pair parent)
-{
-    for (int i = 1; i <= 5; i++) {
-        const Pair vector =
-            own_vector(params.parents, parent.x + cross_point(i).x, parent.y + cross_point(i).y);
-        const Pair offset = i < 5 ? whole_pixels(2 * vector.x, 2 * vector.y) : pair_of(0, 0);
-        if (!same(offset, search.prior) && !same(offset, search.best))
-            search = try_offset(search, offset.x, offset.y);
+    const Pair first = candidate(place, 0);
+    const bool top = params.scale == 0, has_choice = params.candidates > 1 || params.steps > 0;
+    Search search;
+    search.corner = pair_of(place.x * BLOCK - MATCH_MARGIN, place.y * BLOCK - MATCH_MARGIN);
+    search.prior = whole_pixels(first);
+    search.best = first;
+    search.cost = 0x7fffffff;
+    if (has_choice)
+        load_patch(search);
+    for (int i = 0; has_choice && i < params.candidates; i++) {
+        const Pair vector = candidate(place, i);
+        if (i == 0 || iabs(vector.x - first.x) + iabs(vector.y - first.y) >= VECTOR_ONE)
+            search = try_vector(search, vector);
     }
-    return search;
-}
-
-FUNCTION int squared_error(Search search, int x, int y)
-{
-    return compare(target(search, search.best.x + x, search.best.y + y), true);
-}
-
-/* The lowest point of the parabola through three costs, plus pull * (distance to the prior)^2. */
-FUNCTION int with_fraction(int whole, int before, int centre, int after, int prior)
-{
-    const int pull = imax(FLAT_PULL >> 2 * params.level, 1), reach = STRAY_LIMIT * VECTOR_ONE;
-    const int curvature = imax(before + after - 2 * centre, 0) + pull;
-    const int slope = (before - after) * (VECTOR_ONE / 2) +
-                      pull * iclip(prior - whole * VECTOR_ONE, -reach, reach);
-    const int size = imin((iabs(slope) + curvature / 2) / curvature, FRACTION_LIMIT);
-    return whole * VECTOR_ONE + (slope < 0 ? -size : size);
+    for (int steps = top ? 1 : params.steps; steps > 0; steps--) {
+        const int before = search.cost;
+        search = try_square(search, top ? TOP_RADIUS : 1);
+        if (search.cost == before)
+            break;
+    }
+    return search.best;
 }
 
 FUNCTION void run()
 {
     if (!has_cell())
         return;
-    const bool top = params.parents.columns == 0;
-    const Pair place = own_place(), parent = pair_of(place.x / 2, place.y / 2);
-    const Pair inherited = top ? pair_of(0, 0) : own_vector(params.parents, parent.x, parent.y);
-
-    Search search;
-    search.corner = pair_of(place.x * BLOCK - MATCH_MARGIN, place.y * BLOCK - MATCH_MARGIN);
-    search.prior = whole_pixels(2 * inherited.x, 2 * inherited.y);
-    search.best = search.prior;
-    search.cost = 0x7fffffff;
-    load_patch(search);
-    search = try_offset(search, search.prior.x, search.prior.y);
-    if (!top)
-        search = try_neighbours(search, parent);
-    for (int rounds = top ? 1 : REFINE_ROUNDS; rounds > 0; rounds--) {
-        const Pair before = search.best;
-        search = try_square(search, top ? TOP_RADIUS : 1);
-        if (same(search.best, before))
-            break;
-    }
-
-    const int centre = squared_error(search, 0, 0);
-    const int x = with_fraction(search.best.x, squared_error(search, -1, 0), centre,
-                                squared_error(search, 1, 0), 2 * inherited.x);
-    const int y = with_fraction(search.best.y, squared_error(search, 0, -1), centre,
-                                squared_error(search, 0, 1), 2 * inherited.y);
-    store_vector(params.found, pair_of(x, y));
+    store_fit(own_place(), choose(own_place()));
 }
 
 KERNEL_END(search)

@@ -23,7 +23,7 @@ static void append_resource(Line *line, const char *separator, Resource resource
         [RESOURCE_PLANE] = "plane",     [RESOURCE_PYRAMID] = "pyramid",
         [RESOURCE_FOUND] = "found",     [RESOURCE_VECTORS] = "vectors",
         [RESOURCE_MATCHES] = "matches", [RESOURCE_SAMPLES] = "samples",
-        [RESOURCE_SUMS] = "sums",
+        [RESOURCE_SUMS] = "sums",       [RESOURCE_FITS] = "fits",
     };
     if (resource.kind != RESOURCE_NONE)
         append(line, "%s%s[%d]", separator, names[resource.kind], resource.index);

@@ -66,14 +66,16 @@ endif
 # Motion.
 libavdenoise_la_SOURCES += \
     kernels/motion_constants.h \
-    kernels/cpu/match.c \
+    kernels/cpu/field.c kernels/cpu/field.h \
     kernels/cpu/motion.c kernels/cpu/motion.h \
     kernels/cpu/motion_dsp.c kernels/cpu/motion_dsp.h \
     kernels/cpu/pyramid.c kernels/cpu/pyramid.h \
+    kernels/cpu/search.c kernels/cpu/search.h kernels/cpu/search_template.h \
     backends/cpu/motion_passes.c \
     src/denoise/motion_planner.c src/denoise/motion_planner.h
 if HAVE_AVX2
-libavx2_la_SOURCES += kernels/cpu/x86/match_avx2.c kernels/cpu/x86/pyramid_avx2.c
+libavx2_la_SOURCES += \
+    kernels/cpu/x86/field_avx2.c kernels/cpu/x86/pyramid_avx2.c kernels/cpu/x86/search_avx2.c
 endif
 if HAVE_NEON
 libavdenoise_la_SOURCES += kernels/cpu/arm/pyramid_neon.c

@@ -6,12 +6,31 @@
 #define MIN_LEVELS 4
 #define TOP_AREA   (128 * 96) /* larger pictures move farther, and get more levels */
 
-static void size_pyramid(Plan *plan)
+static const struct {
+    int two_way_levels; /* on the others only the backward vectors are searched for */
+    int candidates;     /* on level 0 */
+    int steps;          /* on the levels above it */
+    int spread_rounds;
+} efforts[MOTION_EFFORTS] = {
+    [MOTION_QUICK] = {0, 1, 1, 0},
+    [MOTION_NORMAL] = {1, CANDIDATES, 2, 0},
+    [MOTION_THOROUGH] = {MAX_LEVELS, CANDIDATES, 3, SPREAD_ROUNDS},
+};
+
+static void size_pyramid(Plan *plan, MotionEffort effort)
 {
     int width = plan->shapes[0].width, height = plan->shapes[0].height;
-    while (plan->levels < MAX_LEVELS) {
-        plan->pyramid[plan->levels++] =
-            (Level){width, height, ceil_div(width, BLOCK), ceil_div(height, BLOCK)};
+    for (int l = 0; l < MAX_LEVELS; l++) {
+        plan->pyramid[l] = (Level){
+            .width = width,
+            .height = height,
+            .columns = ceil_div(width, BLOCK),
+            .rows = ceil_div(height, BLOCK),
+            .directions = l < efforts[effort].two_way_levels ? 2 : 1,
+            .candidates = l ? CANDIDATES : efforts[effort].candidates,
+            .steps = l ? efforts[effort].steps : 0,
+        };
+        plan->levels = l + 1;
         if (plan->levels >= MIN_LEVELS && width * height <= TOP_AREA)
             break;
         width = ceil_div(width, 2);
@@ -20,7 +39,7 @@ static void size_pyramid(Plan *plan)
     plan->match_level = plan->levels - 2;
 }
 
-static void add_motion_passes(Plan *plan)
+static void add_pyramid_passes(Plan *plan)
 {
     for (int l = 0; l < plan->levels; l++)
         add_pass(
@@ -29,23 +48,35 @@ static void add_motion_passes(Plan *plan)
                    .stage = STAGE_INGEST,
                    .inputs = {l ? resource(RESOURCE_PYRAMID, l - 1) : resource(RESOURCE_PLANE, 0)},
                    .output = resource(RESOURCE_PYRAMID, l)});
+}
 
-    Resource parents = {RESOURCE_NONE, 0};
-    for (int l = plan->levels - 1; l >= 0; l--) {
-        const Resource level = resource(RESOURCE_PYRAMID, l), found = resource(RESOURCE_FOUND, l);
-        const Resource vectors = resource(RESOURCE_VECTORS, l);
-        add_pass(plan, "search", (Pass){"", PASS_SEARCH, STAGE_MOTION, {level, parents}, found});
-        add_pass(plan, "median", (Pass){"", PASS_MEDIAN, STAGE_MOTION, {found}, vectors});
-        if (l == plan->match_level)
-            add_pass(plan, "match",
-                     (Pass){"", PASS_MATCH, STAGE_MOTION, {level, vectors}, {RESOURCE_MATCHES, l}});
-        parents = vectors;
-    }
+static void add_round(Plan *plan, const char *name, PassKind kind, int l, Resource source)
+{
+    const Resource level = resource(RESOURCE_PYRAMID, l), fits = resource(RESOURCE_FITS, l);
+    const Resource found = resource(RESOURCE_FOUND, l), vectors = resource(RESOURCE_VECTORS, l);
+    add_pass(plan, name, (Pass){"", kind, STAGE_MOTION, {level, source}, fits});
+    add_pass(plan, "solve", (Pass){"", PASS_SOLVE, STAGE_MOTION, {fits}, found});
+    add_pass(plan, "median", (Pass){"", PASS_MEDIAN, STAGE_MOTION, {found}, vectors});
 }
 
 void plan_motion(Plan *plan, MotionEffort effort)
 {
     plan->motion_effort = effort;
-    size_pyramid(plan);
-    add_motion_passes(plan);
+    size_pyramid(plan, effort);
+    add_pyramid_passes(plan);
+
+    Resource parents = {RESOURCE_NONE, 0};
+    for (int l = plan->levels - 1; l >= 0; l--) {
+        const Resource level = resource(RESOURCE_PYRAMID, l);
+        const Resource vectors = resource(RESOURCE_VECTORS, l);
+        add_round(plan, "search", PASS_SEARCH, l, parents);
+        for (int i = 0; l == 0 && i < efforts[effort].spread_rounds; i++)
+            add_round(plan, "spread", PASS_SPREAD, l, vectors);
+        if (l == efforts[effort].two_way_levels)
+            add_pass(plan, "invert", (Pass){"", PASS_INVERT, STAGE_MOTION, {vectors}, vectors});
+        if (l == plan->match_level)
+            add_pass(plan, "match",
+                     (Pass){"", PASS_MATCH, STAGE_MOTION, {level, vectors}, {RESOURCE_MATCHES, l}});
+        parents = vectors;
+    }
 }

@@ -15,11 +15,13 @@ nodist_tests_standin_libcore_la_SOURCES = $(standin_kernels)
 standin_kernels = \
     tests/standin/kernels/blur.c \
     tests/standin/kernels/halve.c \
+    tests/standin/kernels/invert.c \
     tests/standin/kernels/match.c \
     tests/standin/kernels/measure.c \
     tests/standin/kernels/median.c \
     tests/standin/kernels/resolve.c \
     tests/standin/kernels/search.c \
+    tests/standin/kernels/solve.c \
     tests/standin/kernels/tubes.c
 $(standin_kernels):
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#include "%s"\n' \

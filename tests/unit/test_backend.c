@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "kernels/cpu/dsp.h"
 #include "src/denoise/denoiser.h"
+#include "src/denoise/motion_planner.h"
 #include "src/denoise/planner.h"
 #include "src/denoise/transfer.h"
 #include "tests/unit/runner.h"
@@ -142,7 +143,7 @@ START_TEST(pictures_agree_and_repeat)
 END_TEST
 
 /* Both fields of vectors between the two frames, followed by their matches. */
-static void *find_motion(Rig *rig, const Video *video, size_t *size)
+static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size_t *size)
 {
     const Backend *on = rig->processor->backend;
     Settings settings;
@@ -151,6 +152,8 @@ static void *find_motion(Rig *rig, const Video *video, size_t *size)
     double seconds[MAX_PASSES] = {0};
     EXPECT_OK(rig, settings_init(&settings, &video->format, &(avd_settings)AVD_SETTINGS_INIT));
     plan_build(&plan, &settings, 2);
+    plan.pass_count = 0;
+    plan_motion(&plan, effort);
     EXPECT_OK(rig, on->compile(&engine, rig->processor, &plan));
     engine->seconds = seconds;
 
@@ -181,7 +184,10 @@ static void *find_motion(Rig *rig, const Video *video, size_t *size)
     return result;
 }
 
-/* A pan, a jump with flicker, and unrelated pictures, whose vectors run far out of the frame. */
+#define PAIRS 8
+
+/* For each effort: a pan, a jump with flicker, and unrelated pictures, whose vectors run far out of
+ * the frame. */
 START_TEST(motion_is_identical)
 {
     Random random = random_seeded(_i);
@@ -198,8 +204,8 @@ START_TEST(motion_is_identical)
     Video noisy = video_noisy(&pair, 5 * (_i % 5), false, _i);
 
     size_t size;
-    void *expected = find_motion(&reference, &noisy, &size);
-    void *found = find_motion(&tested, &noisy, &size);
+    void *expected = find_motion(&reference, &noisy, _i / PAIRS, &size);
+    void *found = find_motion(&tested, &noisy, _i / PAIRS, &size);
     ck_assert(!memcmp(found, expected, size));
     free(expected);
     free(found);
@@ -233,7 +239,7 @@ const char *add_tests(TCase *tests)
 
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, pictures_agree_and_repeat, 0, COUNT_OF(clips));
-    tcase_add_loop_test(tests, motion_is_identical, 0, 8);
+    tcase_add_loop_test(tests, motion_is_identical, 0, PAIRS * MOTION_EFFORTS);
     tcase_add_test(tests, a_pass_without_a_kernel_is_named);
     return backend && backend->list ? NULL : "that back end is not in this build";
 }

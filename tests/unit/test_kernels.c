@@ -3,6 +3,7 @@
 
 #include "backends/cpu/engine.h"
 #include "kernels/cpu/aggregate.h"
+#include "src/denoise/motion_planner.h"
 #include "src/denoise/planner.h"
 #include "src/denoise/transfer.h"
 #include "tests/unit/dsp_cases.h"
@@ -97,10 +98,12 @@ static int count_found(const Surface *field, double x, double y)
 
 START_TEST(motion_finds_a_pan)
 {
+    const int pan = _i / MOTION_EFFORTS;
     Video video = video_blank(format_420(320, 240, 8), 2);
     FOR_EACH_SAMPLE (&video, 0, x, y) {
         video_set(&video, 0, 0, x, y, landscape(x, y));
-        video_set(&video, 1, 0, x, y, landscape(x - pans[_i].x, y - pans[_i].y) + pans[_i].flicker);
+        video_set(&video, 1, 0, x, y,
+                  landscape(x - pans[pan].x, y - pans[pan].y) + pans[pan].flicker);
     }
     Settings settings;
     Plan plan;
@@ -109,6 +112,8 @@ START_TEST(motion_finds_a_pan)
     Engine *engine;
     ck_assert_int_eq(settings_init(&settings, &video.format, &(avd_settings)AVD_SETTINGS_INIT), OK);
     plan_build(&plan, &settings, 2);
+    plan.pass_count = 0;
+    plan_motion(&plan, _i % MOTION_EFFORTS);
     ck_assert_int_eq(pool_create(&host.pool, 1), OK);
     ck_assert_int_eq(backend_cpu.open(&backend_cpu, &processor, &host, 0), OK);
     ck_assert_int_eq(backend_cpu.compile(&engine, processor, &plan), OK);
@@ -126,8 +131,8 @@ START_TEST(motion_finds_a_pan)
 
     const CpuPicture *pictures = ((CpuEngine *)engine)->pictures;
     const int most = plan.pyramid[0].columns * plan.pyramid[0].rows * 3 / 4;
-    ck_assert_int_gt(count_found(&pictures[0].vectors[FORWARD], pans[_i].x, pans[_i].y), most);
-    ck_assert_int_gt(count_found(&pictures[1].vectors[BACKWARD], -pans[_i].x, -pans[_i].y), most);
+    ck_assert_int_gt(count_found(&pictures[0].vectors[FORWARD], pans[pan].x, pans[pan].y), most);
+    ck_assert_int_gt(count_found(&pictures[1].vectors[BACKWARD], -pans[pan].x, -pans[pan].y), most);
 
     backend_cpu.release(engine);
     backend_cpu.close(processor);
@@ -141,6 +146,6 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, transform_keeps_energy_and_inverts, 0, 12);
     tcase_add_loop_test(tests, shifted_basis_aligns_a_moved_wave, 0, BASIS_SHIFTS);
     tcase_add_loop_test(tests, converging_tubes_never_wrap_into_the_picture, 0, 2);
-    tcase_add_loop_test(tests, motion_finds_a_pan, 0, COUNT_OF(pans));
+    tcase_add_loop_test(tests, motion_finds_a_pan, 0, COUNT_OF(pans) * MOTION_EFFORTS);
     return NULL;
 }

@@ -6,22 +6,26 @@
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 
-#define SEEDS  120
-#define WIDTH  200
-#define ROWS   20
-#define STRIDE ((ptrdiff_t)sizeof(uint16_t) * WIDTH)
+#define SEEDS   120
+#define WIDTH   200
+#define HEIGHT  32
+#define COLUMNS (WIDTH / BLOCK)
+#define ROWS    (HEIGHT / BLOCK)
+#define STRIDE  (WIDTH + 2 * PYRAMID_BORDER)
 
 /* Routines write only here. Whatever they should leave alone is compared too. */
 typedef struct Output {
-    Patch patch;
     uint8_t row[WIDTH];
-    int costs[9];
+    Vector vectors[COLUMNS];
+    Vector fits[ROWS][FIT_PARTS][COLUMNS];
 } Output;
 
 typedef struct Input {
     Output start; /* what the output holds before the call */
-    uint16_t samples[ROWS][WIDTH];
-    int width, depth;
+    uint16_t samples[3][WIDTH];
+    uint8_t levels[2][HEIGHT + 2 * PYRAMID_BORDER][STRIDE];
+    Vector field[ROWS][COLUMNS];
+    int width, columns, depth, seed;
 } Input;
 
 static void fill_bytes(void *to, size_t size, Random *random, bool extreme)
@@ -32,55 +36,102 @@ static void fill_bytes(void *to, size_t size, Random *random, bool extreme)
             extreme ? 255 * (random_int(random, 0, 3) < bright) : random_int(random, 0, 255);
 }
 
+/* Unrelated noise, one noise twice, or the steepest stripes and ramps, moved by a pixel. */
+static void fill_levels(Input *in, Random *random, int kind)
+{
+    for (int i = 0; i < 2; i++)
+        fill_bytes(in->levels[i], sizeof(in->levels[i]), random, in->seed & 1);
+    const int slope_x = random_int(random, -2, 2), slope_y = random_int(random, -2, 2);
+    for (int i = 0; kind && i < 2; i++) {
+        for (int y = 0; y < COUNT_OF(in->levels[i]); y++) {
+            for (int x = 0; x < STRIDE; x++) {
+                const int phase = (x + i) * slope_x + y * slope_y;
+                in->levels[i][y][x] = kind == 1   ? in->levels[0][y][x]
+                                      : kind == 2 ? 255 * (phase >> 1 & 1)
+                                                  : phase * 14 & 255;
+            }
+        }
+    }
+}
+
 static void input_init(Input *in, int seed)
 {
+    static const int spreads[] = {6, 40, 4000};
     Random random = random_seeded(seed);
-    in->width = random_int(&random, 1, WIDTH - 8);
+    in->seed = seed;
+    in->width = random_int(&random, 1, WIDTH);
+    in->columns = ceil_div(in->width, BLOCK);
     in->depth = seed % 4 < 2 ? 8 : random_int(&random, 9, 16);
     fill_bytes(in->samples, sizeof(in->samples), &random, seed & 1);
     fill_bytes(&in->start, sizeof(in->start), &random, seed & 1);
+    fill_levels(in, &random, random_int(&random, 0, 3));
+    const int spread = spreads[random_int(&random, 0, COUNT_OF(spreads) - 1)];
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        in->field[i / COLUMNS][i % COLUMNS] = (Vector){
+            (int16_t)random_int(&random, -spread, spread),
+            (int16_t)random_int(&random, -spread, spread),
+        };
 }
 
-static const uint8_t *bytes(const Input *in, int x, int y)
-{
-    return (const uint8_t *)in->samples[y] + x;
-}
-
-static void blur_row(const MotionDsp *dsp, const Input *in, Output *out)
+static void blur_row(const MotionDsp *dsp, Input *in, Output *out)
 {
     const void *const rows[3] = {in->samples[0], in->samples[1], in->samples[2]};
     dsp->blur_row(out->row, rows, in->width, in->depth);
 }
 
-static void halve_row(const MotionDsp *dsp, const Input *in, Output *out)
+static void halve_row(const MotionDsp *dsp, Input *in, Output *out)
 {
-    dsp->halve_row(out->row, bytes(in, 0, 0), STRIDE, in->width);
+    dsp->halve_row(out->row, (uint8_t *)in->samples[0], sizeof(in->samples[0]), in->width);
 }
 
-static void load_patch(const MotionDsp *dsp, const Input *in, Output *out)
+static FitRow fit_row(Output *out, int row)
 {
-    dsp->load_patch(&out->patch, bytes(in, 0, 0), bytes(in, in->width, 2), STRIDE);
+    FitRow fits;
+    for (int i = 0; i < FIT_PARTS; i++)
+        fits.part[i] = out->fits[row][i];
+    return fits;
 }
 
-static void sad(const MotionDsp *dsp, const Input *in, Output *out)
+static void search_rows(const MotionDsp *dsp, Input *in, Output *out)
 {
-    out->costs[0] = dsp->sad(&in->start.patch, bytes(in, in->width, 1), STRIDE);
+    Surface levels[2];
+    for (int i = 0; i < 2; i++)
+        levels[i] = (Surface){&in->levels[i][PYRAMID_BORDER][PYRAMID_BORDER], STRIDE, in->width,
+                              HEIGHT, ELEMENT_U8};
+    const Surface source = {(uint8_t *)in->field, sizeof(in->field[0]), in->columns, ROWS,
+                            ELEMENT_VECTOR};
+    const bool top = in->seed % 7 == 0;
+    const MotionSearch search = {
+        .from = &levels[0],
+        .to = &levels[1],
+        .source = top ? NULL : &source,
+        .inherits = in->seed % 3,
+        .candidates = in->seed % 5 ? CANDIDATES : 1,
+        .steps = top ? 1 : in->seed / 5 % 3,
+        .columns = in->columns,
+        .rows = ROWS - 1,
+    };
+    for (int row = 0; row < ROWS; row += 2)
+        dsp->search_rows((FitRow[]){fit_row(out, row), fit_row(out, row + 1)}, &search, row);
 }
 
-static void sad_3x3(const MotionDsp *dsp, const Input *in, Output *out)
+static void solve_row(const MotionDsp *dsp, Input *in, Output *out)
 {
-    dsp->sad_3x3(out->costs, &in->start.patch, bytes(in, in->width, 1), STRIDE);
+    search_rows(dsp, in, out);
+    dsp->solve_row(out->vectors, (FitRow[]){fit_row(out, 0), fit_row(out, 1), fit_row(out, 2)},
+                   in->columns);
 }
 
-static void ssd_cross(const MotionDsp *dsp, const Input *in, Output *out)
+static void median_row(const MotionDsp *dsp, Input *in, Output *out)
 {
-    dsp->ssd_cross(out->costs, &in->start.patch, bytes(in, in->width, 1), STRIDE);
+    const Vector *const rows[3] = {in->field[0], in->field[1], in->field[2]};
+    dsp->median_row(out->vectors, rows, in->columns);
 }
 
 typedef struct Case {
     const char *name;
     size_t entry; /* its offset in MotionDsp */
-    void (*run)(const MotionDsp *dsp, const Input *in, Output *out);
+    void (*run)(const MotionDsp *dsp, Input *in, Output *out);
 } Case;
 
 // clang-format off
@@ -88,7 +139,7 @@ typedef struct Case {
 // clang-format on
 
 static const Case cases[] = {
-    CASE(blur_row), CASE(halve_row), CASE(load_patch), CASE(sad), CASE(sad_3x3), CASE(ssd_cross),
+    CASE(blur_row), CASE(halve_row), CASE(search_rows), CASE(solve_row), CASE(median_row),
 };
 
 _Static_assert(COUNT_OF(cases) == sizeof(MotionDsp) / sizeof(void (*)(void)),
