@@ -15,8 +15,11 @@ void motion_dsp_init(MotionDsp *dsp, unsigned features)
         dsp_init_field_avx2(dsp);
     }
 #elif defined(HAVE_NEON)
-    if (features & CPU_NEON)
+    if (features & CPU_NEON) {
         dsp_init_pyramid_neon(dsp);
+        dsp_init_search_neon(dsp);
+        dsp_init_field_neon(dsp);
+    }
 #else
     (void)features;
 #endif

@@ -78,5 +78,6 @@ libavx2_la_SOURCES += \
     kernels/cpu/x86/field_avx2.c kernels/cpu/x86/pyramid_avx2.c kernels/cpu/x86/search_avx2.c
 endif
 if HAVE_NEON
-libavdenoise_la_SOURCES += kernels/cpu/arm/pyramid_neon.c
+libavdenoise_la_SOURCES += \
+    kernels/cpu/arm/field_neon.c kernels/cpu/arm/pyramid_neon.c kernels/cpu/arm/search_neon.c
 endif

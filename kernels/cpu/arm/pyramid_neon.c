@@ -2,6 +2,50 @@
 #include "kernels/cpu/motion_dsp.h"
 #include "kernels/cpu/pyramid.h"
 
+static ALWAYS_INLINE uint16x8_t weigh_121(uint16x8_t a, uint16x8_t b, uint16x8_t c)
+{
+    return vmlaq_n_u16(vaddq_u16(a, c), b, 2);
+}
+
+static ALWAYS_INLINE uint8x8_t load_as_8_bits(const void *row, int x, int depth)
+{
+    if (depth == 8)
+        return vld1_u8((const uint8_t *)row + x);
+    const uint16x8_t samples = vld1q_u16((const uint16_t *)row + x);
+    return vqmovn_u16(vshlq_u16(samples, vdupq_n_s16((int16_t)(8 - depth))));
+}
+
+static ALWAYS_INLINE uint16x8_t blur_columns(const void *const rows[3], int x, int depth)
+{
+    const uint16x8_t outer =
+        vaddl_u8(load_as_8_bits(rows[0], x, depth), load_as_8_bits(rows[2], x, depth));
+    return vmlal_u8(outer, load_as_8_bits(rows[1], x, depth), vdup_n_u8(2));
+}
+
+static ALWAYS_INLINE void blur(uint8_t *out, const void *const from[3], int width, int depth)
+{
+    const void *const rows[3] = {from[0], from[1], from[2]};
+    int x = 1;
+    out[0] = blur_sample(rows, 0, width, depth);
+    for (; width > 9 && x < width - 1; x += 8) {
+        x = imin(x, width - 9);
+        const uint16x8_t sum =
+            weigh_121(blur_columns(rows, x - 1, depth), blur_columns(rows, x, depth),
+                      blur_columns(rows, x + 1, depth));
+        vst1_u8(out + x, vrshrn_n_u16(sum, 4));
+    }
+    for (; x < width; x++)
+        out[x] = blur_sample(rows, x, width, depth);
+}
+
+static void blur_row(uint8_t *out, const void *const rows[3], int width, int depth)
+{
+    if (depth == 8)
+        blur(out, rows, width, 8);
+    else
+        blur(out, rows, width, depth);
+}
+
 static void halve_row(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width)
 {
     ptrdiff_t x = 0;
@@ -15,5 +59,6 @@ static void halve_row(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int wid
 
 void dsp_init_pyramid_neon(MotionDsp *dsp)
 {
+    dsp->blur_row = blur_row;
     dsp->halve_row = halve_row;
 }
