@@ -39,6 +39,7 @@ typedef struct CpuEngine {
     Tables *tables;
     CpuPicture *pictures;
     Surface pyramids[2][MAX_LEVELS]; /* by the parity of Picture.sequence */
+    Surface fits[DIRECTIONS];        /* FIT_PARTS rows for each row of cells, of any level */
     Surface found[DIRECTIONS][MAX_LEVELS];
     Surface vectors[DIRECTIONS][MAX_LEVELS]; /* level 0 is in the pictures */
     CellMatch *matches;
@@ -54,7 +55,7 @@ typedef struct Work {
 } Work;
 
 typedef void CpuPass(Work *work);
-CpuPass cpu_blur, cpu_halve, cpu_search, cpu_median, cpu_match;
+CpuPass cpu_blur, cpu_halve, cpu_search, cpu_spread, cpu_solve, cpu_median, cpu_invert, cpu_match;
 CpuPass cpu_cells, cpu_backdrop, cpu_reduce, cpu_measure;
 CpuPass cpu_tubes, cpu_patch, cpu_resolve;
 

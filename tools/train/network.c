@@ -167,7 +167,8 @@ typedef struct Activity {
     Plane gain, trust; /* and then the loss's slopes by them */
 } Activity;
 
-static void load_inputs(Activity *out, const Network *network, const GainInputs *in, int t, int length)
+static void load_inputs(Activity *out, const Network *network, const GainInputs *in, int t,
+                        int length)
 {
     out->set = gain_set(t, length);
     out->time = length + t;
@@ -253,7 +254,8 @@ void network_backpropagate(Network *network, const Spectrum *spectrum, const Cub
     }
 }
 
-void network_imitate_threshold(Network *network, const Spectrum *spectrum, float strength, float importance)
+void network_imitate_threshold(Network *network, const Spectrum *spectrum, float strength,
+                               float importance)
 {
     Gain gain = spectrum->gain;
     gain.inverse_level = imax((int)((float)gain.inverse_level / strength), 1);
