@@ -26,17 +26,20 @@
 #define BRIGHTNESS_STEPS 64 /* that it is tabulated for */
 
 /* Tracking. Differences and variances count 256ths of a squared 8-bit step. */
-#define RIVALS       8 /* cells whose vectors are tried: four near ones and four far ones */
-#define RIVAL_FAR    3
-#define RIVAL_APART  8 /* in sixteenths of a luma pixel; a vector nearer than this is no rival */
-#define RIVAL_MARGIN 2 /* variances by which a rival has to win, besides a fifth */
+#define RIVALS         4 /* cells whose vectors are tried, one on every side */
+#define RIVAL_DISTANCE 3
+#define RIVAL_APART    8 /* in sixteenths of a luma pixel; a vector nearer than this is no rival */
+#define RIVAL_MARGIN   2 /* variances by which a rival has to win, besides a fifth */
 /* In noisy samples, and in a pilot: below how many variances a match is good enough, and how many
  * 32nds of the variance hold a flat block back. */
-#define NOISY_SETTLED   100
+#define NOISY_SETTLED   150
 #define PILOT_SETTLED   3
 #define NOISY_STIFFNESS 75
 #define PILOT_STIFFNESS 4
-#define VARIANCE_LIMIT  4194304
+/* A noisy block is not tracked if its slopes are under this many 16ths of the variance, where 15 is
+ * what noise alone gives. */
+#define NOISY_FLATNESS 20
+#define VARIANCE_LIMIT 4194304
 
 /* Coefficients count eighths of an 8-bit step, which is the most that fits 16 bits. */
 #define COEFFICIENT_BITS 3

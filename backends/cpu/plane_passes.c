@@ -68,8 +68,11 @@ static void patch_cell(const Patching *patching, int column, int row)
 {
     Tube tube;
     Cube noise;
+    Spectrum spectrum;
     tubes_trace(&tube, 1, &patching->span, &(Grid){.step = BLOCK}, column, row);
-    tube_filter(&noise, &tube, &patching->span);
+    tube_analyse(&spectrum, &noise, &tube, &patching->span);
+    patching->span.dsp->isolate_noise(&noise, NULL, &spectrum.gain);
+    tube_synthesise(&spectrum, &tube, &patching->span);
     for (int y = row * BLOCK - tube.y[0]; y < BLOCK; y++) {
         const SumsAt sums = sums_at(patching->sums, tube.x[0], tube.y[0] + y);
         for (int x = column * BLOCK - tube.x[0]; x < BLOCK; x++) {

@@ -6,8 +6,9 @@
 #include "kernels/cpu/aggregate.h"
 
 /* A job takes one tile of every grid, so that the grids share their way to and from memory. */
-#define TILE_COLUMNS (16 * TUBE_RUN)
-#define TILE_ROWS    1
+#define TILE_COLUMNS (32 * TUBE_RUN)
+/* Cache lines that one row of a run takes, in the sums and the samples. */
+#define LINES_PER_ROW (4 + 2 + 2)
 
 typedef struct TubeWork {
     const CpuEngine *engine;
@@ -17,6 +18,7 @@ typedef struct TubeWork {
     const Sums *sums[TUBE_MAX];
     int weight_limit;
     int tile_columns;
+    int lowest; /* the grid that starts here meets new rows first */
 } TubeWork;
 
 /* Neighbouring tubes are added together, to share the locks. */
@@ -72,26 +74,41 @@ void cpu_measure(Work *work)
     pool_run(work->engine->pool, tubes.grids->rows, measure_row, &tubes);
 }
 
-/* A run reads more rows than the processor's own prefetcher can follow. Unless these are inlined,
- * GCC takes them for functions without effect and drops the calls. */
-static ALWAYS_INLINE void prefetch_rows(const Surface *surface, int x, int y, int ahead)
+/*
+ * A run reads more rows than the processor's own prefetcher can follow, and a burst of prefetches
+ * stalls. So the runs of one tile column fetch the next one's lines, a few between any two kernels.
+ */
+typedef struct Prefetcher {
+    const uint8_t *lines[TUBE_MAX * LINES_PER_ROW];
+    ptrdiff_t strides[TUBE_MAX * LINES_PER_ROW];
+    int left, portion;
+} Prefetcher;
+
+static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *tube, int down)
 {
-    const uint8_t *row = (const uint8_t *)surface_at(surface, x, y) + ahead;
-#pragma GCC unroll 8
-    for (int i = 0; i < BLOCK; i++)
-        __builtin_prefetch(row + i * surface->stride, 0, 2);
+    out->left = 0;
+    for (int t = 0; t < work->span.length; t++) {
+        const Surface *surfaces[] = {&work->sums[t]->removed, &work->sums[t]->weight,
+                                     &work->span.samples[t]};
+        for (int i = 0; i < COUNT_OF(surfaces); i++) {
+            const uint8_t *ahead =
+                surface_at(surfaces[i], tube->x[t] + (2 * TUBE_RUN + 1) * BLOCK, tube->y[t] + down);
+            for (int line = 0; line < element_size(surfaces[i]->element); line++) {
+                out->lines[out->left] = ahead - (ptrdiff_t)line * CACHE_LINE;
+                out->strides[out->left++] = surfaces[i]->stride;
+            }
+        }
+    }
+    out->portion = ceil_div(out->left, 3 * TUBE_RUN * work->span.recipe->grids);
 }
 
-/* Each tube of a run fetches what the next run will need of some pictures. */
-static ALWAYS_INLINE void prefetch_run(const TubeWork *work, const Tube *tube, int first)
+static ALWAYS_INLINE void prefetch_some(Prefetcher *prefetcher)
 {
-    for (int t = first; t < work->span.length; t += TUBE_RUN) {
-        const int x = tube->x[t] + (TUBE_RUN + 1) * BLOCK, y = tube->y[t];
-        prefetch_rows(&work->span.samples[t], x, y, CACHE_LINE);
-        for (int i = 0; i < 2; i++)
-            prefetch_rows(&work->sums[t]->weight, x, y, (i + 1) * CACHE_LINE);
-        for (int i = 0; i < 4; i++)
-            prefetch_rows(&work->sums[t]->removed, x, y, (i + 1) * CACHE_LINE);
+    for (int i = 0; i < prefetcher->portion && prefetcher->left; i++) {
+        const uint8_t *line = prefetcher->lines[--prefetcher->left];
+#pragma GCC unroll 8
+        for (int y = 0; y < BLOCK; y++)
+            __builtin_prefetch(line + y * prefetcher->strides[prefetcher->left], 0, 2);
     }
 }
 
@@ -120,32 +137,41 @@ static void add_run(const Run *run, const TubeWork *work, int t)
     lock_rows(sums, top, bottom, pthread_mutex_unlock);
 }
 
-static void filter_run(const TubeWork *work, const Grid *grid, int column, int row)
+static void filter_run(Run *run, const TubeWork *work, Prefetcher *prefetcher)
 {
-    Run run;
-    run.count = imin(TUBE_RUN, grid->columns - column);
-    tubes_trace(run.tubes, run.count, &work->span, grid, column, row);
-    for (int i = 0; i < run.count; i++) {
-        if (grid == work->grids)
-            prefetch_run(work, &run.tubes[0], i);
-        tube_shares(run.shares[i], tube_filter(&run.removed[i], &run.tubes[i], &work->span),
-                    work->weight_limit, work->span.tables);
+    const TubeSpan *span = &work->span;
+    for (int i = 0; i < run->count; i++) {
+        Spectrum spectrum;
+        prefetch_some(prefetcher);
+        tube_analyse(&spectrum, &run->removed[i], &run->tubes[i], span);
+        prefetch_some(prefetcher);
+        const int kept = span->dsp->isolate_noise(spectrum.cube, spectrum.guide, &spectrum.gain);
+        tube_shares(run->shares[i], kept, work->weight_limit, span->tables);
+        prefetch_some(prefetcher);
+        tube_synthesise(&spectrum, &run->tubes[i], span);
     }
-    for (int t = 0; t < work->span.length; t++)
-        add_run(&run, work, t);
+    for (int t = 0; t < span->length; t++)
+        add_run(run, work, t);
 }
 
 static void filter_tile(void *context, int tile)
 {
     const TubeWork *work = context;
-    const int left = tile % work->tile_columns * TILE_COLUMNS;
-    const int top = tile / work->tile_columns * TILE_ROWS;
+    const int left = tile % work->tile_columns * TILE_COLUMNS, row = tile / work->tile_columns;
     const Grid *end = work->grids + work->span.recipe->grids;
-    for (int row = top; row < top + TILE_ROWS; row++)
-        for (int column = left; column < left + TILE_COLUMNS; column += TUBE_RUN)
-            for (const Grid *grid = work->grids; grid < end; grid++)
-                if (row < grid->rows && column < grid->columns)
-                    filter_run(work, grid, column, row);
+    Prefetcher prefetcher = {0};
+    Run run;
+    for (int column = left; column < left + TILE_COLUMNS; column += TUBE_RUN) {
+        for (const Grid *grid = work->grids; grid < end; grid++) {
+            run.count = imin(TUBE_RUN, grid->columns - column);
+            if (row >= grid->rows || run.count <= 0)
+                continue;
+            tubes_trace(run.tubes, run.count, &work->span, grid, column, row);
+            if (grid == work->grids)
+                plan_prefetches(&prefetcher, work, run.tubes, work->lowest - grid->y);
+            filter_run(&run, work, &prefetcher);
+        }
+    }
 }
 
 void cpu_tubes(Work *work)
@@ -159,11 +185,13 @@ void cpu_tubes(Work *work)
         .engine = work->engine,
         .grids = work->job->grids[work->index],
         .weight_limit = round_weight_limit(round, work->index),
+        .lowest = -BLOCK,
         .tile_columns = ceil_div(columns, TILE_COLUMNS),
     };
     cpu_tube_span(&tubes.span, work, round_recipe(round, work->index));
     for (int t = 0; t < tubes.span.length; t++)
         tubes.sums[t] = work_sums(work, t);
-    pool_run(work->engine->pool, tubes.tile_columns * ceil_div(rows, TILE_ROWS), filter_tile,
-             &tubes);
+    for (int i = 0; i < tubes.span.recipe->grids; i++)
+        tubes.lowest = imax(tubes.lowest, tubes.grids[i].y);
+    pool_run(work->engine->pool, tubes.tile_columns * rows, filter_tile, &tubes);
 }

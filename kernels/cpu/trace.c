@@ -22,7 +22,8 @@ static const Surface *tracked(const TubeSpan *span, int t)
     return span->recipe->guide ? &span->guides[t] : &span->samples[t];
 }
 
-static void start_tracking(Tracker *tracker, const TubeSpan *span, const Tube *tube, int anchor)
+/* Returns whether the block has anything to follow. */
+static bool start_tracking(Tracker *tracker, const TubeSpan *span, const Tube *tube, int anchor)
 {
     const Surface *surface = tracked(span, anchor);
     const Template *template = &tracker->template;
@@ -32,6 +33,8 @@ static void start_tracking(Tracker *tracker, const TubeSpan *span, const Tube *t
 
     const bool pilot = span->recipe->guide == GUIDE_PILOT;
     const int variance = tube_noise_level(tube, span)->variance;
+    if (!pilot && template->xx + template->yy < (variance >> 4) * NOISY_FLATNESS)
+        return false;
     tracker->settled = variance * (pilot ? PILOT_SETTLED : NOISY_SETTLED);
     tracker->margin = variance * RIVAL_MARGIN;
 
@@ -45,6 +48,7 @@ static void start_tracking(Tracker *tracker, const TubeSpan *span, const Tube *t
     tracker->xy = template->xy >> shift;
     tracker->determinant = tracker->xx * tracker->yy - tracker->xy * tracker->xy;
     tracker->shift = shift;
+    return true;
 }
 
 /* Returns the squared difference but for a change of brightness, or -1 outside the plane. */
@@ -97,10 +101,7 @@ static inline Place moved(Place place, Vector vector, const PlaneShape *shape)
 static Place track(Place from, const Tracker *tracker, const TubeSpan *span, const Surface *field,
                    const Surface *surface)
 {
-    static const int8_t rivals[RIVALS][2] = {
-        {1, 0},         {-1, 0},         {0, 1},         {0, -1},
-        {RIVAL_FAR, 0}, {-RIVAL_FAR, 0}, {0, RIVAL_FAR}, {0, -RIVAL_FAR},
-    };
+    static const int8_t sides[RIVALS][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
     const Vector own = vector_near(field, &span->shape, from, 0, 0);
     Place place = moved(from, own, &span->shape);
     Comparison best, other;
@@ -110,7 +111,8 @@ static Place track(Place from, const Tracker *tracker, const TubeSpan *span, con
 
     int to_beat = difference - difference / 5 - tracker->margin;
     for (int i = 0; difference > tracker->settled && i < RIVALS; i++) {
-        const Vector rival = vector_near(field, &span->shape, from, rivals[i][0], rivals[i][1]);
+        const Vector rival = vector_near(field, &span->shape, from, RIVAL_DISTANCE * sides[i][0],
+                                         RIVAL_DISTANCE * sides[i][1]);
         if (abs(rival.x - own.x) + abs(rival.y - own.y) < RIVAL_APART)
             continue;
         const Place there = moved(from, rival, &span->shape);
@@ -124,8 +126,7 @@ static Place track(Place from, const Tracker *tracker, const TubeSpan *span, con
     return nudge(place, tracker, &best);
 }
 
-/* Returns the backdrop there. */
-static inline int place_block(Tube *tube, const TubeSpan *span, int t, int anchor, Place place)
+static inline void place_block(Tube *tube, const TubeSpan *span, int t, int anchor, Place place)
 {
     const int eighths_x = round_shift(place.x, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
     const int eighths_y = round_shift(place.y, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
@@ -141,7 +142,14 @@ static inline int place_block(Tube *tube, const TubeSpan *span, int t, int ancho
     tube->blocks.samples[t] = surface_at(&span->samples[t], x, y);
     tube->blocks.shift_x[t] = iclip(eighths_x - x * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1);
     tube->blocks.shift_y[t] = iclip(eighths_y - y * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1);
-    return cells_at(&span->backdrops[t], x, y);
+}
+
+static inline int backdrop(const Tube *tube, const TubeSpan *span)
+{
+    int sum = 0;
+    for (int t = 0; t < span->length; t++)
+        sum += cells_at(&span->backdrops[t], tube->x[t], tube->y[t]);
+    return round_shift(sum, tube_kind(span->length));
 }
 
 /* Noise follows the light, so chroma goes by the luma under it. */
@@ -186,37 +194,40 @@ static inline void choose_zoom(Tube *tube, const TubeSpan *span)
     blocks->centre = blocks->zoom ? (low + high) / 8 * 4 + INT16_MIN : 0;
 }
 
-void tubes_trace(Tube *tubes, int count, const TubeSpan *span, const Grid *grid, int column,
-                 int row)
+void tubes_trace(Tube *restrict tubes, int count, const TubeSpan *span, const Grid *grid,
+                 int column, int row)
 {
-    const bool tracking = span->recipe->track && span->length > 1;
     const int anchor = grid->anchor;
     Tracker trackers[TUBE_RUN];
     Place paths[TUBE_MAX][TUBE_RUN];
-    for (int i = 0; i < count; i++) {
+    /* Those that are tracked come first, which spares every step a branch that is hard to guess. */
+    int order[TUBE_RUN], tracked_count = 0;
+    for (int i = 0, last = count; i < count; i++) {
         paths[anchor][i] = start_tube(&tubes[i], span, grid, column + i, row);
-        if (tracking)
-            start_tracking(&trackers[i], span, &tubes[i], anchor);
+        const bool tracks = span->recipe->track && span->length > 1 &&
+                            start_tracking(&trackers[i], span, &tubes[i], anchor);
+        order[tracks ? tracked_count++ : --last] = i;
     }
 
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         const int step = direction == FORWARD ? 1 : -1;
         for (int t = anchor + step; t >= 0 && t < span->length; t += step) {
             const Surface *field = &span->vectors[direction][t - step];
-            for (int i = 0; i < count; i++) {
+            for (int n = 0; n < count; n++) {
+                const int i = order[n];
                 const Place from = paths[t - step][i];
-                paths[t][i] = tracking ? track(from, &trackers[i], span, field, tracked(span, t))
-                                       : moved(from, vector_near(field, &span->shape, from, 0, 0),
-                                               &span->shape);
+                paths[t][i] =
+                    n < tracked_count
+                        ? track(from, &trackers[i], span, field, tracked(span, t))
+                        : moved(from, vector_near(field, &span->shape, from, 0, 0), &span->shape);
             }
         }
     }
 
     for (int i = 0; i < count; i++) {
-        int backdrop = 0;
         for (int t = 0; t < span->length; t++)
-            backdrop += place_block(&tubes[i], span, t, anchor, paths[t][i]);
+            place_block(&tubes[i], span, t, anchor, paths[t][i]);
         choose_zoom(&tubes[i], span);
-        set_backdrop(&tubes[i].blocks, round_shift(backdrop, tube_kind(span->length)));
+        set_backdrop(&tubes[i].blocks, backdrop(&tubes[i], span));
     }
 }

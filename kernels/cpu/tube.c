@@ -42,15 +42,6 @@ void tube_synthesise(const Spectrum *spectrum, const Tube *tube, const TubeSpan 
     span->dsp->invert(spectrum->cube, &tube->blocks, span->tables);
 }
 
-int tube_filter(Cube *out, const Tube *tube, const TubeSpan *span)
-{
-    Spectrum spectrum;
-    tube_analyse(&spectrum, out, tube, span);
-    const int kept = span->dsp->isolate_noise(out, spectrum.guide, &spectrum.gain);
-    tube_synthesise(&spectrum, tube, span);
-    return kept;
-}
-
 /* Whether one line of a block is constant in every block of the tube. */
 static bool line_is_constant(const TubeBlocks *blocks, int x, int y, int step_x, int step_y)
 {

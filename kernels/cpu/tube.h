@@ -42,12 +42,9 @@ typedef struct Spectrum {
     Mixing mixing; /* if the recipe has sweeps */
 } Spectrum;
 
-/* The steps of tube_filter() before and after Dsp.isolate_noise. */
+/* Before and after Dsp.isolate_noise. At the end, the cube holds the noise of the blocks. */
 void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *span);
 void tube_synthesise(const Spectrum *spectrum, const Tube *tube, const TubeSpan *span);
-
-/* Finds the noise in a tube's blocks. Returns the sum of the squared gains. */
-int tube_filter(Cube *out, const Tube *tube, const TubeSpan *span);
 
 void tube_measure(NoiseSample *out, const Tube *tube, const TubeSpan *span);
 

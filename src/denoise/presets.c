@@ -24,7 +24,7 @@
 /* length * grids / hop tubes cover a sample. */
 const Preset presets[] = {
     [AVD_PRESET_VERYFAST] = {MOTION_QUICK, 1, {{8, 4, QUICK(1), QUICK(1)}}},
-    [AVD_PRESET_FAST] = {MOTION_NORMAL, 1, {{8, 4, QUICK(3), QUICK(1)}}},
+    [AVD_PRESET_FAST] = {MOTION_QUICK, 1, {{8, 4, QUICK(3), QUICK(1)}}},
     [AVD_PRESET_MEDIUM] = {MOTION_NORMAL, 1, {{8, 2, LUMA(3), CHROMA(1)}}},
     [AVD_PRESET_SLOW] = {MOTION_THOROUGH,
                          2,
