@@ -75,7 +75,7 @@ static void init_basis(Tables *tables, int shift)
 
 static double window(int position)
 {
-    return pow(sin(M_PI * (position + 0.5) / BLOCK), 0.7);
+    return pow(sin(M_PI * (position + 0.5) / BLOCK), 0.6);
 }
 
 void tables_init(Tables *tables)

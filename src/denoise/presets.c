@@ -22,16 +22,15 @@
     }
 
 /* length * grids / hop tubes cover a sample. */
+// clang-format off
 const Preset presets[] = {
-    [AVD_PRESET_VERYFAST] = {MOTION_QUICK, 1, {{8, 4, QUICK(1), QUICK(1)}}},
-    [AVD_PRESET_FAST] = {MOTION_QUICK, 1, {{8, 4, QUICK(3), QUICK(1)}}},
-    [AVD_PRESET_MEDIUM] = {MOTION_NORMAL, 1, {{8, 2, LUMA(3), CHROMA(1)}}},
-    [AVD_PRESET_SLOW] = {MOTION_THOROUGH,
-                         2,
-                         {{8, 2, LUMA(3), CHROMA(1)}, {16, 4, PILOT(3, 1), PILOT(2, 1)}}},
-    [AVD_PRESET_VERYSLOW] = {MOTION_THOROUGH,
-                             3,
-                             {{8, 2, LUMA(3), CHROMA(1)},
-                              {16, 4, PILOT(3, 1), PILOT(2, 1)},
-                              {16, 4, WIDE(12, 2), WIDE(6, 2)}}},
+    [AVD_PRESET_VERYFAST] = {MOTION_QUICK,    1, {{ 8, 4, QUICK(1),    QUICK(1)}}},
+    [AVD_PRESET_FAST]     = {MOTION_QUICK,    1, {{ 8, 4, QUICK(2),    QUICK(1)}}},
+    [AVD_PRESET_MEDIUM]   = {MOTION_NORMAL,   1, {{ 8, 2, LUMA(2),     CHROMA(1)}}},
+    [AVD_PRESET_SLOW]     = {MOTION_NORMAL,   2, {{ 8, 2, LUMA(2),     CHROMA(1)},
+                                                  {16, 4, PILOT(2, 1), PILOT(1, 1)}}},
+    [AVD_PRESET_VERYSLOW] = {MOTION_THOROUGH, 3, {{ 8, 2, LUMA(2),     CHROMA(1)},
+                                                  {16, 4, PILOT(2, 1), PILOT(1, 1)},
+                                                  {16, 4, WIDE(12, 2), WIDE(6, 2)}}},
 };
+// clang-format on

@@ -25,10 +25,10 @@ typedef struct Course {
 
 static const Course courses[MODELS] = {
     [MODEL_QUICK] = {"quick", AVD_PRESET_FAST, 0, 3, 6000, 25},
-    [MODEL_LUMA] = {"luma", AVD_PRESET_MEDIUM, 0, 5, 6000, 0},
+    [MODEL_LUMA] = {"luma", AVD_PRESET_MEDIUM, 0, 5, 15000, 0},
     [MODEL_CHROMA] = {"chroma", AVD_PRESET_MEDIUM, 0, 5, 6000, 100},
     [MODEL_PILOT] = {"pilot", AVD_PRESET_SLOW, 1, 13, 4000, 20},
-    [MODEL_WIDE] = {"wide", AVD_PRESET_VERYSLOW, 2, MAX_UNITS, 4000, 20},
+    [MODEL_WIDE] = {"wide", AVD_PRESET_VERYSLOW, 2, MAX_UNITS, 3000, 20},
 };
 
 /* Examples come in twos: a whole clip, then its first few frames. */
