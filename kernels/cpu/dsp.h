@@ -30,6 +30,11 @@ typedef struct Template {
     int32_t xx, xy, yy;                               /* sums of the slopes' products */
 } Template;
 
+static inline int template_row(int y)
+{
+    return y % (BLOCK / 2) * 2 + y / (BLOCK / 2);
+}
+
 /* A template less the window that it is compared with, summed. */
 typedef struct Comparison {
     int32_t squares, sum, along_x, along_y;
@@ -104,5 +109,11 @@ void dsp_init_transform_avx2(Dsp *dsp);
 void dsp_init_guide_avx2(Dsp *dsp);
 void dsp_init_gain_avx2(Dsp *dsp);
 void dsp_init_aggregate_avx2(Dsp *dsp);
+
+void dsp_init_tracking_neon(Dsp *dsp);
+void dsp_init_transform_neon(Dsp *dsp);
+void dsp_init_guide_neon(Dsp *dsp);
+void dsp_init_gain_neon(Dsp *dsp);
+void dsp_init_aggregate_neon(Dsp *dsp);
 
 #endif

@@ -39,4 +39,31 @@ static inline void mixing_invert(Mixing *restrict out, const Mixing *mixing)
             out->at[t][k] = mixing->at[k][t];
 }
 
+typedef Turn FindTurn(const int16_t *a, const int16_t *b, const Tables *tables);
+typedef void TurnRows(int16_t *a, int16_t *b, int count, Turn turn);
+
+/* Dsp.concentrate for vectors. All pairs with one sum go together, so that their divisions overlap.
+ */
+static ALWAYS_INLINE void concentrate_in_batches(Mixing *out, Cube *pilot, int length, int sweeps,
+                                                 const Tables *tables, FindTurn *find_turn,
+                                                 TurnRows *turn_rows)
+{
+    mixing_identity(out);
+    for (int sweep = 0; sweep < sweeps; sweep++) {
+        for (int sum = 3; sum <= 2 * length - 3; sum++) {
+            Turn turns[TUBE_MAX / 2];
+            int firsts[TUBE_MAX / 2], count = 0;
+            for (int first = imax(sum - length + 1, 1); 2 * first < sum; first++) {
+                firsts[count] = first;
+                turns[count] = find_turn(pilot->at[first], pilot->at[sum - first], tables);
+                count += turns[count].sine != 0;
+            }
+            for (int i = 0; i < count; i++) {
+                turn_rows(pilot->at[firsts[i]], pilot->at[sum - firsts[i]], BLOCK_AREA, turns[i]);
+                turn_rows(out->at[firsts[i]], out->at[sum - firsts[i]], TUBE_MAX, turns[i]);
+            }
+        }
+    }
+}
+
 #endif

@@ -25,8 +25,7 @@ static void cell_means(uint16_t *out, const void *samples, ptrdiff_t stride, int
 
 static int template_index(int x, int y)
 {
-    const int row = iclip(y, 0, BLOCK - 1);
-    return (row % (BLOCK / 2) * 2 + row / (BLOCK / 2)) * BLOCK + iclip(x, 0, BLOCK - 1);
+    return template_row(iclip(y, 0, BLOCK - 1)) * BLOCK + iclip(x, 0, BLOCK - 1);
 }
 
 /* A change of brightness must not pass for a move along the block's mean slope. */

@@ -74,7 +74,13 @@ endif
 
 if HAVE_NEON
 libavdenoise_la_SOURCES += \
-    kernels/cpu/arm/neon.h
+    kernels/cpu/arm/aggregate_neon.c \
+    kernels/cpu/arm/gain_neon.c \
+    kernels/cpu/arm/guide_neon.c \
+    kernels/cpu/arm/neon.h \
+    kernels/cpu/arm/rows.h \
+    kernels/cpu/arm/tracking_neon.c \
+    kernels/cpu/arm/transform_neon.c
 endif
 
 # Motion.

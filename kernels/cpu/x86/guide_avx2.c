@@ -23,7 +23,7 @@ static void fit_guide(Cube *luma, const Cube *chroma, int length)
         store_quarter(luma->at, q, _mm256_mulhrs_epi16(load_quarter(luma->at, q), factor));
 }
 
-static ALWAYS_INLINE Turn find_turn(const int16_t *a, const int16_t *b, const Tables *tables)
+static inline Turn find_turn(const int16_t *a, const int16_t *b, const Tables *tables)
 {
     const __m256i zero = _mm256_setzero_si256();
     const __m128i sums =
@@ -31,11 +31,11 @@ static ALWAYS_INLINE Turn find_turn(const int16_t *a, const int16_t *b, const Ta
     return turn_for(_mm_cvtsi128_si32(sums), 2 * _mm_extract_epi32(sums, 1), tables);
 }
 
-static ALWAYS_INLINE void turn_rows(int16_t *a, int16_t *b, int quarters, Turn turn)
+static inline void turn_rows(int16_t *a, int16_t *b, int count, Turn turn)
 {
     const __m256i cosine = words(turn.cosine), sine = words(turn.sine);
     UNROLL
-    for (int q = 0; q < quarters; q++) {
+    for (int q = 0; q < count / (2 * BLOCK); q++) {
         const __m256i first = load_quarter(a, q), second = load_quarter(b, q);
         store_quarter(a, q,
                       _mm256_add_epi16(_mm256_mulhrs_epi16(first, cosine),
@@ -46,25 +46,9 @@ static ALWAYS_INLINE void turn_rows(int16_t *a, int16_t *b, int quarters, Turn t
     }
 }
 
-/* All pairs with one sum go together, so that their divisions overlap. */
 static void concentrate(Mixing *out, Cube *pilot, int length, int sweeps, const Tables *tables)
 {
-    mixing_identity(out);
-    for (int sweep = 0; sweep < sweeps; sweep++) {
-        for (int sum = 3; sum <= 2 * length - 3; sum++) {
-            Turn turns[TUBE_MAX / 2];
-            int firsts[TUBE_MAX / 2], count = 0;
-            for (int first = imax(sum - length + 1, 1); 2 * first < sum; first++) {
-                firsts[count] = first;
-                turns[count] = find_turn(pilot->at[first], pilot->at[sum - first], tables);
-                count += turns[count].sine != 0;
-            }
-            for (int i = 0; i < count; i++) {
-                turn_rows(pilot->at[firsts[i]], pilot->at[sum - firsts[i]], QUARTERS, turns[i]);
-                turn_rows(out->at[firsts[i]], out->at[sum - firsts[i]], 1, turns[i]);
-            }
-        }
-    }
+    concentrate_in_batches(out, pilot, length, sweeps, tables, find_turn, turn_rows);
 }
 
 static void mix(Cube *cube, const Mixing *mixing, int length)
