@@ -104,6 +104,65 @@ START_TEST(no_noise_is_left_between_tubes)
 }
 END_TEST
 
+/* The power in the means of 8x8 blocks over the whole video, around gray. */
+static double blotch_power(const Video *video)
+{
+    double power = 0;
+    for (int top = 0; top < video->height[0]; top += 8) {
+        for (int left = 0; left < video->width[0]; left += 8) {
+            double sum = 0;
+            for (int i = 0; i < 64 * video->frames; i++)
+                sum += video_get(video, i / 64, 0, left + i % 8, top + i / 8 % 8) - 128;
+            power += sum * sum;
+        }
+    }
+    return power;
+}
+
+START_TEST(blotches_as_large_as_a_tube_are_removed)
+{
+    Video gray = video_blank(layout_format(8, 160, 128), 8);
+    for (int frame = 0; frame < gray.frames; frame++)
+        FOR_EACH_SAMPLE (&gray, 0, x, y)
+            video_set(&gray, frame, 0, x, y, 128);
+    Video noisy = video_noisy(&gray, 12, true, 1);
+    const avd_settings settings = preset_settings(_i);
+    Video result = video_denoise(&noisy, &settings, 1);
+    ck_assert_double_lt(blotch_power(&result), 0.35 * blotch_power(&noisy));
+    video_free(&gray);
+    video_free(&noisy);
+    video_free(&result);
+}
+END_TEST
+
+START_TEST(chroma_keeps_more_of_a_texture_that_luma_shares)
+{
+    Video texture = video_blank(layout_format(7, 128, 64), 1);
+    Random random = random_seeded(1);
+    FOR_EACH_SAMPLE (&texture, 0, x, y)
+        video_set(&texture, 0, 0, x, y, random_int(&random, 28, 228));
+    double gains[2];
+    for (int shared = 0; shared < 2; shared++) {
+        Video clean = video_blank(layout_format(2, 64, 64), 10);
+        for (int i = 0; i < clean.frames * clean.planes; i++) {
+            const int p = i % clean.planes;
+            FOR_EACH_SAMPLE (&clean, p, x, y) {
+                const double value = video_get(&texture, 0, 0, x + (p && !shared ? 64 : 0), y);
+                video_set(&clean, i / clean.planes, p, x, y, p ? 120 + value / 12 : value);
+            }
+        }
+        Video noisy = video_noisy(&clean, 10, false, 1);
+        Video result = video_denoise(&noisy, NULL, 1);
+        gains[shared] = gain(&result, &noisy, &clean, 1, 0, clean.frames);
+        video_free(&clean);
+        video_free(&noisy);
+        video_free(&result);
+    }
+    ck_assert_double_gt(gains[1], gains[0] + 2);
+    video_free(&texture);
+}
+END_TEST
+
 START_TEST(noise_below_an_8_bit_step_is_removed_from_deep_video)
 {
     Video clean = video_blank(layout_format(8, 96, 64), 10);
@@ -259,6 +318,8 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_plane_of_every_layout_gets_cleaner, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, every_preset_beats_the_one_before, 0, 2);
     tcase_add_test(tests, no_noise_is_left_between_tubes);
+    tcase_add_loop_test(tests, blotches_as_large_as_a_tube_are_removed, 0, PRESETS);
+    tcase_add_test(tests, chroma_keeps_more_of_a_texture_that_luma_shares);
     tcase_add_test(tests, noise_below_an_8_bit_step_is_removed_from_deep_video);
     tcase_add_loop_test(tests, scenes_of_any_length_are_found_and_denoised_apart, 1, 18);
     tcase_add_loop_test(tests, any_small_video_gives_the_same_bytes_on_any_threads, 0, 36);

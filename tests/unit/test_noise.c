@@ -154,7 +154,7 @@ START_TEST(fades_keep_their_level_and_are_denoised)
     }
     denoise();
     for (int frame = 0; frame < FRAMES; frame++)
-        ck_assert_double_eq_tol(mean_luma(&result, frame), mean_luma(&noisy, frame), 0.5);
+        ck_assert_double_eq_tol(mean_luma(&result, frame), mean_luma(&noisy, frame), 0.3);
     for (int frame = 2; frame < FRAMES - 2; frame++)
         ck_assert_double_gt(gain(frame, 1), frame > 5 && frame < FRAMES - 6 ? 6 : 0);
 }
