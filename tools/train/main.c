@@ -28,7 +28,7 @@ static const Course courses[MODELS] = {
     [MODEL_LUMA] = {"luma", AVD_PRESET_MEDIUM, 0, 5, 15000, 0},
     [MODEL_CHROMA] = {"chroma", AVD_PRESET_MEDIUM, 0, 5, 6000, 100},
     [MODEL_PILOT] = {"pilot", AVD_PRESET_SLOW, 1, 13, 4000, 20},
-    [MODEL_WIDE] = {"wide", AVD_PRESET_VERYSLOW, 2, MAX_UNITS, 3000, 20},
+    [MODEL_WIDE] = {"wide", AVD_PRESET_VERYSLOW, 2, MAX_UNITS, 6000, 20},
 };
 
 /* Examples come in twos: a whole clip, then its first few frames. */
