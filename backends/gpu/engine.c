@@ -1,23 +1,14 @@
 #include "backends/gpu/engine.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/common.h"
-#include "kernels/tables.h"
 
 #define WORD 4
 /* Copy engines are fastest with rows that start on such a boundary. */
 #define ROW_ALIGNMENT   256
 #define PICTURE_OBJECTS (1 + MAX_PLANES + STAGES)
-#define ENGINE_OBJECTS  ((int)(sizeof(GpuEngine) / sizeof(Handle))) /* more than it can have */
-
-_Static_assert(offsetof(Tables, temporal) == (size_t)WORD * AT_TEMPORAL, "see params.h");
-_Static_assert(offsetof(Tables, window) == (size_t)WORD * AT_WINDOW, "see params.h");
-_Static_assert(sizeof(Tables) == (size_t)WORD * AT_GAIN, "see params.h");
-_Static_assert(sizeof(GainModel) == (size_t)WORD * 2 * GAIN_WORDS, "see params.h");
-_Static_assert(sizeof(NoiseTable) == (size_t)WORD * NOISE_WORDS, "see params.h");
-_Static_assert(sizeof(NoiseSample) == (size_t)WORD * SAMPLE_WORDS, "see params.h");
+#define ENGINE_OBJECTS  ((int)(offsetof(GpuEngine, levels) / sizeof(Handle))) /* more than it can have */
 
 /* Takes objects for an engine. After the first failure it does nothing. */
 typedef struct Builder {
@@ -119,7 +110,7 @@ static void take_picture(Builder *builder, GpuPicture *picture)
     picture->done[STAGE_RESOLVE] = take_fence(builder, false);
 
     const size_t noise_at = offsets[plan->planes];
-    const size_t matches_at = noise_at + plan->planes * sizeof(NoiseTable);
+    const size_t matches_at = noise_at + sizeof(NoiseTable) * 2 * plan->round_count * MAX_PLANES;
     picture->pinned = take_pinned(builder, matches_at + matches_size(plan));
     if (builder->error)
         return;
@@ -161,15 +152,52 @@ static size_t lay_out_vectors(GpuEngine *engine)
 static void take_constants(Builder *builder)
 {
     GpuEngine *engine = builder->engine;
-    const size_t size = sizeof(Tables) + sizeof(gain_models);
-    engine->constants = take_buffer(builder, size);
+    const size_t size = (size_t)AT_NOISE * WORD;
+    engine->constants = take_buffer(builder, (size_t)CONSTANT_WORDS * WORD);
     engine->staging = take_pinned(builder, size + gpu_cells(engine->plan, 0) * sizeof(Vector));
     if (builder->error)
         return;
-    tables_init((Tables *)engine->staging.memory);
-    memcpy(engine->staging.memory + sizeof(Tables), gain_models, sizeof(gain_models));
+    gpu_constants_fill((int32_t *)engine->staging.memory);
     const GpuCopy copy = {true, engine->staging.handle, engine->constants, .size = size};
     builder->error = gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
+}
+
+/* With a word to spare, which tracking reads and ignores. */
+static Handle take_sample_ring(Builder *builder, const PlaneShape *shape)
+{
+    const size_t rows = (size_t)builder->engine->plan->pictures * shape->height;
+    return take_buffer(builder, (rows * gpu_row_words(shape) + 1) * WORD);
+}
+
+static void take_rings(Builder *builder, Rings *rings, const PlaneShape *shape, bool filtered)
+{
+    const Plan *plan = builder->engine->plan;
+    const size_t area = (size_t)shape->width * shape->height;
+    const size_t cells = (size_t)ceil_div(shape->width, BLOCK) * ceil_div(shape->height, BLOCK);
+    for (int round = 0; filtered && round < plan->round_count; round++)
+        rings->sums[round] = take_buffer(builder, area * plan->rounds[round].length * 2 * WORD);
+    rings->samples = take_sample_ring(builder, shape);
+    if (filtered && plan->round_count > 1)
+        rings->pilots = take_sample_ring(builder, shape);
+    rings->cells = take_buffer(builder, cells * plan->pictures * WORD);
+    if (filtered)
+        rings->backdrops = take_buffer(builder, cells * plan->pictures * WORD);
+}
+
+/* A grid starts up to a block outside the plane. */
+static size_t paths_size(const Plan *plan)
+{
+    size_t most = (size_t)plan->noise_samples * TUBE_MAX;
+    for (int p = 0; p < plan->planes; p++) {
+        const PlaneShape *shape = &plan->shapes[p];
+        const size_t tubes =
+            (size_t)(ceil_div(shape->width, BLOCK) + 1) * (ceil_div(shape->height, BLOCK) + 1);
+        for (const Round *round = plan->rounds; round < plan->rounds + plan->round_count; round++) {
+            const size_t blocks = tubes * round_recipe(round, p)->grids * round->length;
+            most = blocks > most ? blocks : most;
+        }
+    }
+    return most * PATH_WORDS * WORD;
 }
 
 /* The largest come first, so that a device which is too small fails early. */
@@ -178,14 +206,14 @@ static Error take_objects(GpuEngine *engine)
     const Plan *plan = engine->plan;
     Builder builder = {engine, OK};
     for (int p = 0; p < plan->planes; p++)
-        if (plan->filtered[p])
-            engine->sums[p] =
-                take_buffer(&builder, sizeof(Accumulator) * plan->tube_length *
-                                          plan->shapes[p].width * plan->shapes[p].height);
+        if (p == 0 || plan->filtered[p])
+            take_rings(&builder, &engine->rings[p], &plan->shapes[p], plan->filtered[p]);
+    if (plan->reduced)
+        engine->reduced = take_sample_ring(&builder, &plan->shapes[1]);
+    engine->paths = take_buffer(&builder, paths_size(plan));
     engine->vectors = take_buffer(&builder, lay_out_vectors(engine));
     engine->pyramids = take_buffer(&builder, lay_out_pyramids(engine));
     engine->matches = take_buffer(&builder, matches_size(plan));
-    engine->noise = take_buffer(&builder, plan->planes * sizeof(NoiseTable));
     if (plan->noise_samples) {
         const size_t size = plan->noise_samples * sizeof(NoiseSample);
         engine->samples = take_buffer(&builder, size);
@@ -230,7 +258,6 @@ Error gpu_engine_compile(Engine **result, Processor *processor, const Plan *plan
         .base.backend = processor->backend,
         .plan = plan,
         .gpu = &((GpuProcessor *)processor)->gpu,
-        .noise_span = -1,
     };
     const Error error = build(engine);
     if (error)

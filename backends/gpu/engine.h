@@ -3,8 +3,10 @@
 #ifndef BACKENDS_GPU_ENGINE_H
 #define BACKENDS_GPU_ENGINE_H
 
+#include "backends/gpu/constants.h"
 #include "backends/gpu/gpu.h"
 #include "base/arena.h"
+#include "base/common.h"
 #include "kernels/gpu/params.h"
 
 /* Enough to keep the device busy while the host copies a frame in and another out. */
@@ -23,10 +25,16 @@ typedef struct Pinned {
 typedef struct GpuPicture {
     Picture base;
     Pinned pinned;               /* holds the planes, the matches and the noise */
-    NoiseTable *noise;           /* of the span that starts here */
+    NoiseTable *noise;           /* by set and plane, for the jobs that start here */
     Handle surfaces[MAX_PLANES]; /* of the planes that a kernel reads */
     Handle done[STAGES];         /* fences, for the stages that have a result */
 } GpuPicture;
+
+/* What tubes read and write of one plane: buffers with a slot for each Picture.sequence in use. */
+typedef struct Rings {
+    Handle samples, pilots, cells, backdrops;
+    Handle sums[MAX_ROUNDS];
+} Rings;
 
 typedef struct GpuEngine {
     Engine base;
@@ -36,7 +44,8 @@ typedef struct GpuEngine {
     Arena arena; /* releases every handle below */
 
     GpuPicture *pictures;
-    Handle constants, pyramids, vectors, matches, samples, noise, sums[MAX_PLANES];
+    Handle constants, pyramids, vectors, matches, samples, paths, reduced;
+    Rings rings[MAX_PLANES];
     Pinned staging;                  /* for the constants, and for read_vectors() */
     Pinned sample_ring[GPU_LAG + 1]; /* each with room for all planes */
     Handle handover;                 /* from one queue to the next */
@@ -49,7 +58,7 @@ typedef struct GpuEngine {
     int fits;
 
     int64_t measurements;
-    int64_t noise_span; /* the sequence of the picture whose tables are in `noise` */
+    NoiseTable noise[NOISE_SETS][MAX_PLANES]; /* as they are in `constants` */
 } GpuEngine;
 
 Error gpu_engine_compile(Engine **result, Processor *processor, const Plan *plan);
@@ -67,6 +76,16 @@ Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const Job *job);
 static inline size_t gpu_cells(const Plan *plan, int level)
 {
     return (size_t)plan->pyramid[level].columns * plan->pyramid[level].rows;
+}
+
+static inline int gpu_row_words(const PlaneShape *shape)
+{
+    return ceil_div(shape->width * element_size(sample_element(shape->depth)), sizeof(uint32_t));
+}
+
+static inline bool gpu_is_last_round(const Plan *plan, const Job *job)
+{
+    return job->round + 1 == plan->round_count;
 }
 
 /* The word at which a picture's vectors start. */

@@ -150,7 +150,9 @@ static Error check_spec(const Gpu *gpu, const ObjectSpec *spec)
     /* Kernels count words in an int. */
     if (spec->kind == OBJECT_BUFFER &&
         (spec->size > device->max_buffer || spec->size / 4 > INT32_MAX))
-        return refuse(gpu, ERROR_DEVICE_MEMORY, "a buffer is larger than the device allows");
+        return error_because(ERROR_DEVICE_MEMORY, device->host->reason,
+                             "a buffer of %zu MiB is larger than the device allows",
+                             spec->size >> 20);
     return OK;
 }
 

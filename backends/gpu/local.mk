@@ -1,12 +1,15 @@
 libavdenoise_la_SOURCES += \
     backends/gpu/backends.c \
+    backends/gpu/constants.c backends/gpu/constants.h \
     backends/gpu/device.h \
     backends/gpu/engine.c backends/gpu/engine.h \
     backends/gpu/gpu.c backends/gpu/gpu.h \
     backends/gpu/library.c backends/gpu/library.h \
     backends/gpu/motion_passes.c \
     backends/gpu/passes.c backends/gpu/passes.h \
-    backends/gpu/stages.c
+    backends/gpu/plane_passes.c \
+    backends/gpu/stages.c \
+    backends/gpu/tube_passes.c
 
 # Everything that a compiled kernel depends on.
 gpu_kernel_sources = \
@@ -19,6 +22,11 @@ gpu_kernel_sources = \
     kernels/gpu/search.k kernels/gpu/fit.inc kernels/gpu/solve.k kernels/gpu/median.k \
     kernels/gpu/invert.k kernels/gpu/match.k \
     kernels/gpu/motion.inc kernels/gpu/vectors.inc \
-    kernels/gpu/measure.k kernels/gpu/tubes.k kernels/gpu/tube.inc \
-    kernels/gpu/resolve.k
+    kernels/cpu/transform.h kernels/gpu/tube_params.h \
+    kernels/gpu/fixed.inc kernels/gpu/ring.inc kernels/gpu/places.inc \
+    kernels/gpu/pack.k kernels/gpu/cells.k kernels/gpu/backdrop.k kernels/gpu/reduce.k \
+    kernels/gpu/trace.k kernels/gpu/tracking.inc \
+    kernels/gpu/tube.inc kernels/gpu/gain.inc kernels/gpu/guide.inc kernels/gpu/filter.inc \
+    kernels/gpu/tubes.k kernels/gpu/tubes_guided.k kernels/gpu/tubes_long.k \
+    kernels/gpu/measure.k kernels/gpu/patch.k kernels/gpu/resolve.k
 EXTRA_DIST += $(gpu_kernel_sources) kernels/gpu/language.md tools/embed

@@ -20,6 +20,25 @@ static inline Handle surface_of(const Job *job, int picture, int plane)
     return ((const GpuPicture *)job->pictures[picture])->surfaces[plane];
 }
 
+static inline Ring ring_of_plane(const GpuEngine *engine, const Job *job, int plane)
+{
+    const PlaneShape *shape = &engine->plan->shapes[plane];
+    const int slots = engine->plan->pictures;
+    return (Ring){shape->width, shape->height, shape->depth,
+                  (int)(job->pictures[0]->sequence % slots), slots};
+}
+
+static inline int sums_slot(const GpuEngine *engine, const Job *job)
+{
+    return (int)(job->pictures[0]->sequence % engine->plan->rounds[job->round].length);
+}
+
+/* The smallest that can filter this plane. */
+Kernel tubes_kernel(const Round *round, int plane);
+
+Describe describe_pack, describe_cells, describe_reduce, describe_resolve;
+Describe describe_trace, describe_tubes, describe_patch;
+
 Describe describe_pyramid, describe_motion, describe_spread, describe_match;
 
 #endif

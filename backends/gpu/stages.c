@@ -13,11 +13,11 @@ static GpuPicture *picture_of(const Job *job, int i)
     return (GpuPicture *)job->pictures[i];
 }
 
-static Error copy_buffer(GpuEngine *engine, bool to_device, const Pinned *pinned, const void *at,
-                         Handle buffer, size_t size)
+static Error download(GpuEngine *engine, const Pinned *pinned, const void *to, Handle buffer,
+                      size_t size)
 {
     const GpuCopy copy = {
-        to_device, pinned->handle, buffer, (const uint8_t *)at - pinned->memory, .size = size,
+        false, pinned->handle, buffer, (const uint8_t *)to - pinned->memory, .size = size,
     };
     return gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
 }
@@ -47,15 +47,26 @@ static Error hand_over(GpuEngine *engine, Queue from, Queue to)
     return error ? error : gpu_follow(engine->gpu, to, engine->handover);
 }
 
+/* The jobs of one set that start at one picture share their tables, so the picture's copy does not
+ * change while it is on its way. */
 static Error upload_noise(GpuEngine *engine, const Job *job)
 {
-    GpuPicture *first = picture_of(job, 0);
-    if (engine->noise_span == first->base.sequence)
-        return OK;
-    engine->noise_span = first->base.sequence;
+    const GpuPicture *first = picture_of(job, 0);
+    const int set = gpu_noise_set(job);
     const size_t size = engine->plan->planes * sizeof(NoiseTable);
-    memcpy(first->noise, job->noise, size);
-    return copy_buffer(engine, true, &first->pinned, first->noise, engine->noise, size);
+    if (!memcmp(engine->noise[set], job->noise, size))
+        return OK;
+    memcpy(engine->noise[set], job->noise, size);
+    const uint8_t *staged = memcpy(&first->noise[set * MAX_PLANES], job->noise, size);
+    const GpuCopy copy = {
+        .to_device = true,
+        .pinned = first->pinned.handle,
+        .pinned_offset = staged - first->pinned.memory,
+        .target = engine->constants,
+        .buffer_offset = gpu_noise_at(job, 0) * sizeof(uint32_t),
+        .size = size,
+    };
+    return gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
 }
 
 static Error before_passes(GpuEngine *engine, const Job *job)
@@ -64,7 +75,7 @@ static Error before_passes(GpuEngine *engine, const Job *job)
         const Error error = copy_planes(engine, picture_of(job, 0), QUEUE_UPLOAD);
         return error ? error : hand_over(engine, QUEUE_UPLOAD, QUEUE_COMPUTE);
     }
-    return job->stage == STAGE_FILTER ? upload_noise(engine, job) : OK;
+    return job->noise ? upload_noise(engine, job) : OK;
 }
 
 static Error time_pass(GpuEngine *engine, int index, const Job *job)
@@ -87,17 +98,17 @@ static Error download_output(GpuEngine *engine, Resource output, const Job *job)
 {
     if (output.kind == RESOURCE_MATCHES) {
         const GpuPicture *second = picture_of(job, 1);
-        return copy_buffer(engine, false, &second->pinned, second->base.matches, engine->matches,
+        return download(engine, &second->pinned, second->base.matches, engine->matches,
                            gpu_cells(engine->plan, output.index) * sizeof(CellMatch));
     }
     if (output.kind == RESOURCE_SAMPLES) {
         const Pinned *pinned =
             &engine->sample_ring[engine->measurements % COUNT_OF(engine->sample_ring)];
-        const Grid *grid = &job->grids[output.index];
+        const Grid *grid = job->grids[output.index];
         const NoiseSample *samples = (const NoiseSample *)pinned->memory +
                                      (size_t)output.index * engine->plan->noise_samples;
         job->pictures[0]->samples[output.index] = samples;
-        return copy_buffer(engine, false, pinned, samples, engine->samples,
+        return download(engine, pinned, samples, engine->samples,
                            sizeof(NoiseSample) * grid->columns * grid->rows);
     }
     return OK;
@@ -108,7 +119,7 @@ static Error run_passes(GpuEngine *engine, const Job *job)
     Error error = OK;
     for (int i = 0; !error && i < engine->plan->pass_count; i++) {
         const Pass *pass = &engine->plan->passes[i];
-        if (pass->stage != job->stage)
+        if (pass->stage != job->stage || pass->round != job->round)
             continue;
         error =
             engine->base.seconds ? time_pass(engine, i, job) : gpu_pass_launch(engine, pass, job);
@@ -129,6 +140,8 @@ static Error after_passes(GpuEngine *engine, const Job *job)
     case STAGE_MOTION:
         return gpu_signal(engine->gpu, QUEUE_COMPUTE, picture->done[job->stage]);
     case STAGE_RESOLVE:
+        if (!gpu_is_last_round(engine->plan, job))
+            return OK;
         if ((error = hand_over(engine, QUEUE_COMPUTE, QUEUE_DOWNLOAD)) ||
             (error = copy_planes(engine, picture, QUEUE_DOWNLOAD)))
             return error;

@@ -102,8 +102,8 @@ static const char *shortcoming(const Hardware *hardware)
         return "it has no compute queue";
     if (!hardware->features.shaderStorageImageExtendedFormats)
         return "it has no 8-bit and 16-bit storage images";
-    if (limits->maxPerStageDescriptorStorageImages < KERNEL_SURFACES)
-        return "it gives a kernel too few storage images";
+    if (limits->maxPerStageDescriptorStorageBuffers < KERNEL_BUFFERS)
+        return "it gives a kernel too few storage buffers";
     return NULL;
 }
 

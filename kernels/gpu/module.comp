@@ -20,10 +20,26 @@
 #include "kernels/gpu/invert.k"
 #elif defined(KERNEL_match)
 #include "kernels/gpu/match.k"
+#elif defined(KERNEL_pack)
+#include "kernels/gpu/pack.k"
+#elif defined(KERNEL_cells)
+#include "kernels/gpu/cells.k"
+#elif defined(KERNEL_backdrop)
+#include "kernels/gpu/backdrop.k"
+#elif defined(KERNEL_reduce)
+#include "kernels/gpu/reduce.k"
+#elif defined(KERNEL_trace)
+#include "kernels/gpu/trace.k"
 #elif defined(KERNEL_measure)
 #include "kernels/gpu/measure.k"
 #elif defined(KERNEL_tubes)
 #include "kernels/gpu/tubes.k"
+#elif defined(KERNEL_tubes_guided)
+#include "kernels/gpu/tubes_guided.k"
+#elif defined(KERNEL_tubes_long)
+#include "kernels/gpu/tubes_long.k"
+#elif defined(KERNEL_patch)
+#include "kernels/gpu/patch.k"
 #elif defined(KERNEL_resolve)
 #include "kernels/gpu/resolve.k"
 #endif

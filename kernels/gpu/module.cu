@@ -38,6 +38,31 @@ namespace match_kernel
 #include "kernels/gpu/match.k"
 }
 
+namespace pack_kernel
+{
+#include "kernels/gpu/pack.k"
+}
+
+namespace cells_kernel
+{
+#include "kernels/gpu/cells.k"
+}
+
+namespace backdrop_kernel
+{
+#include "kernels/gpu/backdrop.k"
+}
+
+namespace reduce_kernel
+{
+#include "kernels/gpu/reduce.k"
+}
+
+namespace trace_kernel
+{
+#include "kernels/gpu/trace.k"
+}
+
 namespace measure_kernel
 {
 #include "kernels/gpu/measure.k"
@@ -46,6 +71,21 @@ namespace measure_kernel
 namespace tubes_kernel
 {
 #include "kernels/gpu/tubes.k"
+}
+
+namespace tubes_guided_kernel
+{
+#include "kernels/gpu/tubes_guided.k"
+}
+
+namespace tubes_long_kernel
+{
+#include "kernels/gpu/tubes_long.k"
+}
+
+namespace patch_kernel
+{
+#include "kernels/gpu/patch.k"
 }
 
 namespace resolve_kernel

@@ -6,11 +6,13 @@
 #include "kernels/gpu/arguments.h"
 
 typedef unsigned int uint;
+typedef int4 Quad;
 
 #define STRUCT(Name) struct Name
 #define SHARED       static __shared__ __attribute__((aligned(16)))
 #define FUNCTION     __device__ __forceinline__
 #define UNROLL       _Pragma("unroll")
+#define ROLLED
 
 #define THREAD    ((int)threadIdx.x)
 #define GROUP_X   ((int)blockIdx.x)
@@ -20,16 +22,12 @@ typedef unsigned int uint;
 #define to_int(v)       ((int)(v))
 #define to_uint(v)      ((uint)(v))
 #define to_float(v)     ((float)(v))
-#define round_to_int(f) ((int)rintf(f))
 
 #define imin(a, b)          min(a, b)
 #define imax(a, b)          max(a, b)
 #define iclip(v, low, high) min(max(v, low), high)
 #define iabs(v)             abs(v)
-#define fmin2(a, b)         fminf(a, b)
-#define fmax2(a, b)         fmaxf(a, b)
-#define fclip(v, low, high) fminf(fmaxf(v, low), high)
-#define fabs2(v)            fabsf(v)
+#define highest_bit(v)      (31 - __clz(v))
 
 #ifdef __HIP__
 
@@ -101,6 +99,18 @@ FUNCTION int ssd_bytes(uint a, uint b)
 #endif
 }
 
+FUNCTION int dot_bytes(int a, int b, int sum)
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
+    return __dp4a(a, b, sum);
+#else
+    UNROLL
+    for (int bit = 0; bit < 32; bit += 8)
+        sum += (signed char)(a >> bit) * (signed char)(b >> bit);
+    return sum;
+#endif
+}
+
 /* A kernel's functions are members of its argument, and so see it as GLSL sees its globals. */
 template <typename Params> struct Arguments {
     union {
@@ -133,9 +143,9 @@ template <typename Type> FUNCTION Type *global_memory(uint64_t address)
 }
 
 #define load_word(slot, i)      global_memory<uint>(all.buffers[slot])[i]
-#define load_float(slot, i)     global_memory<float>(all.buffers[slot])[i]
+#define load_quad(slot, i)      global_memory<Quad>(all.buffers[slot])[(i) >> 2]
 #define store_word(slot, i, v)  load_word(slot, i) = (v)
-#define store_float(slot, i, v) load_float(slot, i) = (v)
+#define store_float(slot, i, v) store_word(slot, i, __float_as_uint(v))
 
 /* One packed atomic does for both sums, since the low one never carries. */
 #define accumulate(slot, i, weight, removed)                                                       \

@@ -1,30 +1,19 @@
 /*
- * Tracing and transforming a tube. A group has one tube, and a thread one line of its cube: along
- * y, along x and along time in turn. The pitches keep each of those free of bank conflicts.
+ * Transforming a tube of up to LONGEST blocks, and its guide if CUBES is 2. A group has one tube,
+ * and a thread one line of its cube: along y, along x and along time in turn.
  */
 
-#define ROW_PITCH   (BLOCK + 1)
-#define PLANE_PITCH (BLOCK * ROW_PITCH)
-#define BASIS_PITCH (BLOCK_AREA + 4)
-#define TAPS        (BRIGHTNESS_TAPS * BRIGHTNESS_TAPS)
-
-SHARED float cube[TUBE_MAX * PLANE_PITCH];
-SHARED float bases[BASIS_SHIFTS * BASIS_PITCH];
-SHARED int block_x[TUBE_MAX];
-SHARED int block_y[TUBE_MAX];
-SHARED int basis_x[TUBE_MAX]; /* where its bases start */
-SHARED int basis_y[TUBE_MAX];
-SHARED int block_counts[TUBE_MAX];
-SHARED int taps[TAPS];
+SHARED int cubes[CUBES * LONGEST * BLOCK_AREA];
+SHARED uint corners[LONGEST];
+SHARED uint details[LONGEST];
+SHARED int thread_sums[2 * GROUP_SIZE];
+SHARED int eighth_sums[2 * BLOCK];
 
 KERNEL_BEGIN(TubeParams)
 
-#include "kernels/gpu/vectors.inc"
+#include "kernels/gpu/places.inc"
 
-STRUCT(Line)
-{
-    float at[BLOCK];
-};
+#define GUIDE_CUBE ((CUBES - 1) * LONGEST) /* its first plane */
 
 /* A thread is (t, x), (t, y) or (y, x), as the line that it has requires. */
 FUNCTION int major()
@@ -37,150 +26,319 @@ FUNCTION int minor()
     return THREAD & 7;
 }
 
-FUNCTION int cube_index(int t, int y, int x)
+FUNCTION int blocks()
 {
-    return t * PLANE_PITCH + y * ROW_PITCH + x;
+    return LONGEST == 1 ? 1 : params.blocks;
 }
 
-FUNCTION int ring_slot(int first, int t, int slots)
+FUNCTION bool guided()
 {
-    return first + t < slots ? first + t : first + t - slots;
+    return CUBES > 1 && params.guide != GUIDED_BY_NOTHING;
 }
 
-/* Where block t lies, in sixteenths of a luma pixel. */
-FUNCTION Pair follow(Pair start, int t)
+/* Shuffled, so that none of the three kinds of line meets a bank conflict. */
+FUNCTION int cube_index(int plane, int y, int x)
 {
-    const int backward = t < params.anchor ? 1 : 0;
-    Pair at =
-        pair_of(start.x * VECTOR_ONE << params.shift_x, start.y * VECTOR_ONE << params.shift_y);
-    for (int from = params.anchor; from != t; from += 1 - 2 * backward) {
-        const int field = 2 * ring_slot(params.field_slot, from, params.field_slots) + backward;
-        const Pair vector = load_vector(
-            field * params.field_columns * params.field_rows, params.field_columns,
-            params.field_rows, ((at.x >> VECTOR_SHIFT) + (BLOCK / 2 << params.shift_x)) >> 3,
-            ((at.y >> VECTOR_SHIFT) + (BLOCK / 2 << params.shift_y)) >> 3);
-        at = pair_of(at.x + vector.x, at.y + vector.y);
-    }
-    return at;
+    return plane * BLOCK_AREA + (y * (BLOCK + 1) ^ x ^ (plane & 3) * BLOCK);
 }
 
-FUNCTION void place_block(Pair start, int t)
+/* Of the thread's own spatial frequency. */
+FUNCTION int own_index(int plane)
 {
-    const Pair at = follow(start, t);
-    const int eighths_x = (((at.x >> params.shift_x) + 1) >> 1) + BASIS_UNSHIFTED;
-    const int eighths_y = (((at.y >> params.shift_y) + 1) >> 1) + BASIS_UNSHIFTED;
-    const int x = iclip(eighths_x >> 3, 0, params.width - BLOCK);
-    const int y = iclip(eighths_y >> 3, 0, params.height - BLOCK);
-    const int outside = iabs(x - (eighths_x >> 3)) | iabs(y - (eighths_y >> 3));
-    const int travelled = iabs(x - start.x) | iabs(y - start.y);
-    block_x[t] = x;
-    block_y[t] = y;
-    block_counts[t] = outside < BLOCK && travelled < TUBE_REACH ? 1 : 0;
-    basis_x[t] = iclip(eighths_x - x * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1) * BASIS_PITCH;
-    basis_y[t] = iclip(eighths_y - y * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1) * BASIS_PITCH;
+    return cube_index(plane, major(), minor());
 }
 
-FUNCTION void load_tap(Pair start, int tap)
+FUNCTION Block block_at(int t)
 {
-    const int x = (start.x + 2 * (tap % BRIGHTNESS_TAPS) + 1) << params.shift_x;
-    const int y = (start.y + 2 * (tap / BRIGHTNESS_TAPS) + 1) << params.shift_y;
-    taps[tap] = load_sample(SURFACE_ANCHOR_LUMA, imin(x, params.luma_width - 1),
-                            imin(y, params.luma_height - 1));
+    return unpack_block(corners[t], details[t]);
 }
 
-/* Fills the cube with samples, and ends with a barrier. */
-FUNCTION void load_tube()
-{
-    const Pair start = pair_of(iclip(params.x + GROUP_X * params.step, 0, params.width - BLOCK),
-                               iclip(params.y + GROUP_Y * params.step, 0, params.height - BLOCK));
-    if (THREAD < params.blocks)
-        place_block(start, THREAD);
-    if (THREAD >= GROUP_SIZE - TAPS)
-        load_tap(start, THREAD - (GROUP_SIZE - TAPS));
-    UNROLL
-    for (int shift = 0; shift < BASIS_SHIFTS; shift++)
-        bases[shift * BASIS_PITCH + THREAD] =
-            load_float(BUFFER_CONSTANTS, AT_BASIS + shift * BLOCK_AREA + THREAD);
-    BARRIER();
-
-    UNROLL
-    for (int t = 0; t < TUBE_MAX; t++)
-        if (t < params.blocks)
-            cube[cube_index(t, major(), minor())] =
-                to_float(load_sample(t, block_x[t] + minor(), block_y[t] + major()));
-    BARRIER();
-}
-
-FUNCTION float brightness()
+/* Of the eight from `first`. Threads start at different ones, and so in different banks. */
+FUNCTION int sum_of_eight(int first)
 {
     int sum = 0;
-    UNROLL
-    for (int tap = 0; tap < TAPS; tap++)
-        sum += taps[tap];
-    return to_float(imin((sum >> (params.depth - 8)) / TAPS, BRIGHTNESS_RANGE - 1));
+    ROLLED
+    for (int i = 0; i < BLOCK; i++)
+        sum += thread_sums[first + ((i + (THREAD >> 2)) & 7)];
+    return sum;
 }
 
-FUNCTION Line read_line(int first, int pitch, int count)
+/* Has two barriers. */
+FUNCTION int group_sum(int value)
+{
+    thread_sums[THREAD] = value;
+    BARRIER();
+    if (THREAD < BLOCK)
+        eighth_sums[THREAD] = sum_of_eight(THREAD * BLOCK);
+    BARRIER();
+    int sum = 0;
+    ROLLED
+    for (int i = 0; i < BLOCK; i++)
+        sum += eighth_sums[i];
+    return sum;
+}
+
+/* Has a barrier. Returns whether there is a tube. */
+FUNCTION bool load_path()
+{
+    const int at = ((GROUP_Y * params.columns + GROUP_X) * blocks() + THREAD) * PATH_WORDS;
+    if (THREAD < blocks()) {
+        corners[THREAD] = load_word(BUFFER_PATHS, at);
+        details[THREAD] = load_word(BUFFER_PATHS, at + 1);
+    }
+    BARRIER();
+    return corners[0] != NO_TUBE;
+}
+
+/* Samples are taken as 16 bits around zero, less `centre`, times 2^bits. */
+STRUCT(Zoom)
+{
+    int centre, bits;
+};
+
+FUNCTION Zoom no_zoom()
+{
+    Zoom zoom;
+    zoom.centre = zoom.bits = 0;
+    return zoom;
+}
+
+FUNCTION int full_scale(int value)
+{
+    return imin(value, sample_limit()) << (16 - params.ring.depth);
+}
+
+/* Leaves eight candidates for the lowest sample in `eighth_sums`, and then eight for the highest,
+ * negated. Ends with a barrier. */
+FUNCTION void find_range()
+{
+    int low = 65535, high = 0;
+    for (int t = 0; t < blocks(); t++) {
+        const Block block = block_at(t);
+        const int value = full_scale(ring_sample(t, block.x + minor(), block.y + major()));
+        low = imin(low, value);
+        high = imax(high, value);
+    }
+    thread_sums[THREAD] = low;
+    thread_sums[GROUP_SIZE + THREAD] = -high;
+    BARRIER();
+    if (THREAD < 2 * BLOCK) {
+        int least = 65535;
+        ROLLED
+        for (int i = 0; i < BLOCK; i++)
+            least = imin(least, thread_sums[THREAD * BLOCK + ((i + (THREAD >> 2)) & 7)]);
+        eighth_sums[THREAD] = least;
+    }
+    BARRIER();
+}
+
+/* For noise of this NoiseLevel.inverse. May have barriers. */
+FUNCTION Zoom choose_zoom(int inverse)
+{
+    Zoom zoom = no_zoom();
+    if (params.ring.depth == 8 || inverse < INVERSE_LEVEL_ONE)
+        return zoom;
+    find_range();
+    int low = 65535, high = 0;
+    ROLLED
+    for (int i = 0; i < BLOCK; i++) {
+        low = imin(low, eighth_sums[i]);
+        high = imax(high, -eighth_sums[BLOCK + i]);
+    }
+    while (zoom.bits < MAX_ZOOM && inverse >> zoom.bits >= INVERSE_LEVEL_ONE &&
+           high - low + 8 < 32767 >> zoom.bits)
+        zoom.bits++;
+    zoom.centre = zoom.bits > 0 ? ((low + high) >> 3) * 4 - 32768 : 0;
+    return zoom;
+}
+
+/* The line times row k of one of the matrices at `table`, less some bits. */
+FUNCTION int product(Line line, int table, int shift, int k, int bits)
+{
+    const int row = table + shift * BLOCK_AREA + k * BLOCK;
+    const Quad a = load_quad(BUFFER_CONSTANTS, row), b = load_quad(BUFFER_CONSTANTS, row + 4);
+    const int sum = line.at[0] * a.x + line.at[1] * a.y + line.at[2] * a.z + line.at[3] * a.w +
+                    line.at[4] * b.x + line.at[5] * b.y + line.at[6] * b.z + line.at[7] * b.w;
+    return saturate(round_shift(sum, bits));
+}
+
+FUNCTION void load_column(bool guide, int t, Zoom zoom)
+{
+    const Block block = block_at(t);
+    const int x = block.x + minor(), first = word_index(params.ring, t, x, block.y);
+    Line line;
+    UNROLL
+    for (int y = 0; y < BLOCK; y++) {
+        const int at = first + y * row_words(params.ring);
+        const uint word = guide ? load_word(BUFFER_GUIDES, at) : load_word(BUFFER_SAMPLES, at);
+        const int centred = full_scale(sample_in(word, x)) - 32768 - zoom.centre;
+        line.at[y] = iclip(centred, -32768 >> zoom.bits, 32767 >> zoom.bits) * (1 << zoom.bits);
+    }
+    ROLLED
+    for (int v = 0; v < BLOCK; v++)
+        cubes[cube_index((guide ? GUIDE_CUBE : 0) + t, v, minor())] =
+            product(line, AT_BASIS, block.shift_y, v, FORWARD_Y_SHIFT);
+}
+
+FUNCTION void transform_rows(int cube, int table, int bits)
+{
+    for (int t = major(); t < blocks(); t += BLOCK) {
+        const int shift = block_at(t).shift_x;
+        Line line;
+        UNROLL
+        for (int x = 0; x < BLOCK; x++)
+            line.at[x] = cubes[cube_index(cube + t, minor(), x)];
+        ROLLED
+        for (int u = 0; u < BLOCK; u++)
+            cubes[cube_index(cube + t, minor(), u)] = product(line, table, shift, u, bits);
+    }
+}
+
+/* What to take off every block's first coefficient. */
+FUNCTION int tube_backdrop(bool of_luma, Zoom zoom)
+{
+    int sum = 0;
+    for (int t = 0; t < blocks(); t++)
+        sum += block_at(t).backdrop;
+    const int mean = of_luma ? block_at(0).brightness << MEAN_SHIFT : round_shift(sum, params.kind);
+    return iclip((mean - MEAN_GRAY - (zoom.centre >> 2)) * (1 << zoom.bits), -MEAN_GRAY, MEAN_GRAY);
+}
+
+STRUCT(History)
+{
+    int at[TUBE_MAX];
+};
+
+FUNCTION History load_history(int cube, int offset)
+{
+    History history;
+    UNROLL
+    for (int t = 0; t < LONGEST; t++)
+        history.at[t] = t < blocks() ? cubes[own_index(cube + t)] - offset : 0;
+    return history;
+}
+
+/* Frequency 2k + 1 of the DCT of length 2 * pairs. */
+FUNCTION int odd_factor(int pairs, int k, int t)
+{
+    return constant(AT_ODD + (pairs + k) * (TUBE_MAX / 2) + t);
+}
+
+FUNCTION int odd_plane(int level, int k)
+{
+    return (2 * k + 1) * (blocks() >> (level + 1));
+}
+
+/* A DCT's odd frequencies come from the differences of mirrored blocks, and its even ones are the
+ * DCT of their sums. */
+FUNCTION void transform_time(int cube, int offset)
+{
+    History sums = load_history(cube, offset), differences = sums;
+    UNROLL
+    for (int level = TUBE_KINDS - 2; level >= 0; level--) {
+        const int pairs = 1 << level;
+        if (pairs < LONGEST && pairs < blocks()) {
+            UNROLL
+            for (int t = 0; t < LONGEST / 2; t++) {
+                if (t < pairs) {
+                    const int mirrored = sums.at[(2 * pairs - 1 - t) & (TUBE_MAX - 1)];
+                    differences.at[t] = saturate(sums.at[t] - mirrored);
+                    sums.at[t] = times(saturate(sums.at[t] + mirrored), HALF_ROOT_2);
+                }
+            }
+            ROLLED
+            for (int k = 0; k < pairs; k++) {
+                int sum = 0;
+                UNROLL
+                for (int t = 0; t < LONGEST / 2; t++)
+                    if (t < pairs)
+                        sum += times(differences.at[t], odd_factor(pairs, k, t));
+                cubes[own_index(cube + odd_plane(level, k))] = low_half(sum);
+            }
+        }
+    }
+    cubes[own_index(cube)] = sums.at[0];
+}
+
+/* Has barriers, but leaves each thread only the coefficients of its own frequency to read. */
+FUNCTION void transform_tube(Zoom tube_zoom)
+{
+    ROLLED
+    for (int i = 0; i < (guided() ? 2 : 1); i++) {
+        const bool guide = CUBES > 1 && i == 1, luma = guide && params.guide == GUIDED_BY_LUMA;
+        const Zoom zoom = luma ? no_zoom() : tube_zoom;
+        for (int t = major(); t < blocks(); t += BLOCK)
+            load_column(guide, t, zoom);
+        BARRIER();
+        transform_rows(i * GUIDE_CUBE, AT_BASIS, FORWARD_X_SHIFT);
+        BARRIER();
+        transform_time(i * GUIDE_CUBE, THREAD == 0 ? tube_backdrop(luma, zoom) : 0);
+    }
+}
+
+FUNCTION void invert_time()
+{
+    History history;
+    UNROLL
+    for (int t = 0; t < LONGEST; t++)
+        history.at[t] = t == 0 ? cubes[own_index(0)] : 0;
+    UNROLL
+    for (int level = 0; level < TUBE_KINDS - 1; level++) {
+        const int pairs = 1 << level;
+        if (pairs < LONGEST && pairs < blocks()) {
+            /* The odd part of a pair gathers in the place of its later block, which is empty. */
+            ROLLED
+            for (int k = 0; k < pairs; k++) {
+                const int coefficient = cubes[own_index(odd_plane(level, k))];
+                UNROLL
+                for (int t = 0; t < LONGEST / 2; t++)
+                    if (t < pairs)
+                        history.at[(2 * pairs - 1 - t) & (TUBE_MAX - 1)] +=
+                            times(coefficient, odd_factor(pairs, k, t));
+            }
+            UNROLL
+            for (int t = 0; t < LONGEST / 2; t++) {
+                if (t < pairs) {
+                    const int later = (2 * pairs - 1 - t) & (TUBE_MAX - 1);
+                    const int even = times(history.at[t], HALF_ROOT_2), odd = history.at[later];
+                    history.at[t] = low_half(even + odd);
+                    history.at[later] = low_half(even - odd);
+                }
+            }
+        }
+    }
+    UNROLL
+    for (int t = 0; t < LONGEST; t++)
+        if (t < blocks())
+            cubes[own_index(t)] = history.at[t];
+}
+
+/* All but the last step, which is removed_at(). Ends with a barrier. */
+FUNCTION void invert_tube()
+{
+    invert_time();
+    BARRIER();
+    transform_rows(0, AT_TRANSPOSED, INVERSE_X_SHIFT);
+    BARRIER();
+}
+
+FUNCTION Line read_column(int t)
 {
     Line line;
     UNROLL
-    for (int i = 0; i < BLOCK; i++)
-        line.at[i] = i < count ? cube[first + i * pitch] : 0.0f;
+    for (int v = 0; v < BLOCK; v++)
+        line.at[v] = cubes[cube_index(t, v, minor())];
     return line;
 }
 
-FUNCTION void write_line(int first, int pitch, Line line)
+FUNCTION int removed_at(Line column, Block block, Zoom zoom, int y)
 {
-    UNROLL
-    for (int i = 0; i < BLOCK; i++)
-        cube[first + i * pitch] = line.at[i];
+    return product(column, AT_TRANSPOSED, block.shift_y, y, INVERSE_Y_SHIFT + zoom.bits);
 }
 
-/* In space, by the basis that starts at `basis`, or else in time. */
-FUNCTION Line transform_line(Line line, bool in_time, int basis, bool undo)
+/* Which pair of words in the sums. */
+FUNCTION int sums_index(int t, int x, int y)
 {
-    Line result;
-    UNROLL
-    for (int k = 0; k < BLOCK; k++) {
-        result.at[k] = 0.0f;
-        UNROLL
-        for (int i = 0; i < BLOCK; i++) {
-            const int entry = basis + (undo ? i * BLOCK + k : k * BLOCK + i);
-            result.at[k] +=
-                line.at[i] * (in_time ? load_float(BUFFER_CONSTANTS, entry) : bases[entry]);
-        }
-    }
-    return result;
-}
-
-FUNCTION Line transformed_column(bool undo)
-{
-    return transform_line(read_line(cube_index(major(), 0, minor()), ROW_PITCH, BLOCK), false,
-                          basis_y[major()], undo);
-}
-
-FUNCTION void transform_rows(bool undo)
-{
-    const int first = cube_index(major(), minor(), 0);
-    if (major() < params.blocks)
-        write_line(first, 1,
-                   transform_line(read_line(first, 1, BLOCK), false, basis_x[major()], undo));
-}
-
-/* The table has zeros past a short tube's end, so what lies there comes out as zero. */
-FUNCTION Line transform_time(Line line, bool undo)
-{
-    return transform_line(line, true, AT_TEMPORAL + params.kind * TUBE_MAX * TUBE_MAX, undo);
-}
-
-/* The coefficients at the spatial frequency THREAD. */
-FUNCTION Line transform_tube()
-{
-    if (major() < params.blocks)
-        write_line(cube_index(major(), 0, minor()), ROW_PITCH, transformed_column(false));
-    BARRIER();
-    transform_rows(false);
-    BARRIER();
-    return transform_time(read_line(cube_index(0, major(), minor()), PLANE_PITCH, params.blocks),
-                          false);
+    const int slot = slot_after(params.sums_slot, t, params.sums_slots);
+    return (slot * params.ring.height + y) * params.ring.width + x;
 }

@@ -100,6 +100,12 @@ uint32_t *word_at(int slot, int index)
     return &buffer->words[index];
 }
 
+const uint32_t *quad_at(int slot, int index)
+{
+    RULE(index % 4 == 0, "%s: word %d starts no quad", running_lane.execution->name, index);
+    return word_at(slot, index + 3) - 3;
+}
+
 void accumulate(int slot, int index, int weight, int removed)
 {
     uint32_t *weights = word_at(slot, 2 * index);

@@ -45,6 +45,7 @@ void barrier_at(int line);
 int load_sample(int slot, int x, int y);
 void store_sample(int slot, int x, int y, int value);
 uint32_t *word_at(int slot, int index);
+const uint32_t *quad_at(int slot, int index);
 void accumulate(int slot, int index, int weight, int removed);
 
 #endif

@@ -17,12 +17,20 @@ standin_kernels = \
     tests/standin/kernels/halve.c \
     tests/standin/kernels/invert.c \
     tests/standin/kernels/match.c \
-    tests/standin/kernels/measure.c \
     tests/standin/kernels/median.c \
-    tests/standin/kernels/resolve.c \
     tests/standin/kernels/search.c \
     tests/standin/kernels/solve.c \
-    tests/standin/kernels/tubes.c
+    tests/standin/kernels/pack.c \
+    tests/standin/kernels/cells.c \
+    tests/standin/kernels/backdrop.c \
+    tests/standin/kernels/reduce.c \
+    tests/standin/kernels/trace.c \
+    tests/standin/kernels/measure.c \
+    tests/standin/kernels/tubes.c \
+    tests/standin/kernels/tubes_guided.c \
+    tests/standin/kernels/tubes_long.c \
+    tests/standin/kernels/patch.c \
+    tests/standin/kernels/resolve.c
 $(standin_kernels):
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#include "%s"\n' \
 	    tests/standin/prelude.h kernels/gpu/$(@F:.c=.k) >$@

@@ -2,7 +2,6 @@
 #ifndef TESTS_STANDIN_PRELUDE_H
 #define TESTS_STANDIN_PRELUDE_H
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,16 +14,20 @@
 
 typedef unsigned int uint;
 
+typedef struct Quad {
+    int x, y, z, w;
+} Quad;
+
 #define to_int(v)       ((int)(v))
 #define to_uint(v)      ((uint)(v))
 #define to_float(v)     ((float)(v))
-#define round_to_int(f) ((int)rintf(f))
 #define iabs            abs
-#define fabs2           fabsf
+#define highest_bit(v) (31 - __builtin_clz(v))
 
 #define SHARED   static __attribute__((section("standin_shared")))
 #define FUNCTION static inline
 #define UNROLL
+#define ROLLED
 
 #define KERNEL_BEGIN(Params)                                                                       \
     static Params params;                                                                          \
@@ -52,11 +55,11 @@ static inline void store_word(int slot, int index, uint value)
     *word_at(slot, index) = value;
 }
 
-static inline float load_float(int slot, int index)
+static inline Quad load_quad(int slot, int index)
 {
-    float value;
-    memcpy(&value, word_at(slot, index), sizeof(value));
-    return value;
+    Quad quad;
+    memcpy(&quad, quad_at(slot, index), sizeof(quad));
+    return quad;
 }
 
 static inline void store_float(int slot, int index, float value)
@@ -87,6 +90,13 @@ static inline int ssd_bytes(uint a, uint b)
     int sum = 0;
     for (int byte = 0; byte < 4; byte++)
         sum += byte_difference(a, b, byte) * byte_difference(a, b, byte);
+    return sum;
+}
+
+static inline int dot_bytes(int a, int b, int sum)
+{
+    for (int bit = 0; bit < 32; bit += 8)
+        sum += (int8_t)(a >> bit) * (int8_t)(b >> bit);
     return sum;
 }
 

@@ -47,7 +47,7 @@ static Hardware discrete_card(void)
     return (Hardware){
         .properties.apiVersion = VK_API_VERSION_1_2,
         .properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
-        .properties.limits.maxPerStageDescriptorStorageImages = KERNEL_SURFACES,
+        .properties.limits.maxPerStageDescriptorStorageBuffers = KERNEL_BUFFERS,
         .features.shaderStorageImageExtendedFormats = VK_TRUE,
         .memory.memoryTypeCount = 6,
         .memory.memoryTypes = {{0, 0},
@@ -96,7 +96,7 @@ START_TEST(an_unusable_device_says_what_it_lacks)
     cards[0].properties.apiVersion = VK_API_VERSION_1_1;
     cards[1].families[0].queueFlags = COPY;
     cards[2].features.shaderStorageImageExtendedFormats = VK_FALSE;
-    cards[3].properties.limits.maxPerStageDescriptorStorageImages--;
+    cards[3].properties.limits.maxPerStageDescriptorStorageBuffers--;
     for (int i = 0; i < COUNT_OF(cards); i++) {
         ProcessorInfo info;
         vulkan_describe(&info, &cards[i]);

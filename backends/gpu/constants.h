@@ -1,0 +1,29 @@
+/* The contents of BUFFER_CONSTANTS, as kernels/gpu/tube_params.h lays them out. */
+#ifndef BACKENDS_GPU_CONSTANTS_H
+#define BACKENDS_GPU_CONSTANTS_H
+
+#include "backends/backend.h"
+#include "kernels/gpu/params.h"
+
+#define MODEL_WORDS (GAIN_SETS * MAX_UNITS * UNIT_WORDS)
+#define NOISE_WORDS (NOISE_LEVELS + 2 * BRIGHTNESS_STEPS)
+
+/* The noise tables follow what never changes. Each round has a set to filter and one to resolve. */
+#define AT_NOISE       (AT_MODELS + MODELS * MODEL_WORDS)
+#define NOISE_SETS     (2 * MAX_ROUNDS)
+#define CONSTANT_WORDS (AT_NOISE + NOISE_SETS * MAX_PLANES * NOISE_WORDS)
+
+/* Writes the words before AT_NOISE. */
+void gpu_constants_fill(int32_t *words);
+
+static inline int gpu_noise_set(const Job *job)
+{
+    return 2 * job->round + (job->stage == STAGE_RESOLVE);
+}
+
+static inline int gpu_noise_at(const Job *job, int plane)
+{
+    return AT_NOISE + (gpu_noise_set(job) * MAX_PLANES + plane) * NOISE_WORDS;
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* The passes that trace tubes, and those that transform them. */
+#include "backends/gpu/passes.h"
+#include "base/common.h"
+#include "kernels/cpu/gain.h"
+
+_Static_assert(MAX_GRIDS <= TRACE_GRIDS && TUBE_MAX <= 1 << GRID_ANCHOR_BITS, "see tube_params.h");
+
+/* What one launch covers: every grid, each with room for the largest. */
+typedef struct Extent {
+    int columns, rows;
+} Extent;
+
+static const Recipe *recipe_of(const GpuEngine *engine, const Job *job, int plane)
+{
+    return job->stage == STAGE_FILTER ? round_recipe(&engine->plan->rounds[job->round], plane)
+                                      : &plain_recipe;
+}
+
+static Extent extent_of(const Grid *grids, int count)
+{
+    Extent extent = {0};
+    for (int i = 0; i < count; i++)
+        extent = (Extent){imax(extent.columns, grids[i].columns), imax(extent.rows, grids[i].rows)};
+    return extent;
+}
+
+static LumaCells luma_cells(const Plan *plan, int plane)
+{
+    const PlaneShape *shape = &plan->shapes[plane];
+    return (LumaCells){shape->shift_x, shape->shift_y, plan->pyramid[0].columns,
+                       plan->pyramid[0].rows};
+}
+
+/* The samples stand in where there is no guide. */
+static Handle guides_of(const GpuEngine *engine, const Recipe *recipe, int plane)
+{
+    return recipe->guide == GUIDE_LUMA    ? engine->reduced
+           : recipe->guide == GUIDE_PILOT ? engine->rings[plane].pilots
+                                          : engine->rings[plane].samples;
+}
+
+static void bind_buffers(GpuLaunch *launch, const GpuEngine *engine, int plane)
+{
+    launch->buffers[BUFFER_CONSTANTS] = engine->constants;
+    launch->buffers[BUFFER_SAMPLES] = engine->rings[plane].samples;
+    launch->buffers[BUFFER_CELLS] = engine->rings[0].cells;
+    launch->buffers[BUFFER_BACKDROPS] = engine->rings[plane].backdrops;
+    launch->buffers[BUFFER_PATHS] = engine->paths;
+}
+
+static int pack_grid(const Grid *grid)
+{
+    const int origin = (grid->x + BLOCK) | (grid->y + BLOCK) << GRID_OFFSET_BITS;
+    return grid->anchor | origin << GRID_ANCHOR_BITS;
+}
+
+void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    const Recipe *recipe = recipe_of(engine, job, index);
+    const Grid *grids = job->grids[index];
+    const Extent extent = extent_of(grids, recipe->grids);
+    TraceParams params = {
+        .ring = ring_of_plane(engine, job, index),
+        .luma = luma_cells(engine->plan, index),
+        .blocks = job->count,
+        .noise = gpu_noise_at(job, index),
+        .tracking = !recipe->track                 ? TRACK_NOTHING
+                    : recipe->guide == GUIDE_PILOT ? TRACK_PILOT
+                                                   : TRACK_NOISY,
+        .spacing = grids->step,
+        .columns = extent.columns,
+        .rows = extent.rows,
+        .grid_count = recipe->grids,
+    };
+    for (int i = 0; i < recipe->grids; i++)
+        params.grids[i] = pack_grid(&grids[i]);
+    SET_PARAMS(launch, params);
+    launch->groups_x = ceil_div(extent.columns * extent.rows, GROUP_SIZE);
+    launch->groups_y = DIRECTIONS * recipe->grids;
+    bind_buffers(launch, engine, index);
+    launch->buffers[BUFFER_VECTORS] = engine->vectors;
+    launch->buffers[BUFFER_SAMPLES] = guides_of(engine, recipe, index);
+}
+
+void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    static const int guides[] = {
+        [GUIDE_NONE] = GUIDED_BY_NOTHING,
+        [GUIDE_LUMA] = GUIDED_BY_LUMA,
+        [GUIDE_PILOT] = GUIDED_BY_PILOT,
+    };
+    const Round *round = &engine->plan->rounds[job->round];
+    const Recipe *recipe = recipe_of(engine, job, index);
+    const Extent extent = extent_of(job->grids[index], recipe->grids);
+    const int depth = engine->plan->shapes[index].depth - MAX_ZOOM;
+    const TubeParams params = {
+        .ring = ring_of_plane(engine, job, index),
+        .luma = luma_cells(engine->plan, index),
+        .blocks = job->count,
+        .kind = tube_kind(job->count),
+        .columns = extent.columns,
+        .noise = gpu_noise_at(job, index),
+        .model = AT_MODELS + (int)recipe->model * MODEL_WORDS,
+        .units = gain_models[recipe->model].units,
+        .guide = guides[recipe->guide],
+        .sweeps = recipe->sweeps,
+        .moving_share = moving_share(job->count),
+        .weight_limit = round_weight_limit(round, index),
+        .sums_slot = sums_slot(engine, job),
+        .sums_slots = round->length,
+        .still_scale = band_scale(BAND_STILL, job->count, depth),
+        .slow_scale = band_scale(BAND_SLOW, job->count, depth),
+        .fast_scale = band_scale(BAND_FAST, job->count, depth),
+    };
+    SET_PARAMS(launch, params);
+    launch->groups_x = extent.columns;
+    launch->groups_y = extent.rows * recipe->grids;
+    bind_buffers(launch, engine, index);
+    launch->buffers[BUFFER_GUIDES] = guides_of(engine, recipe, index);
+    launch->buffers[BUFFER_RESULT] =
+        job->stage == STAGE_MEASURE ? engine->samples : engine->rings[index].sums[job->round];
+}
+
+void describe_patch(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+{
+    describe_tubes(launch, engine, job, index);
+    launch->groups_x = ceil_div(engine->plan->shapes[index].width, BLOCK);
+    launch->groups_y = ceil_div(engine->plan->shapes[index].height, BLOCK);
+}
+
+Kernel tubes_kernel(const Round *round, int plane)
+{
+    const Recipe *recipe = round_recipe(round, plane);
+    if (round->length > SHORT_TUBE || recipe->sweeps)
+        return KERNEL_tubes_long;
+    return recipe->guide ? KERNEL_tubes_guided : KERNEL_tubes;
+}

@@ -1,0 +1,28 @@
+/* The arithmetic of kernels/cpu/fixed.h, on 32-bit words. */
+
+FUNCTION int saturate(int value)
+{
+    return iclip(value, -32768, 32767);
+}
+
+FUNCTION int low_half(int value)
+{
+    return to_int(to_uint(value) << 16) >> 16;
+}
+
+FUNCTION int round_shift(int value, int bits)
+{
+    return (value + (1 << bits >> 1)) >> bits;
+}
+
+FUNCTION int times(int value, int fraction)
+{
+    return round_shift(value * fraction, 15);
+}
+
+/* Towards zero, which GLSL does not promise. The divisor is positive. */
+FUNCTION int divide(int value, int divisor)
+{
+    const int quotient = to_int(to_uint(iabs(value)) / to_uint(divisor));
+    return value < 0 ? -quotient : quotient;
+}

@@ -1,0 +1,65 @@
+/* Where a plane's samples and cells are. `t` counts from the job's first picture. */
+
+FUNCTION int slot_after(int first, int t, int slots)
+{
+    return first + t < slots ? first + t : first + t - slots;
+}
+
+FUNCTION int ring_slot(int t)
+{
+    return slot_after(params.ring.slot, t, params.ring.slots);
+}
+
+/* log2 of the samples in a word. */
+FUNCTION int word_shift()
+{
+    return params.ring.depth > 8 ? 1 : 2;
+}
+
+FUNCTION int sample_bits()
+{
+    return 32 >> word_shift();
+}
+
+FUNCTION int sample_limit()
+{
+    return (1 << params.ring.depth) - 1;
+}
+
+FUNCTION int row_words(Ring ring)
+{
+    return ((ring.width - 1) >> word_shift()) + 1;
+}
+
+FUNCTION int word_index(Ring ring, int t, int x, int y)
+{
+    return (ring_slot(t) * ring.height + y) * row_words(ring) + (x >> word_shift());
+}
+
+FUNCTION int sample_in(uint word, int x)
+{
+    return to_int(word >> (x * sample_bits() & 31)) & ((1 << sample_bits()) - 1);
+}
+
+/* As it came, and so perhaps over the limit. */
+FUNCTION int ring_sample(int t, int x, int y)
+{
+    return sample_in(load_word(BUFFER_SAMPLES, word_index(params.ring, t, x, y)), x);
+}
+
+FUNCTION int cell_columns()
+{
+    return (params.ring.width + BLOCK - 1) >> 3;
+}
+
+FUNCTION int cell_rows()
+{
+    return (params.ring.height + BLOCK - 1) >> 3;
+}
+
+/* Cells outside the plane repeat its edge. */
+FUNCTION int cell_index(int t, int columns, int rows, int column, int row)
+{
+    return (ring_slot(t) * rows + iclip(row, 0, rows - 1)) * columns +
+           iclip(column, 0, columns - 1);
+}

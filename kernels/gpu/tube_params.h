@@ -1,0 +1,101 @@
+/* The tube kernels' part of params.h, which includes it. */
+#ifndef KERNELS_GPU_TUBE_PARAMS_H
+#define KERNELS_GPU_TUBE_PARAMS_H
+
+#include "kernels/cpu/transform.h"
+
+/* BUFFER_CONSTANTS has Tables with a word for each entry, then gain models and noise tables. */
+#define AT_BASIS      0
+#define AT_TRANSPOSED (AT_BASIS + BASIS_SHIFTS * BLOCK_AREA)
+#define AT_ODD        (AT_TRANSPOSED + BASIS_SHIFTS * BLOCK_AREA)
+#define AT_TURNS      (AT_ODD + TUBE_MAX * TUBE_MAX / 2)
+#define AT_WINDOW     (AT_TURNS + 4 * TURN_STEPS)
+#define AT_MODELS     (AT_WINDOW + BLOCK_AREA)
+
+/* A GainUnit. The last quad has the local weights as bytes, then to_gain and to_trust as halves. */
+#define UNIT_POSITION 0
+#define UNIT_TIME     BLOCK_AREA
+#define UNIT_BROAD    (UNIT_TIME + 2 * TUBE_MAX)
+#define UNIT_LOCAL    (UNIT_BROAD + BROAD_INPUTS)
+#define UNIT_WORDS    (UNIT_LOCAL + 4)
+
+/* NoiseTable and NoiseSample are as on the host. */
+#define NOISE_LEVELS (TUBE_MAX * BLOCK_AREA / 2)
+#define SAMPLE_WORDS (1 + 3 * BLOCK_AREA)
+
+/* BUFFER_PATHS has this many words for each block, by row, grid, column and picture. */
+#define PATH_WORDS 2
+
+/* The longest tube of the kernels `tubes` and `tubes_guided`. */
+#define SHORT_TUBE 8
+
+#define TRACK_NOTHING 0
+#define TRACK_NOISY   1
+#define TRACK_PILOT   2
+
+#define GUIDED_BY_NOTHING 0
+#define GUIDED_BY_LUMA    1
+#define GUIDED_BY_PILOT   2
+
+/* A grid as one word: its anchor, then its x and y, each plus BLOCK. */
+#define TRACE_GRIDS      16
+#define GRID_ANCHOR_BITS 4
+#define GRID_OFFSET_BITS 13
+
+/* One plane of all pictures in use. Rows of samples are packed into whole words. Its cells and
+ * vectors lie in rings with the same slots. */
+STRUCT(Ring)
+{
+    int width, height, depth;
+    int slot, slots; /* the first is that of the job's first picture */
+};
+
+/* How a plane lies on luma's cells. */
+STRUCT(LumaCells)
+{
+    int shift_x, shift_y;
+    int columns, rows;
+};
+
+STRUCT(PlaneParams)
+{
+    Ring ring;
+};
+
+STRUCT(ReduceParams)
+{
+    Ring ring; /* of luma */
+    Ring reduced;
+    int shift_x, shift_y;
+};
+
+STRUCT(TraceParams)
+{
+    Ring ring;
+    LumaCells luma;
+    int blocks, noise, tracking;
+    int spacing, columns, rows; /* of the largest grid; the others end with the plane */
+    int grid_count;
+    int grids[TRACE_GRIDS];
+};
+
+STRUCT(TubeParams)
+{
+    Ring ring;
+    LumaCells luma;
+    int blocks, kind, columns;
+    int noise, model, units;
+    int guide, sweeps;
+    int moving_share, weight_limit;
+    int sums_slot, sums_slots;
+    float still_scale, slow_scale, fast_scale; /* at MAX_ZOOM */
+};
+
+STRUCT(ResolveParams)
+{
+    Ring ring;
+    int sums_slot;
+    int to_pilot, amount;
+};
+
+#endif
