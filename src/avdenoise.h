@@ -168,10 +168,9 @@ typedef struct avd_settings {
 // clang-format on
 
 /*
- * Denoises generated frames twice on the device and once with the plain C reference. Fails with
- * AVD_ERROR_DEVICE unless the two runs are equal, and every plane is within 54 dB of the reference.
- * *psnr is the lowest figure, and may be infinite. A NULL `format` stands for a range of small
- * ones.
+ * Denoises generated frames on the device and with the plain C reference. Fails with
+ * AVD_ERROR_DEVICE unless they give the same bytes. *psnr is that of the worst plane, and so is
+ * infinite on success. A NULL `format` stands for a range of small ones.
  */
 avd_status avd_device_self_test(avd_device *device, const avd_format *format, avd_preset preset,
                                 double *psnr);

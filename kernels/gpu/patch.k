@@ -30,8 +30,8 @@ FUNCTION void run()
     if (THREAD == 0) {
         block.backdrop = backdrop_at(0, x, y);
         block.brightness = brightness_at(0, x, y);
-        corners[0] = pack_corner(block);
-        details[0] = pack_details(block);
+        block_corners[0] = pack_corner(block);
+        block_details[0] = pack_details(block);
     }
     BARRIER();
     const Zoom zoom = choose_zoom(inverse_level());

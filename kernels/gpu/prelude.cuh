@@ -12,7 +12,7 @@ typedef int4 Quad;
 #define SHARED       static __shared__ __attribute__((aligned(16)))
 #define FUNCTION     __device__ __forceinline__
 #define UNROLL       _Pragma("unroll")
-#define ROLLED
+#define ROLLED _Pragma("unroll 1")
 
 #define THREAD    ((int)threadIdx.x)
 #define GROUP_X   ((int)blockIdx.x)

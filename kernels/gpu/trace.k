@@ -13,7 +13,7 @@ KERNEL_BEGIN(TraceParams)
 FUNCTION Pair candidate(int field, Pair from, int number)
 {
     const int rival = RIVALS - 1 - number;
-    const int reach = rival < 0 ? 0 : (rival < 4 ? 1 : RIVAL_FAR) * (1 - 2 * (rival & 1));
+    const int reach = rival < 0 ? 0 : RIVAL_DISTANCE * (1 - 2 * (rival & 1));
     const int centre = BLOCK / 2 * PLACE_ONE, cell_shift = PLACE_SHIFT + 3;
     const int column = (from.x + centre) >> (cell_shift - params.luma.shift_x);
     const int row = (from.y + centre) >> (cell_shift - params.luma.shift_y);
@@ -86,9 +86,8 @@ FUNCTION void follow(int path, int anchor, int backward, Pair start)
 {
     const int brightness = brightness_at(anchor, start.x, start.y);
     const int steps = backward != 0 ? anchor : params.blocks - 1 - anchor;
-    const bool tracking = params.tracking != TRACK_NOTHING && steps > 0;
     Tracker tracker = no_tracker();
-    if (tracking)
+    if (params.tracking != TRACK_NOTHING && steps > 0)
         tracker = start_tracking(anchor, start, brightness);
 
     Pair place = pair_of(start.x * PLACE_ONE, start.y * PLACE_ONE);
@@ -98,7 +97,7 @@ FUNCTION void follow(int path, int anchor, int backward, Pair start)
         if (i > 0) {
             const int field =
                 (2 * ring_slot(t - ahead) + backward) * params.luma.columns * params.luma.rows;
-            place = tracking ? track(tracker, t, field, place)
+            place = tracker.follows ? track(tracker, t, field, place)
                              : moved(place, candidate(field, place, RIVALS));
         }
         place_block(path, t, place, start, brightness);

@@ -2,6 +2,7 @@
 
 STRUCT(Tracker)
 {
+    bool follows;       /* whether the template has anything to follow */
     int mean_x, mean_y; /* of the template's slopes */
     int settled, margin;
     int xx, xy, yy, determinant; /* the slopes' products, stiffened, less `shift` bits */
@@ -24,6 +25,7 @@ STRUCT(Bytes)
 FUNCTION Tracker no_tracker()
 {
     Tracker tracker;
+    tracker.follows = false;
     tracker.mean_x = tracker.mean_y = tracker.settled = tracker.margin = 0;
     tracker.xx = tracker.xy = tracker.yy = tracker.determinant = tracker.shift = 0;
     return tracker;
@@ -117,6 +119,7 @@ FUNCTION Tracker start_tracking(int t, Pair corner, int brightness)
     Tracker tracker = load_template(t, corner);
     const bool pilot = params.tracking == TRACK_PILOT;
     const int variance = constant(noise_level(brightness) + 1);
+    tracker.follows = pilot || tracker.xx + tracker.yy >= (variance >> 4) * NOISY_FLATNESS;
     tracker.settled = variance * (pilot ? PILOT_SETTLED : NOISY_SETTLED);
     tracker.margin = variance * RIVAL_MARGIN;
 

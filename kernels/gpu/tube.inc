@@ -4,8 +4,8 @@
  */
 
 SHARED int cubes[CUBES * LONGEST * BLOCK_AREA];
-SHARED uint corners[LONGEST];
-SHARED uint details[LONGEST];
+SHARED uint block_corners[LONGEST];
+SHARED uint block_details[LONGEST];
 SHARED int thread_sums[2 * GROUP_SIZE];
 SHARED int eighth_sums[2 * BLOCK];
 
@@ -50,7 +50,7 @@ FUNCTION int own_index(int plane)
 
 FUNCTION Block block_at(int t)
 {
-    return unpack_block(corners[t], details[t]);
+    return unpack_block(block_corners[t], block_details[t]);
 }
 
 /* Of the eight from `first`. Threads start at different ones, and so in different banks. */
@@ -83,11 +83,11 @@ FUNCTION bool load_path()
 {
     const int at = ((GROUP_Y * params.columns + GROUP_X) * blocks() + THREAD) * PATH_WORDS;
     if (THREAD < blocks()) {
-        corners[THREAD] = load_word(BUFFER_PATHS, at);
-        details[THREAD] = load_word(BUFFER_PATHS, at + 1);
+        block_corners[THREAD] = load_word(BUFFER_PATHS, at);
+        block_details[THREAD] = load_word(BUFFER_PATHS, at + 1);
     }
     BARRIER();
-    return corners[0] != NO_TUBE;
+    return block_corners[0] != NO_TUBE;
 }
 
 /* Samples are taken as 16 bits around zero, less `centre`, times 2^bits. */

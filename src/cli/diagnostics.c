@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -68,13 +67,10 @@ static void test_usable_device(Diagnosis *diagnosis, const avd_device_info *info
     }
 
     double psnr;
-    char agreement[64] = "equal to the reference";
     const avd_status status =
         avd_device_self_test(device, diagnosis->format, diagnosis->preset, &psnr);
-    if (status == AVD_OK && isfinite(psnr))
-        snprintf(agreement, sizeof(agreement), "%.1f dB from the reference", psnr);
     record(diagnosis, info, status == AVD_OK,
-           status == AVD_OK ? agreement : cause_of(device, status));
+           status == AVD_OK ? "equal to the reference" : cause_of(device, status));
     avd_device_close(&device);
 }
 

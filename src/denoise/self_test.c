@@ -1,13 +1,10 @@
 #include "src/denoise/self_test.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/common.h"
 #include "src/denoise/clip.h"
 #include "src/denoise/denoiser.h"
-
-#define MIN_PSNR 54
 
 typedef struct Trial {
     avd_format format;
@@ -19,11 +16,11 @@ typedef struct Trial {
     {sizeof(avd_format), width, height, AVD_COLOR_YUV, depth, shift, shift}
 // clang-format on
 
-static const Trial brief = {YUV(32, 24, 8, 1), TUBE_MAX, TUBE_MAX};
+static const Trial brief = {YUV(32, 24, 8, 1), 8, 8};
 
 /* The scenes have tubes of every length. */
 static const Trial trials[] = {
-    {YUV(72, 48, 8, 1), TUBE_MAX + 4, TUBE_MAX + 1},
+    {YUV(40, 32, 8, 1), TUBE_MAX + 3, TUBE_MAX + 1},
     {YUV(35, 21, 10, 1), 8, 8},
     {YUV(25, 18, 16, 0), 5, 5},
     {YUV(5, 3, 8, 0), 2, 2},
@@ -77,30 +74,23 @@ static Error denoise_in_plain_c(Host host, const Trial *trial, avd_preset preset
     return error;
 }
 
-static Error run_trial(Processor *processor, const Trial *trial, avd_preset preset, bool twice,
-                       double *psnr)
+static Error run_trial(Processor *processor, const Trial *trial, avd_preset preset, double *psnr)
 {
     const avd_format *format = &trial->format;
     Reason *reason = processor->host->reason;
-    Clip in, expected = {0}, first = {0}, second = {0};
+    Clip in, expected = {0}, found = {0};
     Error error = clip_create(&in, format, trial->frames);
     if (!error) {
         clip_paint(&in, trial->cut);
-        error = denoise(processor, trial, preset, &in, &first);
+        error = denoise(processor, trial, preset, &in, &found);
     }
     if (!error)
         error = denoise_in_plain_c(*processor->host, trial, preset, &in, &expected);
-    if (!error && (*psnr = fmin(*psnr, clip_psnr(&first, &expected))) < MIN_PSNR)
+    if (!error && (*psnr = clip_psnr(&found, &expected)) < INFINITY)
         error = error_because(ERROR_DEVICE, reason,
                               "wrong answer at %dx%d, %d bits: %.1f dB from the reference",
                               format->width, format->height, format->depth, *psnr);
-    if (!error && twice)
-        error = denoise(processor, trial, preset, &in, &second);
-    if (!error && twice && memcmp(first.data, second.data, in.frames * in.frame_bytes))
-        error = error_because(ERROR_DEVICE, reason, "two runs differ at %dx%d, %d bits",
-                              format->width, format->height, format->depth);
-    clip_free(&second);
-    clip_free(&first);
+    clip_free(&found);
     clip_free(&expected);
     clip_free(&in);
     return error;
@@ -108,17 +98,16 @@ static Error run_trial(Processor *processor, const Trial *trial, avd_preset pres
 
 Error self_test_briefly(Processor *processor)
 {
-    return run_trial(processor, &brief, AVD_PRESET_MEDIUM, false, &(double){INFINITY});
+    return run_trial(processor, &brief, AVD_PRESET_MEDIUM, &(double){INFINITY});
 }
 
 Error self_test(Processor *processor, const avd_format *format, avd_preset preset, double *psnr)
 {
     *psnr = INFINITY;
     if (format)
-        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut}, preset,
-                         true, psnr);
+        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut}, preset, psnr);
     Error error = OK;
     for (int i = 0; !error && i < COUNT_OF(trials); i++)
-        error = run_trial(processor, &trials[i], preset, true, psnr);
+        error = run_trial(processor, &trials[i], preset, psnr);
     return error;
 }

@@ -145,7 +145,7 @@ START_TEST(the_self_test_takes_any_format)
     format.color = AVD_COLOR_GRAY;
     format.depth = 12;
     ck_assert_int_eq(avd_device_self_test(device, &format, AVD_PRESET_MEDIUM, &psnr), AVD_OK);
-    ck_assert_double_ge(psnr, 54);
+    ck_assert_double_infinite(psnr);
     format.depth = 17;
     ck_assert_int_eq(avd_device_self_test(device, &format, AVD_PRESET_MEDIUM, &psnr),
                      AVD_ERROR_UNSUPPORTED);

@@ -1,4 +1,5 @@
-/* One suite for every back end: that named by AVD_TEST_BACKEND, against the C reference. */
+/* One suite for every back end: that named by AVD_TEST_BACKEND, against the C reference.
+ * Tests loop by themselves, since a driver compiles the kernels again in every process. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,12 +7,11 @@
 #include "kernels/cpu/dsp.h"
 #include "src/denoise/denoiser.h"
 #include "src/denoise/motion_planner.h"
+#include "src/denoise/noise_table.h"
 #include "src/denoise/planner.h"
 #include "src/denoise/transfer.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
-
-#define AGREEMENT 54.0 /* dB */
 
 #define EXPECT_OK(rig, call)                                                                       \
     do {                                                                                           \
@@ -83,62 +83,207 @@ static Video denoise(Rig *rig, const Video *in, const avd_settings *wanted)
     return out;
 }
 
-static const struct {
-    int width, height, depth, shift, frames;
-    int cuts[4]; /* ends with 0 */
+typedef struct Case {
+    avd_preset preset;
+    int width, height, depth, shift_x, shift_y, frames;
+    int cuts[4];  /* ends with 0 */
+    double noise; /* under 2, deep tubes are zoomed */
     double luma_strength, chroma_strength, sigma;
-} clips[] = {
-    {64, 48, 8, 1, 10, {0}, 1, 1, -1},
-    {67, 45, 10, 1, 15, {1, 3, 7}, 1, 1, -1}, /* tubes of every length */
-    {41, 35, 16, 0, 9, {0}, 1, 1, -1},
-    {17, 9, 8, 0, 70, {30}, 1, 1, 10}, /* every ring goes round */
-    {2, 2, 8, 1, 3, {0}, 1, 1, 10},
-    {1, 1, 16, 1, 1, {0}, 1, 1, -1},
-    {40, 32, 10, 0, 8, {0}, 0, 1.5, -1},
-    {40, 32, 8, 1, 8, {0}, 1, 0, -1},
+} Case;
+
+static const Case cases[] = {
+    {AVD_PRESET_MEDIUM, 48, 40, 8, 1, 1, 10, {0}, 10, 1, 1, -1},
+    {AVD_PRESET_MEDIUM, 35, 29, 10, 1, 1, 15, {1, 3, 7}, 10, 1, 1, -1}, /* tubes of every length */
+    {AVD_PRESET_MEDIUM, 21, 19, 16, 1, 0, 9, {0}, 0.3, 1, 1, -1},
+    {AVD_PRESET_MEDIUM, 2, 2, 8, 1, 1, 3, {0}, 10, 1, 1, 10},
+    {AVD_PRESET_MEDIUM, 24, 16, 12, 0, 0, 8, {0}, 1, 0, 1.5, -1},
+    {AVD_PRESET_VERYFAST, 17, 9, 8, 0, 0, 70, {30}, 10, 1, 1, 10}, /* every ring goes round */
+    {AVD_PRESET_VERYFAST, 1, 1, 16, 1, 1, 1, {0}, 10, 1, 1, -1},
+    {AVD_PRESET_FAST, 70, 11, 8, 1, 1, 8, {0}, 10, 0.6, 0, -1},
+    {AVD_PRESET_SLOW, 19, 17, 8, 1, 1, 18, {0}, 10, 1, 0.5, -1},
+    {AVD_PRESET_SLOW, 13, 10, 14, 1, 1, 7, {1, 3}, 0.5, 2, 1, 0.5},
+    {AVD_PRESET_VERYSLOW, 9, 8, 10, 1, 1, 16, {0}, 5, 1, 0, 5},
 };
 
-static Video make_clip(int index)
+static Video make_clip(const Case *c, int seed)
 {
-    avd_format format = format_420(clips[index].width, clips[index].height, clips[index].depth);
-    format.chroma_shift_x = format.chroma_shift_y = clips[index].shift;
-    Video clean = video_scene(format, clips[index].frames, 0);
-    for (const int *cut = clips[index].cuts; *cut; cut++) {
+    avd_format format = format_420(c->width, c->height, c->depth);
+    format.chroma_shift_x = c->shift_x;
+    format.chroma_shift_y = c->shift_y;
+    Video clean = video_scene(format, c->frames, 0);
+    for (const int *cut = c->cuts; *cut; cut++) {
         Video scene = video_scene(format, clean.frames, 2 * *cut);
         for (int frame = *cut; frame < clean.frames; frame++)
             video_copy_frame(&clean, frame, &scene, frame);
         video_free(&scene);
     }
-    Video noisy = video_noisy(&clean, 10, index & 1, index);
+    Video noisy = video_noisy(&clean, c->noise, seed & 1, seed);
     video_free(&clean);
     return noisy;
 }
 
-START_TEST(pictures_agree_and_repeat)
+/* Returns whether the reference changed anything, without which agreeing would mean little. */
+static bool expect_the_same_pictures(const Case *c, int seed)
 {
     avd_settings settings = AVD_SETTINGS_INIT;
-    settings.luma_strength = clips[_i].luma_strength;
-    settings.chroma_strength = clips[_i].chroma_strength;
-    settings.sigma = clips[_i].sigma;
-    Video noisy = make_clip(_i);
+    settings.preset = c->preset;
+    settings.luma_strength = c->luma_strength;
+    settings.chroma_strength = c->chroma_strength;
+    settings.sigma = c->sigma;
+    Video noisy = make_clip(c, seed);
     Video expected = denoise(&reference, &noisy, &settings);
-    Video first = denoise(&tested, &noisy, &settings);
-    Video second = denoise(&tested, &noisy, &settings);
+    Video found = denoise(&tested, &noisy, &settings);
 
+    bool changed = false;
     for (int frame = 0; frame < noisy.frames; frame++) {
-        ck_assert(video_frames_equal(&first, frame, &second, frame));
-        ck_assert_int_eq(first.info[frame].flags, expected.info[frame].flags);
-        for (int p = 0; p < noisy.planes; p++)
-            ck_assert_double_ge(video_psnr(&first, &expected, p, frame, 1), AGREEMENT);
+        ck_assert_msg(video_frames_equal(&found, frame, &expected, frame) &&
+                          found.info[frame].flags == expected.info[frame].flags,
+                      "case %d differs in frame %d", seed, frame);
+        changed |= !video_frames_equal(&expected, frame, &noisy, frame);
     }
-    /* Agreeing would mean little if the reference did nothing. */
-    if (noisy.width[0] > BLOCK)
-        ck_assert_double_lt(
-            video_psnr(&expected, &noisy, settings.luma_strength == 0, 0, noisy.frames), 35);
+    video_free(&noisy);
+    video_free(&expected);
+    video_free(&found);
+    return changed;
+}
 
-    Video *videos[] = {&noisy, &expected, &first, &second};
-    for (int i = 0; i < COUNT_OF(videos); i++)
-        video_free(videos[i]);
+static Case random_case(int seed)
+{
+    Random random = random_seeded(seed);
+    Case c = {.preset = AVD_PRESET_VERYFAST + seed % 5, .depth = 8};
+    const bool slow = c.preset >= AVD_PRESET_SLOW;
+    c.width = random_int(&random, 1, slow ? 32 : 100);
+    c.height = random_int(&random, 1, slow ? 24 : 60);
+    c.depth += seed & 1 ? random_int(&random, 1, 8) : 0;
+    c.shift_x = random_int(&random, 0, 1);
+    c.shift_y = random_int(&random, 0, c.shift_x);
+    c.frames = random_int(&random, 1, c.width * c.height < 200 ? 90 : 24);
+    c.cuts[0] = random_int(&random, 0, c.frames - 1);
+    c.noise = (1 << random_int(&random, 0, 9)) / 8.0;
+    c.luma_strength = random_int(&random, 0, 8) / 4.0;
+    c.chroma_strength = random_int(&random, 0, 8) / 4.0;
+    c.sigma = seed % 3 ? -1 : c.noise;
+    return c;
+}
+
+START_TEST(pictures_are_identical)
+{
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        ck_assert_msg(expect_the_same_pictures(&cases[i], i) || cases[i].width < BLOCK,
+                      "case %d is not filtered", i);
+    for (int i = 0; getenv("AVD_TEST_FULL") && i < 40; i++) {
+        const Case c = random_case(100 + i);
+        expect_the_same_pictures(&c, 100 + i);
+    }
+}
+END_TEST
+
+/* An engine that has taken in all frames of a clip, and a job that spans them. */
+typedef struct Staged {
+    Settings settings;
+    Plan plan;
+    Engine *engine;
+    Job job;
+} Staged;
+
+static void run_job(Rig *rig, Staged *staged, const Job *job)
+{
+    EXPECT_OK(rig, staged->engine->backend->run(staged->engine, job));
+}
+
+static void stage_clip(Staged *staged, Rig *rig, const Video *video)
+{
+    const Backend *on = rig->processor->backend;
+    EXPECT_OK(rig, settings_of_preset(&staged->settings, &video->format, AVD_PRESET_VERYFAST));
+    plan_build(&staged->plan, &staged->settings, video->frames);
+    EXPECT_OK(rig, on->compile(&staged->engine, rig->processor, &staged->plan));
+    staged->job = (Job){.count = video->frames};
+    Picture **pictures = staged->job.pictures;
+    for (int i = 0; i < video->frames; i++) {
+        const avd_planes planes = video_planes(video, i);
+        pictures[i] = on->picture(staged->engine, i);
+        pictures[i]->sequence = 3 + i;
+        transfer_in(pictures[i], &planes, &staged->settings, rig->host.pool);
+        run_job(rig, staged, &(Job){STAGE_INGEST, .count = 1, .pictures = {pictures[i]}});
+        if (i > 0)
+            run_job(rig, staged,
+                    &(Job){STAGE_MOTION, .count = 2, .pictures = {pictures[i - 1], pictures[i]}});
+    }
+}
+
+static void finish_stage(Rig *rig, Staged *staged, Stage stage)
+{
+    staged->job.stage = stage;
+    run_job(rig, staged, &staged->job);
+    EXPECT_OK(rig, staged->engine->backend->wait(staged->engine, staged->job.pictures[0], stage));
+}
+
+/* The pictures would hide a difference in the last bits. */
+static void expect_the_same_samples(int kind)
+{
+    const Case c = {0, 30, 21, 8 + kind * 8 / 3, 1, 1, 1 << kind, .noise = kind == 2 ? 40 : 1};
+    Video video = make_clip(&c, kind);
+    for (int frame = 0; frame < video.frames; frame++)
+        FOR_EACH_SAMPLE (&video, 0, x, y)
+            if (x < 5)
+                video_set(&video, frame, 0, x, y, 16);
+
+    Rig *const rigs[] = {&reference, &tested};
+    static Staged staged[2];
+    for (int i = 0; i < 2; i++) {
+        stage_clip(&staged[i], rigs[i], &video);
+        for (int p = 0; p < video.planes; p++)
+            staged[i].job.grids[p][0] = plan_measure_grid(&staged[i].plan.shapes[p], c.frames / 2,
+                                                          kind, staged[i].plan.noise_samples);
+        finish_stage(rigs[i], &staged[i], STAGE_MEASURE);
+    }
+    const Job *expected = &staged[0].job, *found = &staged[1].job;
+    for (int p = 0; p < video.planes; p++)
+        ck_assert_mem_eq(found->pictures[0]->samples[p], expected->pictures[0]->samples[p],
+                         sizeof(NoiseSample) * found->grids[p]->columns * found->grids[p]->rows);
+    for (int i = 0; i < 2; i++)
+        staged[i].engine->backend->release(staged[i].engine);
+    video_free(&video);
+}
+
+/* Tubes pile up on one block until its middle is full. The rest of the picture gets none. */
+static Video fill_holes(Rig *rig, const Video *video)
+{
+    static Staged staged;
+    static NoiseTable noise[MAX_PLANES];
+    NoiseModel model;
+    noise_white(&model, 30);
+    stage_clip(&staged, rig, video);
+    staged.job.stage = STAGE_FILTER;
+    staged.job.noise = noise;
+    for (int p = 0; p < video->planes; p++) {
+        noise_table(&noise[p], &model, 1, 1);
+        staged.job.grids[p][0] = (Grid){0, 3, 2, BLOCK, 1, 1};
+    }
+    for (int i = 0; i < 150; i++)
+        run_job(rig, &staged, &staged.job);
+    finish_stage(rig, &staged, STAGE_RESOLVE);
+
+    Video out = video_blank(video->format, 1);
+    for (int p = 0; p < out.planes; p++)
+        FOR_EACH_SAMPLE (&out, p, x, y)
+            video_set(&out, 0, p, x, y, surface_sample(&staged.job.pictures[0]->planes[p], x, y));
+    staged.engine->backend->release(staged.engine);
+    return out;
+}
+
+START_TEST(noise_samples_and_filled_holes_are_identical)
+{
+    for (int kind = 0; kind < 4; kind++)
+        expect_the_same_samples(kind);
+
+    Video noisy = make_clip(&(Case){0, 21, 19, 8, 1, 1, 1, .noise = 10}, 0);
+    Video expected = fill_holes(&reference, &noisy), found = fill_holes(&tested, &noisy);
+    ck_assert(video_frames_equal(&found, 0, &expected, 0));
+    ck_assert_double_lt(video_psnr(&expected, &noisy, 0, 0, 1), 35);
+    video_free(&noisy);
+    video_free(&expected);
+    video_free(&found);
 }
 END_TEST
 
@@ -188,30 +333,36 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size
 
 /* For each effort: a pan, a jump with flicker, and unrelated pictures, whose vectors run far out of
  * the frame. */
-START_TEST(motion_is_identical)
+static void expect_the_same_motion(int trial)
 {
-    Random random = random_seeded(_i);
-    const int largest = _i % 4 == 3 ? 20 : 260;
+    Random random = random_seeded(trial);
+    const int largest = trial % 4 == 3 ? 20 : 260;
     const int width = random_int(&random, largest / 10, largest);
     const int height = random_int(&random, largest / 10, largest);
-    Video clean = video_scene(format_420(width, height, _i & 1 ? 8 : 10 + 6 * (_i / 2 % 2)), 16, 0);
-    if (_i % 3)
+    Video clean = video_scene(format_420(width, height, trial & 1 ? 8 : 10 + 6 * (trial / 2 % 2)), 16, 0);
+    if (trial % 3)
         FOR_EACH_SAMPLE (&clean, 0, x, y)
             video_set(&clean, 1, 0, x, y,
-                      _i % 3 == 1 ? video_get(&clean, 15, 0, x, y) + 70
+                      trial % 3 == 1 ? video_get(&clean, 15, 0, x, y) + 70
                                   : 255 * ((x / 9 ^ y / 14) & 1));
     Video pair = video_slice(&clean, 0, 2);
-    Video noisy = video_noisy(&pair, 5 * (_i % 5), false, _i);
+    Video noisy = video_noisy(&pair, 5 * (trial % 5), false, trial);
 
     size_t size;
-    void *expected = find_motion(&reference, &noisy, _i / PAIRS, &size);
-    void *found = find_motion(&tested, &noisy, _i / PAIRS, &size);
-    ck_assert(!memcmp(found, expected, size));
+    void *expected = find_motion(&reference, &noisy, trial / PAIRS, &size);
+    void *found = find_motion(&tested, &noisy, trial / PAIRS, &size);
+    ck_assert_msg(!memcmp(found, expected, size), "trial %d differs", trial);
     free(expected);
     free(found);
     video_free(&clean);
     video_free(&pair);
     video_free(&noisy);
+}
+
+START_TEST(motion_is_identical)
+{
+    for (int trial = 0; trial < PAIRS * MOTION_EFFORTS; trial++)
+        expect_the_same_motion(trial);
 }
 END_TEST
 
@@ -238,8 +389,9 @@ const char *add_tests(TCase *tests)
             backend = all[i];
 
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_loop_test(tests, pictures_agree_and_repeat, 0, COUNT_OF(clips));
-    tcase_add_loop_test(tests, motion_is_identical, 0, PAIRS * MOTION_EFFORTS);
+    tcase_add_test(tests, pictures_are_identical);
+    tcase_add_test(tests, noise_samples_and_filled_holes_are_identical);
+    tcase_add_test(tests, motion_is_identical);
     tcase_add_test(tests, a_pass_without_a_kernel_is_named);
     return backend && backend->list ? NULL : "that back end is not in this build";
 }
