@@ -92,6 +92,31 @@ static DriverStatus destroy_buffer(StreamDevice *device, const Record *buffer)
     return ((Cuda *)device)->buffer_destroy(buffer->value);
 }
 
+static DriverStatus copy_array(StreamDevice *device, const Copy *copy, void *host,
+                               DriverStream stream)
+{
+    const Cuda *cuda = (Cuda *)device;
+    const Record *array = copy->array;
+    const CudaCopyEnd near = {.memory = CUDA_MEMORY_HOST, .host = host, .pitch = copy->stride};
+    const CudaCopyEnd far = {.memory = CUDA_MEMORY_ARRAY, .array = array->array};
+    const CudaCopy rectangle = {
+        .from = copy->to_device ? near : far,
+        .to = copy->to_device ? far : near,
+        .row_bytes = array->row_bytes,
+        .rows = array->rows,
+    };
+    return cuda->array_copy(&rectangle, stream);
+}
+
+static DriverStatus copy_buffer(StreamDevice *device, const Copy *copy, void *host,
+                                DriverStream stream)
+{
+    const Cuda *cuda = (Cuda *)device;
+    const CudaAddress address = ((const Record *)copy->buffer)->value + copy->buffer_offset;
+    return copy->to_device ? cuda->buffer_upload(address, host, copy->size, stream)
+                           : cuda->buffer_download(host, address, copy->size, stream);
+}
+
 static const Dialect dialect = {
     .kernels = cuda_kernels,
     .built_for = CUDA_BUILT_FOR,
@@ -108,6 +133,8 @@ static const Dialect dialect = {
     .destroy_array = destroy_array,
     .destroy_surface = destroy_surface,
     .destroy_buffer = destroy_buffer,
+    .copy_array = copy_array,
+    .copy_buffer = copy_buffer,
 };
 
 static Error load_driver(Cuda *cuda, const Host *host)
@@ -182,50 +209,4 @@ static Error open_device(Device **device, const Host *host, int index)
     return OK;
 }
 
-static DriverStatus copy_array(const Cuda *cuda, const Copy *copy, void *host, DriverStream stream)
-{
-    const Record *array = copy->array;
-    const CudaCopyEnd near = {.memory = CUDA_MEMORY_HOST, .host = host, .pitch = copy->stride};
-    const CudaCopyEnd far = {.memory = CUDA_MEMORY_ARRAY, .array = array->array};
-    const CudaCopy rectangle = {
-        .from = copy->to_device ? near : far,
-        .to = copy->to_device ? far : near,
-        .row_bytes = array->row_bytes,
-        .rows = array->rows,
-    };
-    return cuda->array_copy(&rectangle, stream);
-}
-
-static DriverStatus copy_buffer(const Cuda *cuda, const Copy *copy, void *host, DriverStream stream)
-{
-    const CudaAddress address = ((const Record *)copy->buffer)->value + copy->buffer_offset;
-    return copy->to_device ? cuda->buffer_upload(address, host, copy->size, stream)
-                           : cuda->buffer_download(host, address, copy->size, stream);
-}
-
-static Error queue_copy(Device *device, Queue queue, const Copy *copy)
-{
-    const Cuda *cuda = (Cuda *)device;
-    void *host = ((const Record *)copy->pinned)->pinned + copy->pinned_offset;
-    const DriverStatus status =
-        (copy->array ? copy_array : copy_buffer)(cuda, copy, host, cuda->common.streams[queue]);
-    return streams_check(&cuda->common, status, copy->to_device ? "upload" : "download");
-}
-
-const DeviceApi device_api_cuda = {
-    .handles_cross_threads = true,
-    .list = list_devices,
-    .open = open_device,
-    .close = close_device,
-    .enter = enter,
-    .prepare = streams_prepare,
-    .create = streams_create,
-    .destroy = streams_destroy,
-    .copy = queue_copy,
-    .launch = streams_launch,
-    .signal = streams_signal,
-    .follow = streams_follow,
-    .wait = streams_wait,
-    .finish = streams_finish,
-    .elapsed = streams_elapsed,
-};
+const DeviceApi device_api_cuda = STREAMS_API(list_devices, open_device, close_device, enter);

@@ -248,6 +248,15 @@ static DriverEvent event_of(const Record *fence)
     return fence->event;
 }
 
+Error streams_copy(Device *base, Queue queue, const Copy *copy)
+{
+    StreamDevice *device = (StreamDevice *)base;
+    void *host = ((const Record *)copy->pinned)->pinned + copy->pinned_offset;
+    CopyCall *call = copy->array ? device->dialect->copy_array : device->dialect->copy_buffer;
+    const DriverStatus status = call(device, copy, host, device->streams[queue]);
+    return streams_check(device, status, copy->to_device ? "upload" : "download");
+}
+
 Error streams_launch(Device *base, const Launch *launch)
 {
     StreamDevice *device = (StreamDevice *)base;

@@ -20,6 +20,9 @@ typedef struct Record {
 
 typedef struct StreamDevice StreamDevice;
 
+typedef DriverStatus CopyCall(StreamDevice *device, const Copy *copy, void *host,
+                              DriverStream stream);
+
 /* What one API does in its own way. */
 typedef struct Dialect {
     const unsigned char *kernels;
@@ -39,6 +42,7 @@ typedef struct Dialect {
     DriverStatus (*destroy_array)(StreamDevice *device, const Record *array);
     DriverStatus (*destroy_surface)(StreamDevice *device, const Record *surface);
     DriverStatus (*destroy_buffer)(StreamDevice *device, const Record *buffer);
+    CopyCall *copy_array, *copy_buffer;
 } Dialect;
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it makes a declarator */
@@ -78,11 +82,21 @@ void streams_close(StreamDevice *device);
 Error streams_prepare(Device *base, Kernel kernel, Element element);
 Error streams_create(Device *base, const ObjectSpec *spec, Object *object, void **mapped);
 void streams_destroy(Device *base, ObjectKind kind, Object object);
+Error streams_copy(Device *base, Queue queue, const Copy *copy);
 Error streams_launch(Device *base, const Launch *launch);
 Error streams_signal(Device *base, Queue queue, Object fence);
 Error streams_follow(Device *base, Queue queue, Object fence);
 Error streams_wait(Device *base, Object fence);
 Error streams_finish(Device *base);
 Error streams_elapsed(Device *base, Object first, Object second, double *seconds);
+
+#define STREAMS_API(own_list, own_open, own_close, own_enter)                                      \
+    {                                                                                              \
+        .handles_cross_threads = true, .list = (own_list), .open = (own_open),                     \
+        .close = (own_close), .enter = (own_enter), .prepare = streams_prepare,                    \
+        .create = streams_create, .destroy = streams_destroy, .copy = streams_copy,                \
+        .launch = streams_launch, .signal = streams_signal, .follow = streams_follow,              \
+        .wait = streams_wait, .finish = streams_finish, .elapsed = streams_elapsed,                \
+    }
 
 #endif

@@ -8,7 +8,8 @@
 /* Copy engines are fastest with rows that start on such a boundary. */
 #define ROW_ALIGNMENT   256
 #define PICTURE_OBJECTS (1 + MAX_PLANES + STAGES)
-#define ENGINE_OBJECTS  ((int)(offsetof(GpuEngine, levels) / sizeof(Handle))) /* more than it can have */
+#define ENGINE_OBJECTS                                                                             \
+    ((int)(offsetof(GpuEngine, levels) / sizeof(Handle))) /* more than it can have */
 
 /* Takes objects for an engine. After the first failure it does nothing. */
 typedef struct Builder {

@@ -99,7 +99,7 @@ static Error download_output(GpuEngine *engine, Resource output, const Job *job)
     if (output.kind == RESOURCE_MATCHES) {
         const GpuPicture *second = picture_of(job, 1);
         return download(engine, &second->pinned, second->base.matches, engine->matches,
-                           gpu_cells(engine->plan, output.index) * sizeof(CellMatch));
+                        gpu_cells(engine->plan, output.index) * sizeof(CellMatch));
     }
     if (output.kind == RESOURCE_SAMPLES) {
         const Pinned *pinned =
@@ -109,7 +109,7 @@ static Error download_output(GpuEngine *engine, Resource output, const Job *job)
                                      (size_t)output.index * engine->plan->noise_samples;
         job->pictures[0]->samples[output.index] = samples;
         return download(engine, pinned, samples, engine->samples,
-                           sizeof(NoiseSample) * grid->columns * grid->rows);
+                        sizeof(NoiseSample) * grid->columns * grid->rows);
     }
     return OK;
 }

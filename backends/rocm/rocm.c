@@ -89,6 +89,40 @@ static DriverStatus destroy_buffer(StreamDevice *device, const Record *buffer)
     return ((Hip *)device)->buffer_destroy(buffer->pointer);
 }
 
+/*
+ * Between an array and memory of its own, pinned memory included, AMD's runtime can disregard the
+ * offset into the allocation, and old versions the pitch too. So the rows pass through a packed
+ * buffer on the device, which needs neither.
+ */
+static DriverStatus copy_array(StreamDevice *device, const Copy *copy, void *host,
+                               DriverStream stream)
+{
+    const Hip *hip = (Hip *)device;
+    const Record *array = copy->array;
+    const size_t width = array->row_bytes, rows = array->rows;
+    if (copy->to_device) {
+        const DriverStatus status = hip->rows_copy(array->staging, width, host, copy->stride, width,
+                                                   rows, HIP_TO_DEVICE, stream);
+        return status ? status
+                      : hip->array_write(array->array, 0, 0, array->staging, width, width, rows,
+                                         HIP_WITHIN_DEVICE, stream);
+    }
+    const DriverStatus status = hip->array_read(array->staging, width, array->array, 0, 0, width,
+                                                rows, HIP_WITHIN_DEVICE, stream);
+    return status ? status
+                  : hip->rows_copy(host, copy->stride, array->staging, width, width, rows,
+                                   HIP_TO_HOST, stream);
+}
+
+static DriverStatus copy_buffer(StreamDevice *device, const Copy *copy, void *host,
+                                DriverStream stream)
+{
+    const Hip *hip = (Hip *)device;
+    void *address = (char *)((const Record *)copy->buffer)->pointer + copy->buffer_offset;
+    return copy->to_device ? hip->buffer_copy(address, host, copy->size, HIP_TO_DEVICE, stream)
+                           : hip->buffer_copy(host, address, copy->size, HIP_TO_HOST, stream);
+}
+
 static const Dialect dialect = {
     .kernels = rocm_kernels,
     .built_for = ROCM_BUILT_FOR,
@@ -105,6 +139,8 @@ static const Dialect dialect = {
     .destroy_array = destroy_array,
     .destroy_surface = destroy_surface,
     .destroy_buffer = destroy_buffer,
+    .copy_array = copy_array,
+    .copy_buffer = copy_buffer,
 };
 
 static Error load_runtime(Hip *hip, const Host *host)
@@ -174,59 +210,4 @@ static Error open_device(Device **device, const Host *host, int index)
     return OK;
 }
 
-/*
- * Between an array and memory of its own, pinned memory included, AMD's runtime can disregard the
- * offset into the allocation, and old versions the pitch too. So the rows pass through a packed
- * buffer on the device, which needs neither.
- */
-static DriverStatus copy_array(const Hip *hip, const Copy *copy, void *host, DriverStream stream)
-{
-    const Record *array = copy->array;
-    const size_t width = array->row_bytes, rows = array->rows;
-    if (copy->to_device) {
-        const DriverStatus status = hip->rows_copy(array->staging, width, host, copy->stride, width,
-                                                   rows, HIP_TO_DEVICE, stream);
-        return status ? status
-                      : hip->array_write(array->array, 0, 0, array->staging, width, width, rows,
-                                         HIP_WITHIN_DEVICE, stream);
-    }
-    const DriverStatus status = hip->array_read(array->staging, width, array->array, 0, 0, width,
-                                                rows, HIP_WITHIN_DEVICE, stream);
-    return status ? status
-                  : hip->rows_copy(host, copy->stride, array->staging, width, width, rows,
-                                   HIP_TO_HOST, stream);
-}
-
-static DriverStatus copy_buffer(const Hip *hip, const Copy *copy, void *host, DriverStream stream)
-{
-    void *address = (char *)((const Record *)copy->buffer)->pointer + copy->buffer_offset;
-    return copy->to_device ? hip->buffer_copy(address, host, copy->size, HIP_TO_DEVICE, stream)
-                           : hip->buffer_copy(host, address, copy->size, HIP_TO_HOST, stream);
-}
-
-static Error queue_copy(Device *device, Queue queue, const Copy *copy)
-{
-    const Hip *hip = (Hip *)device;
-    void *host = ((const Record *)copy->pinned)->pinned + copy->pinned_offset;
-    const DriverStatus status =
-        (copy->array ? copy_array : copy_buffer)(hip, copy, host, hip->common.streams[queue]);
-    return streams_check(&hip->common, status, copy->to_device ? "upload" : "download");
-}
-
-const DeviceApi device_api_rocm = {
-    .handles_cross_threads = true,
-    .list = list_devices,
-    .open = open_device,
-    .close = close_device,
-    .enter = enter,
-    .prepare = streams_prepare,
-    .create = streams_create,
-    .destroy = streams_destroy,
-    .copy = queue_copy,
-    .launch = streams_launch,
-    .signal = streams_signal,
-    .follow = streams_follow,
-    .wait = streams_wait,
-    .finish = streams_finish,
-    .elapsed = streams_elapsed,
-};
+const DeviceApi device_api_rocm = STREAMS_API(list_devices, open_device, close_device, enter);

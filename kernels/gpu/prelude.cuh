@@ -12,12 +12,15 @@ typedef int4 Quad;
 #define SHARED       static __shared__ __attribute__((aligned(16)))
 #define FUNCTION     __device__ __forceinline__
 #define UNROLL       _Pragma("unroll")
-#define ROLLED _Pragma("unroll 1")
+#define ROLLED
 
 #define THREAD    ((int)threadIdx.x)
 #define GROUP_X   ((int)blockIdx.x)
 #define GROUP_Y   ((int)blockIdx.y)
 #define BARRIER() __syncthreads()
+
+#define shared_min(word, v) atomicMin(&(word), v)
+#define shared_max(word, v) atomicMax(&(word), v)
 
 #define to_int(v)       ((int)(v))
 #define to_uint(v)      ((uint)(v))

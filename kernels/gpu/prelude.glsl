@@ -34,6 +34,9 @@ layout(binding = 2, std430) readonly buffer Quads1 { ivec4 quads1[]; };
 #define GROUP_Y   int(gl_WorkGroupID.y)
 #define BARRIER() barrier()
 
+#define shared_min atomicMin
+#define shared_max atomicMax
+
 #define to_int          int
 #define to_uint         uint
 #define to_float        float

@@ -7,7 +7,8 @@ SHARED int cubes[CUBES * LONGEST * BLOCK_AREA];
 SHARED uint block_corners[LONGEST];
 SHARED uint block_details[LONGEST];
 SHARED int thread_sums[2 * GROUP_SIZE];
-SHARED int eighth_sums[2 * BLOCK];
+SHARED int eighth_sums[BLOCK];
+SHARED int sample_range[2];
 
 KERNEL_BEGIN(TubeParams)
 
@@ -108,10 +109,12 @@ FUNCTION int full_scale(int value)
     return imin(value, sample_limit()) << (16 - params.ring.depth);
 }
 
-/* Leaves eight candidates for the lowest sample in `eighth_sums`, and then eight for the highest,
- * negated. Ends with a barrier. */
+/* Fills `sample_range` with the lowest and highest of the tube, and ends with a barrier. */
 FUNCTION void find_range()
 {
+    if (THREAD < 2)
+        sample_range[THREAD] = THREAD == 0 ? 65535 : 0;
+    BARRIER();
     int low = 65535, high = 0;
     for (int t = 0; t < blocks(); t++) {
         const Block block = block_at(t);
@@ -119,16 +122,8 @@ FUNCTION void find_range()
         low = imin(low, value);
         high = imax(high, value);
     }
-    thread_sums[THREAD] = low;
-    thread_sums[GROUP_SIZE + THREAD] = -high;
-    BARRIER();
-    if (THREAD < 2 * BLOCK) {
-        int least = 65535;
-        ROLLED
-        for (int i = 0; i < BLOCK; i++)
-            least = imin(least, thread_sums[THREAD * BLOCK + ((i + (THREAD >> 2)) & 7)]);
-        eighth_sums[THREAD] = least;
-    }
+    shared_min(sample_range[0], low);
+    shared_max(sample_range[1], high);
     BARRIER();
 }
 
@@ -139,15 +134,10 @@ FUNCTION Zoom choose_zoom(int inverse)
     if (params.ring.depth == 8 || inverse < INVERSE_LEVEL_ONE)
         return zoom;
     find_range();
-    int low = 65535, high = 0;
-    ROLLED
-    for (int i = 0; i < BLOCK; i++) {
-        low = imin(low, eighth_sums[i]);
-        high = imax(high, -eighth_sums[BLOCK + i]);
-    }
-    while (zoom.bits < MAX_ZOOM && inverse >> zoom.bits >= INVERSE_LEVEL_ONE &&
-           high - low + 8 < 32767 >> zoom.bits)
-        zoom.bits++;
+    const int low = sample_range[0], high = sample_range[1];
+    UNROLL
+    for (int bits = 0; bits < MAX_ZOOM; bits++)
+        zoom.bits += inverse >> bits >= INVERSE_LEVEL_ONE && high - low + 8 < 32767 >> bits ? 1 : 0;
     zoom.centre = zoom.bits > 0 ? ((low + high) >> 3) * 4 - 32768 : 0;
     return zoom;
 }

@@ -105,7 +105,8 @@ Error self_test(Processor *processor, const avd_format *format, avd_preset prese
 {
     *psnr = INFINITY;
     if (format)
-        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut}, preset, psnr);
+        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut}, preset,
+                         psnr);
     Error error = OK;
     for (int i = 0; !error && i < COUNT_OF(trials); i++)
         error = run_trial(processor, &trials[i], preset, psnr);

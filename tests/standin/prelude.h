@@ -18,10 +18,10 @@ typedef struct Quad {
     int x, y, z, w;
 } Quad;
 
-#define to_int(v)       ((int)(v))
-#define to_uint(v)      ((uint)(v))
-#define to_float(v)     ((float)(v))
-#define iabs            abs
+#define to_int(v)      ((int)(v))
+#define to_uint(v)     ((uint)(v))
+#define to_float(v)    ((float)(v))
+#define iabs           abs
 #define highest_bit(v) (31 - __builtin_clz(v))
 
 #define SHARED   static __attribute__((section("standin_shared")))
@@ -44,6 +44,9 @@ typedef struct Quad {
 #define GROUP_X   (running_lane.group_x)
 #define GROUP_Y   (running_lane.group_y)
 #define BARRIER() barrier_at(__LINE__)
+
+#define shared_min(word, v) ((word) = imin(word, v))
+#define shared_max(word, v) ((word) = imax(word, v))
 
 static inline uint load_word(int slot, int index)
 {

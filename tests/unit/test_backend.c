@@ -339,12 +339,13 @@ static void expect_the_same_motion(int trial)
     const int largest = trial % 4 == 3 ? 20 : 260;
     const int width = random_int(&random, largest / 10, largest);
     const int height = random_int(&random, largest / 10, largest);
-    Video clean = video_scene(format_420(width, height, trial & 1 ? 8 : 10 + 6 * (trial / 2 % 2)), 16, 0);
+    Video clean =
+        video_scene(format_420(width, height, trial & 1 ? 8 : 10 + 6 * (trial / 2 % 2)), 16, 0);
     if (trial % 3)
         FOR_EACH_SAMPLE (&clean, 0, x, y)
             video_set(&clean, 1, 0, x, y,
                       trial % 3 == 1 ? video_get(&clean, 15, 0, x, y) + 70
-                                  : 255 * ((x / 9 ^ y / 14) & 1));
+                                     : 255 * ((x / 9 ^ y / 14) & 1));
     Video pair = video_slice(&clean, 0, 2);
     Video noisy = video_noisy(&pair, 5 * (trial % 5), false, trial);
 
