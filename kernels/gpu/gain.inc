@@ -50,8 +50,8 @@ FUNCTION int find_magnitudes(NoiseScale level)
         magnitudes[own_index(t)] = both;
         moving += t > 0 ? both : 0;
     }
-    return times(moving & 0xffff, params.moving_share) |
-           times(moving >> 16, params.moving_share) << 16;
+    return times(moving & 0xffff, params.moving_share) | times(moving >> 16, params.moving_share)
+                                                             << 16;
 }
 
 FUNCTION int unit_at(int t, int unit)

@@ -22,9 +22,9 @@ typedef int4 Quad;
 #define shared_min(word, v) atomicMin(&(word), v)
 #define shared_max(word, v) atomicMax(&(word), v)
 
-#define to_int(v)       ((int)(v))
-#define to_uint(v)      ((uint)(v))
-#define to_float(v)     ((float)(v))
+#define to_int(v)   ((int)(v))
+#define to_uint(v)  ((uint)(v))
+#define to_float(v) ((float)(v))
 
 #define imin(a, b)          min(a, b)
 #define imax(a, b)          max(a, b)

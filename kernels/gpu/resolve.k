@@ -17,7 +17,8 @@ FUNCTION int resolve_sample(int x, int y)
 
     const int negative = sum >> 31; /* inverting before and after rounds down */
     const int mean = divide(sum ^ negative, weight) ^ negative;
-    const int noise = round_shift(mean * params.amount, REMOVED_BITS + AMOUNT_BITS - params.ring.depth);
+    const int noise =
+        round_shift(mean * params.amount, REMOVED_BITS + AMOUNT_BITS - params.ring.depth);
     return iclip(ring_sample(0, x, y) - noise, 0, sample_limit());
 }
 

@@ -49,7 +49,9 @@ FUNCTION Pair track(Tracker tracker, int t, int field, Pair from)
     for (int waiting = 1 << RIVALS; waiting != 0;) {
         const int number = highest_bit(waiting);
         const Pair vector = candidate(field, from, number), there = moved(from, vector);
-        const Comparison found = compare_at(tracker, t, there);
+        Comparison found = no_comparison();
+        if (can_compare(there))
+            found = compare_at(tracker, t, there);
         const bool own = number == RIVALS;
         waiting -= 1 << number;
         if (own && found.cost > tracker.settled)
@@ -98,7 +100,7 @@ FUNCTION void follow(int path, int anchor, int backward, Pair start)
             const int field =
                 (2 * ring_slot(t - ahead) + backward) * params.luma.columns * params.luma.rows;
             place = tracker.follows ? track(tracker, t, field, place)
-                             : moved(place, candidate(field, place, RIVALS));
+                                    : moved(place, candidate(field, place, RIVALS));
         }
         place_block(path, t, place, start, brightness);
     }

@@ -152,15 +152,18 @@ FUNCTION Comparison no_comparison()
     return sums;
 }
 
+FUNCTION bool can_compare(Pair place)
+{
+    const int left = place.x >> PLACE_SHIFT, top = place.y >> PLACE_SHIFT;
+    return left >= 0 && left < params.ring.width - BLOCK && top >= 0 &&
+           top < params.ring.height - BLOCK;
+}
+
 FUNCTION Comparison compare_at(Tracker tracker, int t, Pair place)
 {
     const int left = place.x >> PLACE_SHIFT, top = place.y >> PLACE_SHIFT;
     const int right = place.x >> (PLACE_SHIFT - 4) & 15, sunk = place.y >> (PLACE_SHIFT - 4) & 15;
     Comparison sums = no_comparison();
-    if (left < 0 || left >= params.ring.width - BLOCK || top < 0 ||
-        top >= params.ring.height - BLOCK)
-        return sums;
-
     int squares = 0, sum = 0;
     Line upper = blended_row(t, left, top, right);
     Bytes own = template_row(0), up = own;

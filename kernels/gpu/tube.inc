@@ -130,15 +130,18 @@ FUNCTION void find_range()
 /* For noise of this NoiseLevel.inverse. May have barriers. */
 FUNCTION Zoom choose_zoom(int inverse)
 {
-    Zoom zoom = no_zoom();
-    if (params.ring.depth == 8 || inverse < INVERSE_LEVEL_ONE)
-        return zoom;
-    find_range();
-    const int low = sample_range[0], high = sample_range[1];
-    UNROLL
-    for (int bits = 0; bits < MAX_ZOOM; bits++)
-        zoom.bits += inverse >> bits >= INVERSE_LEVEL_ONE && high - low + 8 < 32767 >> bits ? 1 : 0;
-    zoom.centre = zoom.bits > 0 ? ((low + high) >> 3) * 4 - 32768 : 0;
+    int bits = 0, centre = 0;
+    if (params.ring.depth > 8 && inverse >= INVERSE_LEVEL_ONE) {
+        find_range();
+        const int low = sample_range[0], high = sample_range[1];
+        UNROLL
+        for (int i = 0; i < MAX_ZOOM; i++)
+            bits += inverse >> i >= INVERSE_LEVEL_ONE && high - low + 8 < 32767 >> i ? 1 : 0;
+        centre = bits > 0 ? ((low + high) >> 3) * 4 - 32768 : 0;
+    }
+    Zoom zoom;
+    zoom.centre = centre;
+    zoom.bits = bits;
     return zoom;
 }
 
