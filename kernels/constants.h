@@ -30,15 +30,16 @@
 #define RIVAL_DISTANCE 3
 #define RIVAL_APART    8 /* in sixteenths of a luma pixel; a vector nearer than this is no rival */
 #define RIVAL_MARGIN   2 /* variances by which a rival has to win, besides a fifth */
+#define PILOT_QUIET    3 /* a pilot counts as having the variance less this many bits */
 /* In noisy samples, and in a pilot: below how many variances a match is good enough, and how many
  * 32nds of the variance hold a flat block back. */
 #define NOISY_SETTLED   150
-#define PILOT_SETTLED   3
+#define PILOT_SETTLED   4
 #define NOISY_STIFFNESS 75
-#define PILOT_STIFFNESS 4
+#define PILOT_STIFFNESS 8
 /* A noisy block is not tracked if its slopes are under this many 16ths of the variance, where 15 is
  * what noise alone gives. */
-#define NOISY_FLATNESS 20
+#define NOISY_FLATNESS 17
 #define VARIANCE_LIMIT 4194304
 
 /* Coefficients count eighths of an 8-bit step, which is the most that fits 16 bits. */

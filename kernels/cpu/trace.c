@@ -32,7 +32,7 @@ static bool start_tracking(Tracker *tracker, const TubeSpan *span, const Tube *t
                              span->shape.depth);
 
     const bool pilot = span->recipe->guide == GUIDE_PILOT;
-    const int variance = tube_noise_level(tube, span)->variance;
+    const int variance = tube_noise_level(tube, span)->variance >> (pilot ? PILOT_QUIET : 0);
     if (!pilot && template->xx + template->yy < (variance >> 4) * NOISY_FLATNESS)
         return false;
     tracker->settled = variance * (pilot ? PILOT_SETTLED : NOISY_SETTLED);

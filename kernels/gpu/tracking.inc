@@ -118,7 +118,7 @@ FUNCTION Tracker start_tracking(int t, Pair corner, int brightness)
 {
     Tracker tracker = load_template(t, corner);
     const bool pilot = params.tracking == TRACK_PILOT;
-    const int variance = constant(noise_level(brightness) + 1);
+    const int variance = constant(noise_level(brightness) + 1) >> (pilot ? PILOT_QUIET : 0);
     tracker.follows = pilot || tracker.xx + tracker.yy >= (variance >> 4) * NOISY_FLATNESS;
     tracker.settled = variance * (pilot ? PILOT_SETTLED : NOISY_SETTLED);
     tracker.margin = variance * RIVAL_MARGIN;
