@@ -7,14 +7,6 @@ static ALWAYS_INLINE uint16x8_t weigh_121(uint16x8_t a, uint16x8_t b, uint16x8_t
     return vmlaq_n_u16(vaddq_u16(a, c), b, 2);
 }
 
-static ALWAYS_INLINE uint8x8_t load_as_8_bits(const void *row, int x, int depth)
-{
-    if (depth == 8)
-        return vld1_u8((const uint8_t *)row + x);
-    const uint16x8_t samples = vld1q_u16((const uint16_t *)row + x);
-    return vqmovn_u16(vshlq_u16(samples, vdupq_n_s16((int16_t)(8 - depth))));
-}
-
 static ALWAYS_INLINE uint16x8_t blur_columns(const void *const rows[3], int x, int depth)
 {
     const uint16x8_t outer =

@@ -30,14 +30,6 @@ static void cell_means(uint16_t *out, const void *samples, ptrdiff_t stride, int
     }
 }
 
-static ALWAYS_INLINE uint8x8_t load_as_8_bits(const void *row, int x, int depth)
-{
-    if (depth == 8)
-        return vld1_u8((const uint8_t *)row + x);
-    const uint16x8_t samples = vld1q_u16((const uint16_t *)row + x);
-    return vqmovn_u16(vshlq_u16(samples, vdupq_n_s16((int16_t)(8 - depth))));
-}
-
 static ALWAYS_INLINE int16x8_t subtract_bytes(uint8x8_t a, uint8x8_t b)
 {
     return vreinterpretq_s16_u16(vsubl_u8(a, b));
