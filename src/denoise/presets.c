@@ -10,7 +10,7 @@
     }
 #define CHROMA(grids)                                                                              \
     {                                                                                              \
-        grids, MODEL_CHROMA, GUIDE_LUMA, false, 0                                                   \
+        grids, MODEL_CHROMA, GUIDE_LUMA, false, 0                                                  \
     }
 #define PILOT(grids, sweeps)                                                                       \
     {                                                                                              \
