@@ -52,7 +52,7 @@ static ALWAYS_INLINE void concentrate_in_batches(Mixing *out, Cube *pilot, int l
     for (int sweep = 0; sweep < sweeps; sweep++) {
         for (int sum = 3; sum <= 2 * length - 3; sum++) {
             Turn turns[TUBE_MAX / 2];
-            int firsts[TUBE_MAX / 2], count = 0;
+            int firsts[TUBE_MAX / 2] = {0}, count = 0;
             for (int first = imax(sum - length + 1, 1); 2 * first < sum; first++) {
                 firsts[count] = first;
                 turns[count] = find_turn(pilot->at[first], pilot->at[sum - first], tables);

@@ -96,7 +96,7 @@ static void load_block(Block out, const TubeBlocks *blocks, int t)
 
 static void transform(Cube *out, const TubeBlocks *blocks, const Tables *tables)
 {
-    Cube spatial;
+    Cube spatial = {0};
     for (int t = 0; t < blocks->length; t++) {
         Block samples, columns;
         load_block(samples, blocks, t);
