@@ -115,7 +115,6 @@ typedef struct Plan {
     bool filtered[MAX_PLANES];
     int amounts[MAX_PLANES]; /* of its noise that the last round takes from a plane */
 
-    MotionEffort motion_effort;
     int levels;
     Level pyramid[MAX_LEVELS];
     int match_level;

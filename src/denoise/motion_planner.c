@@ -61,7 +61,6 @@ static void add_round(Plan *plan, const char *name, PassKind kind, int l, Resour
 
 void plan_motion(Plan *plan, MotionEffort effort)
 {
-    plan->motion_effort = effort;
     size_pyramid(plan, effort);
     add_pyramid_passes(plan);
 

@@ -28,22 +28,6 @@ static ALWAYS_INLINE void store256(void *to, __m256i value)
     _mm256_storeu_si256((__m256i *)to, value);
 }
 
-/* Row v of a block of floats. */
-static ALWAYS_INLINE __m256 load_row(const float *block, ptrdiff_t v)
-{
-    return _mm256_loadu_ps(block + 8 * v);
-}
-
-static ALWAYS_INLINE void store_row(float *block, ptrdiff_t v, __m256 value)
-{
-    _mm256_storeu_ps(block + 8 * v, value);
-}
-
-static ALWAYS_INLINE __m256 splat(float value)
-{
-    return _mm256_set1_ps(value);
-}
-
 /* Sixteen 16-bit values, as bytes. */
 static ALWAYS_INLINE void store_bytes(uint8_t *to, __m256i words)
 {
