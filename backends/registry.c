@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/common.h"
 
@@ -24,7 +25,7 @@ static bool driver_loaded; /* it may have threads, and a forked child would find
 static const Backend *find(const char *name, size_t length)
 {
     for (int i = 0; i < COUNT_OF(registry); i++)
-        if (strlen(registry[i]->name) == length && !strncmp(registry[i]->name, name, length))
+        if (strlen(registry[i]->name) == length && !strncasecmp(registry[i]->name, name, length))
             return registry[i];
     return NULL;
 }
@@ -44,7 +45,7 @@ bool backends_include(const BackendList *list, const Backend *backend)
 
 Error backends_parse(BackendList *list, const char *names)
 {
-    if (!names || !strcmp(names, "auto")) {
+    if (!names || !strcasecmp(names, "auto")) {
         *list = (BackendList){.count = COUNT_OF(registry)};
         memcpy(list->backends, registry, sizeof(registry));
         return OK;

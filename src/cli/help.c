@@ -57,6 +57,7 @@ const char options_help[] =
     "      --lossless           encode without loss\n"
     "  -x, --codec-option KEY=VALUE\n"
     "                           set an option of the encoder; may be repeated\n"
+    "      --allow-loss         go on if OUTPUT cannot hold a track or the like\n"
     "  -y, --overwrite          replace OUTPUT if it exists\n"
     "      --skip-existing      leave out an INPUT whose output exists\n"
     "  -O, --output-dir DIR     write each INPUT to DIR, under its own name\n"

@@ -92,6 +92,7 @@ Outcome job_run(Worker *worker, const Job *job)
         .output = {job->output, -1},
         .picture = options->picture,
         .codec = options->codec,
+        .allow_loss = options->allow_loss,
         .range = options->range,
         .show = options->show,
         .settings = *settings,

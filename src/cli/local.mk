@@ -11,6 +11,8 @@ avdenoise_SOURCES = \
 	src/cli/diagnostics.h \
 	src/cli/escape.c \
 	src/cli/escape.h \
+	src/cli/ffmpeg_spelling.c \
+	src/cli/ffmpeg_spelling.h \
 	src/cli/folder.c \
 	src/cli/folder.h \
 	src/cli/help.c \
@@ -21,6 +23,8 @@ avdenoise_SOURCES = \
 	src/cli/main.c \
 	src/cli/message.c \
 	src/cli/message.h \
+	src/cli/option_table.c \
+	src/cli/option_table.h \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/originals.c \

@@ -4,192 +4,62 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
+#include "base/common.h"
+#include "src/cli/ffmpeg_spelling.h"
 #include "src/cli/message.h"
-#include "src/cli/part_folder.h"
+#include "src/cli/option_table.h"
 #include "src/cli/values.h"
 
-#define MAX_CRF           63
-#define MAX_DEVICE        255
-#define MAX_PROBE_TIMEOUT 86400
-
-/* Waking a GPU and compiling its kernels can take many seconds. */
-#define DEFAULT_PROBE_TIMEOUT 60
-
 enum {
-    OPTION_LUMA_STRENGTH = UCHAR_MAX + 1,
-    OPTION_CHROMA_STRENGTH,
-    OPTION_SIGMA,
-    OPTION_FIELD_ORDER,
-    OPTION_DEPTH,
-    OPTION_DITHER,
-    OPTION_CRF,
-    OPTION_LOSSLESS,
-    OPTION_SKIP_EXISTING,
-    OPTION_PROGRESS,
-    OPTION_EXPLAIN,
-    OPTION_LIST_DEVICES,
-    OPTION_SELF_TEST,
-    OPTION_BENCHMARK,
-    OPTION_TEMPORAL_RADIUS,
-    OPTION_SEARCH_RADIUS,
-    OPTION_PATCH_RADIUS,
-    OPTION_START,
-    OPTION_DURATION,
-    OPTION_FRAMES,
-    OPTION_SHOW,
-    OPTION_ANALYZE,
-    OPTION_JSON,
-    OPTION_GRAIN_TABLE,
-    OPTION_GRAIN_SEGMENTS,
-    OPTION_PART,
-    OPTION_JOIN,
-    OPTION_RESUME,
-    OPTION_END,
+    MAX_PROBE_TIMEOUT = 86400,
 };
 
-#define SHORT_OPTIONS ":p:s:a:b:d:j:f:c:x:yO:qvhV"
+typedef bool Given[MAX_OPTIONS]; /* by place in the table */
 
-static const struct option long_options[] = {
-    {"preset", required_argument, NULL, 'p'},
-    {"strength", required_argument, NULL, 's'},
-    {"luma-strength", required_argument, NULL, OPTION_LUMA_STRENGTH},
-    {"chroma-strength", required_argument, NULL, OPTION_CHROMA_STRENGTH},
-    {"sigma", required_argument, NULL, OPTION_SIGMA},
-    {"field-order", required_argument, NULL, OPTION_FIELD_ORDER},
-    {"depth", required_argument, NULL, OPTION_DEPTH},
-    {"dither", no_argument, NULL, OPTION_DITHER},
-    {"algorithm", required_argument, NULL, 'a'},
-    {"temporal-radius", required_argument, NULL, OPTION_TEMPORAL_RADIUS},
-    {"search-radius", required_argument, NULL, OPTION_SEARCH_RADIUS},
-    {"patch-radius", required_argument, NULL, OPTION_PATCH_RADIUS},
-    {"start", required_argument, NULL, OPTION_START},
-    {"duration", required_argument, NULL, OPTION_DURATION},
-    {"frames", required_argument, NULL, OPTION_FRAMES},
-    {"show", required_argument, NULL, OPTION_SHOW},
-    {"analyze", no_argument, NULL, OPTION_ANALYZE},
-    {"json", no_argument, NULL, OPTION_JSON},
-    {"grain-table", required_argument, NULL, OPTION_GRAIN_TABLE},
-    {"grain-segments", required_argument, NULL, OPTION_GRAIN_SEGMENTS},
-    {"backend", required_argument, NULL, 'b'},
-    {"device", required_argument, NULL, 'd'},
-    {"threads", required_argument, NULL, 'j'},
-    {"explain", no_argument, NULL, OPTION_EXPLAIN},
-    {"list-devices", no_argument, NULL, OPTION_LIST_DEVICES},
-    {"self-test", no_argument, NULL, OPTION_SELF_TEST},
-    {"benchmark", no_argument, NULL, OPTION_BENCHMARK},
-    {"format", required_argument, NULL, 'f'},
-    {"codec", required_argument, NULL, 'c'},
-    {"crf", required_argument, NULL, OPTION_CRF},
-    {"lossless", no_argument, NULL, OPTION_LOSSLESS},
-    {"codec-option", required_argument, NULL, 'x'},
-    {"overwrite", no_argument, NULL, 'y'},
-    {"skip-existing", no_argument, NULL, OPTION_SKIP_EXISTING},
-    {"output-dir", required_argument, NULL, 'O'},
-    {"part", required_argument, NULL, OPTION_PART},
-    {"join", no_argument, NULL, OPTION_JOIN},
-    {"resume", no_argument, NULL, OPTION_RESUME},
-    {"progress", required_argument, NULL, OPTION_PROGRESS},
-    {"quiet", no_argument, NULL, 'q'},
-    {"verbose", no_argument, NULL, 'v'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {0},
-};
+/* The table as getopt wants it. */
+typedef struct Syntax {
+    char letters[2 * MAX_OPTIONS + 2]; /* after a dash, which keeps the arguments in their order */
+    struct option names[MAX_OPTIONS];
+} Syntax;
 
-typedef bool Given[OPTION_END]; /* by code */
+static int code_of(const Option *option)
+{
+    return option->letter ? option->letter : UCHAR_MAX + 1 + (int)(option - option_table);
+}
 
 /* NULL if no option has this code. */
-static const char *long_name(int code)
+static const Option *option_of(int code)
 {
-    const struct option *option = long_options;
-    while (option->name && option->val != code)
+    const Option *option = option_table;
+    while (option->name && code_of(option) != code)
         option++;
-    return option->name;
+    return option->name ? option : NULL;
 }
 
-static bool parse_preset(const char *origin, const char *text, avd_preset *preset)
+static Syntax describe_syntax(void)
 {
-    const int position = parse_word(origin, text, "veryfast, fast, medium, slow, veryslow");
-    *preset = (avd_preset)position;
-    return position >= 0;
-}
-
-static bool parse_algorithm(const char *text, avd_algorithm *algorithm)
-{
-    const int position = parse_word("--algorithm", text, "tubes, nlmeans");
-    *algorithm = (avd_algorithm)position;
-    return position >= 0;
-}
-
-static bool parse_show(const char *text, MediaShow *show)
-{
-    const int position = parse_word("--show", text, "split, noise");
-    *show = (MediaShow)(MEDIA_SHOW_SPLIT + position);
-    return position >= 0;
-}
-
-static bool parse_segments(const char *text, bool *one)
-{
-    const int position = parse_word("--grain-segments", text, "scenes, one");
-    *one = position == 1;
-    return position >= 0;
-}
-
-static bool parse_field_order(const char *text, MediaFields *fields)
-{
-    const int position = parse_word("--field-order", text, "auto, progressive, tff, bff");
-    *fields = (MediaFields)position;
-    return position >= 0;
-}
-
-static bool parse_progress(const char *text, ProgressStyle *style)
-{
-    const int position = parse_word("--progress", text, "auto, bar, json, none");
-    *style = (ProgressStyle)position;
-    return position >= 0;
-}
-
-static bool parse_depth(const char *text, int *depth)
-{
-    return parse_word("--depth", text, "8, 9, 10, 12, 14, 16") >= 0 &&
-           parse_count("--depth", text, 8, 16, depth);
-}
-
-static bool add_codec_option(Options *options, const char *text)
-{
-    if (options->codec.option_count == MAX_CODEC_OPTIONS) {
-        message_format(MEDIA_ERROR, NULL, "--codec-option: give at most %d", MAX_CODEC_OPTIONS);
-        return false;
+    Syntax syntax = {.letters = "-:"};
+    char *letter = strchr(syntax.letters, '\0');
+    for (const Option *option = option_table; option->name; option++) {
+        const bool value = option->kind->takes_value;
+        syntax.names[option - option_table] = (struct option){
+            option->name, value ? required_argument : no_argument, NULL, code_of(option)};
+        if (option->letter)
+            *letter++ = option->letter;
+        if (option->letter && value)
+            *letter++ = ':';
     }
-    options->codec_options[options->codec.option_count++] = text;
-    return true;
-}
-
-static bool parse_backends(const char *origin, const char *text, const char **backends)
-{
-    *backends = text;
-    if (avd_backends_check(text) == AVD_OK)
-        return true;
-    message_format(MEDIA_ERROR, NULL,
-                   "%s: '%s' is not auto or a list of cuda, rocm, vulkan and cpu", origin, text);
-    return false;
-}
-
-static bool parse_devices(const char *origin, const char *text, DeviceWish *wish)
-{
-    wish->all = !strcmp(text, "all");
-    wish->count =
-        wish->all ? 0 : parse_counts(origin, text, MAX_DEVICE, wish->indices, MEDIA_MAX_DEVICES);
-    return wish->all || wish->count;
+    return syntax;
 }
 
 static bool reject_option(int code, const char *argument)
 {
-    const char *name = long_name(optopt);
-    if (name)
-        message_format(MEDIA_ERROR, NULL, "--%s: %s", name,
+    const Option *option = option_of(optopt);
+    if (option)
+        message_format(MEDIA_ERROR, NULL, "--%s: %s", option->name,
                        code == ':' ? "a value is missing" : "this option takes no value");
     else if (optopt)
         message_format(MEDIA_ERROR, NULL, "-%c: unknown option; see --help", optopt);
@@ -198,189 +68,60 @@ static bool reject_option(int code, const char *argument)
     return false;
 }
 
-static bool choose_action(Options *options, Action action)
-{
-    if (options->action != ACTION_DENOISE && options->action != action)
-        return message_fail(
-            NULL,
-            "give only one of --analyze, --join, --list-devices, --self-test and --benchmark");
-    options->action = action;
-    return true;
-}
+#define RADII     " temporal-radius search-radius patch-radius"
+#define FILTERING " strength luma-strength chroma-strength sigma algorithm" RADII
+#define RANGE     " start duration frames"
+#define ENCODING  " depth dither codec crf lossless codec-option"
+#define IN_PARTS  " part resume"
+#define WRITING   " output-dir format overwrite skip-existing allow-loss show grain-table"
 
-static bool apply_option(Options *options, int code, const char *argument)
+/* The first that was given of these names, which are split by spaces; or NULL. */
+static const char *first_given(const Given given, const char *names)
 {
-    avd_settings *settings = &options->settings;
-    switch (code) {
-    case 'p':
-        return parse_preset("--preset", optarg, &settings->preset);
-    case 's':
-        return parse_number("--strength", optarg, AVD_MAX_STRENGTH, &settings->strength);
-    case OPTION_LUMA_STRENGTH:
-        return parse_number("--luma-strength", optarg, AVD_MAX_STRENGTH, &settings->luma_strength);
-    case OPTION_CHROMA_STRENGTH:
-        return parse_number("--chroma-strength", optarg, AVD_MAX_STRENGTH,
-                            &settings->chroma_strength);
-    case OPTION_SIGMA:
-        return parse_number("--sigma", optarg, AVD_MAX_SIGMA, &settings->sigma);
-    case 'a':
-        return parse_algorithm(optarg, &settings->algorithm);
-    case OPTION_TEMPORAL_RADIUS:
-        return parse_count("--temporal-radius", optarg, 0, AVD_MAX_TEMPORAL_RADIUS,
-                           &settings->temporal_radius);
-    case OPTION_SEARCH_RADIUS:
-        return parse_count("--search-radius", optarg, 0, AVD_MAX_SEARCH_RADIUS,
-                           &settings->search_radius);
-    case OPTION_PATCH_RADIUS:
-        return parse_count("--patch-radius", optarg, 0, AVD_MAX_PATCH_RADIUS,
-                           &settings->patch_radius);
-    case OPTION_START:
-        return parse_time("--start", optarg, &options->range.start);
-    case OPTION_DURATION:
-        return parse_time("--duration", optarg, &options->range.duration) &&
-               (options->range.duration || message_fail("--duration", "it must be more than 0"));
-    case OPTION_FRAMES:
-        return parse_count("--frames", optarg, 1, INT_MAX, &options->range.frames);
-    case OPTION_SHOW:
-        return parse_show(optarg, &options->show);
-    case OPTION_ANALYZE:
-        return choose_action(options, ACTION_ANALYZE);
-    case OPTION_JSON:
-        options->json = true;
-        return true;
-    case OPTION_GRAIN_TABLE:
-        options->grain_table = optarg;
-        return optarg[0] || message_fail("--grain-table", "the name is empty");
-    case OPTION_GRAIN_SEGMENTS:
-        return parse_segments(optarg, &options->one_grain_segment);
-    case OPTION_FIELD_ORDER:
-        return parse_field_order(optarg, &options->picture.fields);
-    case OPTION_DEPTH:
-        return parse_depth(optarg, &options->picture.depth);
-    case OPTION_DITHER:
-        options->picture.dither = true;
-        return true;
-    case 'b':
-        return parse_backends("--backend", optarg, &options->device.options.backends);
-    case 'd':
-        return parse_devices("--device", optarg, &options->device);
-    case 'j':
-        return parse_count("--threads", optarg, 1, AVD_MAX_THREADS,
-                           &options->device.options.threads);
-    case OPTION_EXPLAIN:
-        options->explain = true;
-        return true;
-    case OPTION_LIST_DEVICES:
-        return choose_action(options, ACTION_LIST_DEVICES);
-    case OPTION_SELF_TEST:
-        return choose_action(options, ACTION_SELF_TEST);
-    case OPTION_BENCHMARK:
-        return choose_action(options, ACTION_BENCHMARK);
-    case 'f':
-        options->format = optarg;
-        return true;
-    case 'c':
-        options->codec.name = optarg;
-        return true;
-    case OPTION_CRF:
-        return parse_number("--crf", optarg, MAX_CRF, &options->codec.crf);
-    case OPTION_LOSSLESS:
-        options->codec.lossless = true;
-        return true;
-    case 'x':
-        return add_codec_option(options, optarg);
-    case 'y':
-        options->overwrite = true;
-        return true;
-    case OPTION_SKIP_EXISTING:
-        options->skip_existing = true;
-        return true;
-    case 'O':
-        options->output_folder = optarg;
-        return optarg[0] || message_fail("--output-dir", "the name is empty");
-    case OPTION_PART:
-        return parse_share("--part", optarg, MAX_PARTS, &options->part, &options->part_count);
-    case OPTION_JOIN:
-        return choose_action(options, ACTION_JOIN);
-    case OPTION_RESUME:
-        options->resume = true;
-        return true;
-    case OPTION_PROGRESS:
-        return parse_progress(optarg, &options->progress);
-    case 'q':
-        options->verbosity = MEDIA_WARNING;
-        return true;
-    case 'v':
-        options->verbosity = MEDIA_DEBUG;
-        return true;
-    case 'h':
-        options->action = ACTION_HELP;
-        return true;
-    case 'V':
-        options->action = ACTION_VERSION;
-        return true;
-    default:
-        return reject_option(code, argument);
+    while (*(names += strspn(names, " "))) {
+        const size_t length = strcspn(names, " ");
+        const Option *option = option_named(names, length);
+        if (given[option - option_table])
+            return option->name;
+        names += length;
     }
-}
-
-#define CODES(...) ((const int[]){__VA_ARGS__, 0})
-#define RADII      OPTION_TEMPORAL_RADIUS, OPTION_SEARCH_RADIUS, OPTION_PATCH_RADIUS
-#define FILTERING  's', OPTION_LUMA_STRENGTH, OPTION_CHROMA_STRENGTH, OPTION_SIGMA, 'a', RADII
-#define RANGE      OPTION_START, OPTION_DURATION, OPTION_FRAMES
-#define ENCODING   OPTION_DEPTH, OPTION_DITHER, 'c', OPTION_CRF, OPTION_LOSSLESS, 'x'
-#define IN_PARTS   OPTION_PART, OPTION_RESUME
-
-/* The first of these that was given, or 0. */
-static int first_given(const Given given, const int *codes)
-{
-    while (*codes && !given[*codes])
-        codes++;
-    return *codes;
+    return NULL;
 }
 
 static bool check_together(const Options *options, const Given given)
 {
-    const struct {
-        const int *these, *those;
-    } conflicts[] = {
-        {CODES('y'), CODES(OPTION_SKIP_EXISTING)},
-        {CODES(OPTION_GRAIN_TABLE), CODES('O')},
-        {CODES(OPTION_ANALYZE), CODES(FILTERING, ENCODING, OPTION_SHOW, OPTION_GRAIN_TABLE, 'O',
-                                      'f', 'y', OPTION_SKIP_EXISTING, IN_PARTS)},
-        {CODES(OPTION_JOIN), CODES('p', FILTERING, ENCODING, OPTION_FIELD_ORDER, OPTION_SHOW,
-                                   OPTION_EXPLAIN, RANGE, IN_PARTS, 'O')},
-        {CODES(IN_PARTS), CODES(RANGE)},
-        {CODES(OPTION_PART), CODES(OPTION_RESUME, 'O')},
-        {CODES(OPTION_LIST_DEVICES, OPTION_SELF_TEST, OPTION_BENCHMARK),
-         CODES(OPTION_EXPLAIN, RANGE, OPTION_SHOW, OPTION_GRAIN_TABLE, IN_PARTS, ENCODING,
-               OPTION_FIELD_ORDER, 'f', 'O', 'y', OPTION_SKIP_EXISTING)},
+    static const char *const conflicts[][2] = {
+        {"overwrite", "skip-existing"},
+        {"grain-table", "output-dir"},
+        {"analyze", FILTERING ENCODING WRITING IN_PARTS},
+        {"join", "preset" FILTERING ENCODING RANGE IN_PARTS " field-order show explain output-dir"},
+        {IN_PARTS, RANGE},
+        {"part", "resume output-dir"},
+        {"list-devices self-test benchmark", "explain field-order" RANGE IN_PARTS ENCODING WRITING},
     };
-    for (size_t i = 0; i < sizeof(conflicts) / sizeof(*conflicts); i++) {
-        const int one = first_given(given, conflicts[i].these);
-        const int other = first_given(given, conflicts[i].those);
+    for (int i = 0; i < COUNT_OF(conflicts); i++) {
+        const char *one = first_given(given, conflicts[i][0]);
+        const char *other = first_given(given, conflicts[i][1]);
         if (one && other) {
-            message_format(MEDIA_ERROR, NULL, "give only one of --%s and --%s", long_name(one),
-                           long_name(other));
+            message_format(MEDIA_ERROR, NULL, "give only one of --%s and --%s", one, other);
             return false;
         }
     }
 
     const struct {
-        int code;
+        const char *names;
         bool met;
         const char *need;
     } needs[] = {
-        {first_given(given, CODES(RADII)), options->settings.algorithm == AVD_ALGORITHM_NLMEANS,
-         "--algorithm nlmeans"},
-        {OPTION_JSON, given[OPTION_ANALYZE], "--analyze"},
-        {OPTION_GRAIN_TABLE, !given[OPTION_PART], "--join; every part stores its grain anyway"},
-        {OPTION_GRAIN_SEGMENTS, given[OPTION_GRAIN_TABLE], "--grain-table"},
+        {RADII, options->settings.algorithm == AVD_ALGORITHM_NLMEANS, "--algorithm nlmeans"},
+        {"json", options->action == ACTION_ANALYZE, "--analyze"},
+        {"grain-table", !options->part, "--join; every part stores its grain anyway"},
+        {"grain-segments", options->grain_table != NULL, "--grain-table"},
     };
-    for (size_t i = 0; i < sizeof(needs) / sizeof(*needs); i++) {
-        if (given[needs[i].code] && !needs[i].met) {
-            message_format(MEDIA_ERROR, NULL, "--%s: it applies only with %s",
-                           long_name(needs[i].code), needs[i].need);
+    for (int i = 0; i < COUNT_OF(needs); i++) {
+        const char *name = first_given(given, needs[i].names);
+        if (name && !needs[i].met) {
+            message_format(MEDIA_ERROR, NULL, "--%s: it applies only with %s", name, needs[i].need);
             return false;
         }
     }
@@ -433,58 +174,59 @@ static bool parse_operands(Options *options, int count, char **operands)
 /* An empty variable counts as unset. */
 static const char *variable(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = name ? getenv(name) : NULL;
     return value && value[0] ? value : NULL;
 }
 
 static bool parse_environment(Options *options, const Given given)
 {
-    avd_device_options *device = &options->device.options;
-    const char *preset = given['p'] ? NULL : variable("AVDENOISE_PRESET");
-    const char *backends = device->backends ? NULL : variable("AVDENOISE_BACKEND");
-    const char *index = given['d'] ? NULL : variable("AVDENOISE_DEVICE");
+    for (const Option *option = option_table; option->name; option++) {
+        const char *value = given[option - option_table] ? NULL : variable(option->variable);
+        if (value && !option_apply(option, option->variable, value, options))
+            return false;
+    }
     const char *timeout = variable("AVDENOISE_PROBE_TIMEOUT");
-    if (preset && !parse_preset("AVDENOISE_PRESET", preset, &options->settings.preset))
-        return false;
-    if (backends && !parse_backends("AVDENOISE_BACKEND", backends, &device->backends))
-        return false;
-    if (index && !parse_devices("AVDENOISE_DEVICE", index, &options->device))
-        return false;
     return !timeout || parse_number("AVDENOISE_PROBE_TIMEOUT", timeout, MAX_PROBE_TIMEOUT,
-                                    &device->probe_timeout);
+                                    &options->device.options.probe_timeout);
 }
 
-/* Looks ahead, so that a mistake earlier on the line is told in JSON too. */
-static bool wants_json(int argc, char **argv)
+/* Finds --progress json, so that a mistake earlier on the line is told in JSON too; and ffmpeg's
+ * spellings, which only this pass sees whole and in their order. */
+static bool look_ahead(const Syntax *syntax, int argc, char **argv)
 {
+    const char *foreign = NULL;
     bool json = false;
-    int code;
-    /* The dash keeps the arguments in their order. */
-    while ((code = getopt_long(argc, argv, "-" SHORT_OPTIONS, long_options, NULL)) != -1)
-        if (code == OPTION_PROGRESS)
-            json = !strcmp(optarg, "json");
+    for (int at = 1, code;
+         (code = getopt_long(argc, argv, syntax->letters, syntax->names, NULL)) != -1;
+         at = optind) {
+        if (!foreign && ffmpeg_spelling_advice(argv[at]))
+            foreign = argv[at];
+        if (option_of(code) && !strcmp(option_of(code)->name, "progress"))
+            json = !strcasecmp(optarg, "json");
+    }
     optind = 0;
-    return json;
+    return (!json || message_use_json()) &&
+           (!foreign || message_fail(foreign, ffmpeg_spelling_advice(foreign)));
 }
 
 bool options_parse(Options *options, int argc, char **argv)
 {
-    *options = (Options){
-        .settings = AVD_SETTINGS_INIT,
-        .codec = {.crf = -1, .options = options->codec_options},
-        .device.options = AVD_DEVICE_OPTIONS_INIT,
-        .verbosity = MEDIA_NOTICE,
-    };
-    options->device.options.probe_timeout = DEFAULT_PROBE_TIMEOUT;
-    if (wants_json(argc, argv) && !message_use_json())
+    const Syntax syntax = describe_syntax();
+    option_table_set_defaults(options);
+    if (!look_ahead(&syntax, argc, argv))
         return false;
 
     Given given = {0};
     int code;
-    while ((code = getopt_long(argc, argv, SHORT_OPTIONS, long_options, NULL)) != -1) {
-        if (!apply_option(options, code, argv[optind - 1]))
+    while ((code = getopt_long(argc, argv, syntax.letters + 1, syntax.names, NULL)) != -1) {
+        const Option *option = option_of(code);
+        if (!option)
+            return reject_option(code, argv[optind - 1]);
+        char origin[32];
+        snprintf(origin, sizeof(origin), "--%s", option->name);
+        if (!option_apply(option, origin, optarg, options))
             return false;
-        given[code] = true;
+        given[option - option_table] = true;
         if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
             return true;
     }

@@ -3,13 +3,12 @@
 #define SRC_CLI_OPTIONS_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "src/avdenoise.h"
 #include "src/cli/device.h"
 #include "src/cli/progress.h"
 #include "src/media/media.h"
-
-#define MAX_CODEC_OPTIONS 64
 
 typedef enum Action {
     ACTION_DENOISE,
@@ -33,13 +32,12 @@ typedef struct Options {
     MediaRange range;
     MediaShow show;
     const char *grain_table;
-    bool one_grain_segment;
-    MediaCodec codec; /* its options point into `codec_options` */
-    const char *codec_options[MAX_CODEC_OPTIONS];
+    MediaSegments grain_segments;
+    MediaCodec codec;
     DeviceWish device;
     int part, part_count;    /* 0 unless `output` is a folder for that part */
     const char *part_folder; /* to join */
-    bool json, explain, overwrite, skip_existing, resume;
+    bool json, explain, overwrite, skip_existing, resume, allow_loss;
     ProgressStyle progress;
     MediaLevel verbosity;
 } Options;

@@ -15,6 +15,17 @@
 static const char already_exists[] = "the file exists; use -y to replace it";
 static const char temporary_prefix[] = ".avdenoise-";
 
+typedef struct Path {
+    char text[PATH_MAX + 1];
+} Path;
+
+static Path descriptor_path(int fd)
+{
+    Path path;
+    snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
+    return path;
+}
+
 static bool is_stream(const struct stat *status)
 {
     return S_ISFIFO(status->st_mode) || S_ISCHR(status->st_mode) || S_ISSOCK(status->st_mode);
@@ -95,10 +106,6 @@ bool output_file_name_temporary(char temporary[PATH_MAX], const char *beside)
     return false;
 }
 
-typedef struct Path {
-    char text[PATH_MAX + 1];
-} Path;
-
 static Path folder_of(const char *path)
 {
     Path folder;
@@ -106,30 +113,27 @@ static Path folder_of(const char *path)
     return folder;
 }
 
-static Path descriptor_path(int fd)
-{
-    Path path;
-    snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
-    return path;
-}
-
-static bool open_nameless(OutputFile *output)
+int output_file_create_nameless(const char *beside)
 {
 #ifdef O_TMPFILE
-    const int fd = open(folder_of(output->path).text, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-    output->nameless = fd >= 0 && !access(descriptor_path(fd).text, F_OK);
-    if (output->nameless)
-        output->file.fd = fd;
-    else if (fd >= 0)
-        close(fd);
+    const int fd = open(folder_of(beside).text, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    if (fd < 0 || !access(descriptor_path(fd).text, F_OK))
+        return fd;
+    close(fd);
 #endif
-    return output->nameless;
+    (void)beside;
+    return -1;
+}
+
+bool output_file_link(int fd, int folder_fd, const char *path)
+{
+    return !linkat(AT_FDCWD, descriptor_path(fd).text, folder_fd, path, AT_SYMLINK_FOLLOW);
 }
 
 static bool open_temporary(OutputFile *output, mode_t mode)
 {
-    if (!(output->mode.durable && open_nameless(output)) &&
-        output_file_name_temporary(output->temporary, output->path))
+    output->nameless = (output->file.fd = output_file_create_nameless(output->path)) >= 0;
+    if (!output->nameless && output_file_name_temporary(output->temporary, output->path))
         output->file.fd = signals_create_file(output->temporary);
     if (output->file.fd < 0) {
         output->temporary[0] = '\0';
@@ -214,19 +218,16 @@ bool output_file_publish(int folder_fd, const char *temporary, const char *path,
     return !renameat(folder_fd, temporary, AT_FDCWD, path) || message_fail(path, strerror(errno));
 }
 
-static bool link_nameless(const OutputFile *output, const char *path)
-{
-    return !linkat(AT_FDCWD, descriptor_path(output->file.fd).text, AT_FDCWD, path,
-                   AT_SYMLINK_FOLLOW);
-}
-
 /* Gives it its own name if that is free, and otherwise a temporary one. */
 static bool name_nameless(OutputFile *output)
 {
-    const int error = sync_data(output->file.fd);
-    if (error)
-        return message_fail(output->file.name, strerror(error));
-    if (link_nameless(output, output->path))
+    /* Some file systems tell of a failed write only when a descriptor is closed. */
+    MediaFile twin = {output->file.name, fcntl(output->file.fd, F_DUPFD_CLOEXEC, 0)};
+    if (twin.fd < 0)
+        return fail_with_errno(output);
+    if (!output_file_close(&twin, output->mode))
+        return false;
+    if (output_file_link(output->file.fd, AT_FDCWD, output->path))
         return true;
     const int placeholder =
         errno == EEXIST && output_file_name_temporary(output->temporary, output->path)
@@ -237,7 +238,7 @@ static bool name_nameless(OutputFile *output)
         return fail_with_errno(output);
     }
     return (!close(placeholder) && !unlink(output->temporary) &&
-            link_nameless(output, output->temporary)) ||
+            output_file_link(output->file.fd, AT_FDCWD, output->temporary)) ||
            fail_with_errno(output);
 }
 

@@ -1,6 +1,7 @@
 /*
- * An output that appears only when it is complete: a regular file is written under a temporary
- * name and then renamed. Standard output, FIFOs and devices are written in place.
+ * An output that appears only when it is complete. A regular file is written without a name, so
+ * that not even SIGKILL leaves it behind, or under a temporary one where the system has no such
+ * files. Standard output, FIFOs and devices are written in place.
  */
 #ifndef SRC_CLI_OUTPUT_FILE_H
 #define SRC_CLI_OUTPUT_FILE_H
@@ -13,9 +14,7 @@
 
 typedef struct OutputMode {
     bool overwrite;
-    /* It is on the disk before it has its name. Where the system allows, it has no other name
-     * meanwhile, which SIGKILL would leave behind. */
-    bool durable;
+    bool durable; /* it is on the disk before it has its name */
 } OutputMode;
 
 typedef struct OutputFile {
@@ -41,7 +40,9 @@ bool output_file_clashes(const OutputFile *one, const OutputFile *other);
 
 void output_file_discard(OutputFile *output);
 
-/* The steps that a sequence of images shares. The first sets errno; the others print the cause. */
+/* The steps that a sequence of images shares. Three set errno; the others print the cause. */
+int output_file_create_nameless(const char *beside);
+bool output_file_link(int fd, int folder_fd, const char *path);
 bool output_file_name_temporary(char temporary[PATH_MAX], const char *beside);
 bool output_file_may_replace(const char *name, const struct stat *status, bool overwrite);
 bool output_file_close(MediaFile *file, OutputMode mode);

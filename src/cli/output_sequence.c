@@ -3,11 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "src/cli/message.h"
 #include "src/cli/signals.h"
+
+enum {
+    MOST_OPEN_FILES = 1 << 20,
+    SPARE_DESCRIPTORS = 256, /* for the input, the drivers and the codecs */
+};
 
 static bool fail_with_errno(const char *name)
 {
@@ -33,24 +40,67 @@ static bool check_path(const OutputSequence *output)
     return errno == ENOENT || fail_with_errno(output->path);
 }
 
+static void close_nameless(OutputSequence *output)
+{
+    for (int64_t i = 0; output->nameless && i < output->count; i++)
+        close(output->nameless[i]);
+    free(output->nameless);
+    output->nameless = NULL;
+}
+
+static bool move_to_folder(OutputSequence *output)
+{
+    if (output->folder_fd >= 0)
+        return true;
+    bool ok = output_file_name_temporary(output->folder, output->pattern.name) &&
+              (output->folder_fd = signals_create_folder(output->folder)) >= 0;
+    for (int64_t i = 0; ok && i < output->count; i++)
+        ok = output_file_link(output->nameless[i], output->folder_fd, signals_add_member().text);
+    if (!ok)
+        return fail_with_errno(output->pattern.name);
+    close_nameless(output);
+    return true;
+}
+
+static bool create_image(OutputSequence *output, MediaFile *file)
+{
+    const int kept = output->nameless && output->count < output->most_nameless
+                         ? output_file_create_nameless(output->path)
+                         : -1;
+    if (kept < 0 && !move_to_folder(output))
+        return false;
+    if (kept >= 0)
+        output->nameless[output->count] = kept;
+    output->count++;
+    file->name = output->path;
+    file->fd = kept >= 0 ? fcntl(kept, F_DUPFD_CLOEXEC, 0)
+                         : openat(output->folder_fd, signals_add_member().text,
+                                  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file->fd >= 0 || fail_with_errno(file->name);
+}
+
 static bool open_image(void *opaque, int64_t frame, MediaFile *file)
 {
     OutputSequence *output = opaque;
     if (!output->count)
         output->first_frame = frame;
-    if (!choose_path(output, output->count) || !check_path(output))
-        return false;
-    *file = (MediaFile){output->path, signals_create_member()};
-    if (file->fd < 0)
-        return fail_with_errno(file->name);
-    output->count++;
-    return true;
+    return choose_path(output, output->count) && check_path(output) && create_image(output, file);
 }
 
 static bool close_image(void *opaque, MediaFile *file)
 {
     const OutputSequence *output = opaque;
     return output_file_close(file, output->mode);
+}
+
+/* How many images can be held open, with the soft limit on descriptors raised as far as it goes. */
+static int64_t allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit))
+        return 0;
+    limit.rlim_cur = limit.rlim_max < MOST_OPEN_FILES ? limit.rlim_max : MOST_OPEN_FILES;
+    return setrlimit(RLIMIT_NOFILE, &limit) ? 0 : (int64_t)limit.rlim_cur - SPARE_DESCRIPTORS;
 }
 
 bool output_sequence_open(OutputSequence *output, const Pattern *pattern, const MediaImages *source,
@@ -61,15 +111,18 @@ bool output_sequence_open(OutputSequence *output, const Pattern *pattern, const 
         .pattern = *pattern,
         .source = source,
         .mode = mode,
+        .folder_fd = -1,
+        .most_nameless = allow_many_files(),
     };
     /* Where the names are known, a clash need not wait for its turn. */
     for (size_t i = 0; source && i < source->count; i++)
         if (!choose_path(output, (int64_t)i) || !check_path(output))
             return false;
-    if (!output_file_name_temporary(output->folder, pattern->name) ||
-        (output->folder_fd = signals_create_folder(output->folder)) < 0)
-        return fail_with_errno(pattern->name);
-    return true;
+    const int trial = output_file_create_nameless(pattern->name);
+    if (trial < 0 || close(trial) || output->most_nameless <= 0)
+        return move_to_folder(output);
+    output->nameless = malloc(output->most_nameless * sizeof(*output->nameless));
+    return output->nameless || fail_with_errno(pattern->name);
 }
 
 /* An older image moves into the hidden folder, from where a failure can bring it back. */
@@ -100,6 +153,10 @@ static void take_back_image(OutputSequence *output, int64_t index, bool publishe
 
 bool output_sequence_commit(OutputSequence *output)
 {
+    if (!move_to_folder(output)) {
+        output_sequence_discard(output);
+        return false;
+    }
     signals_hold();
     int64_t published = 0;
     while (published < output->count && publish_image(output, published))
@@ -117,6 +174,7 @@ bool output_sequence_commit(OutputSequence *output)
 
 void output_sequence_discard(OutputSequence *output)
 {
-    if (!signals_remove_folder())
+    close_nameless(output);
+    if (output->folder_fd >= 0 && !signals_remove_folder())
         message_format(MEDIA_WARNING, output->folder, "cannot remove: %s", strerror(errno));
 }

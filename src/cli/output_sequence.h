@@ -1,4 +1,7 @@
-/* Numbered images that appear together or not at all. Until then they lie in a hidden folder. */
+/*
+ * Numbered images that appear together or not at all. Until then they are open files without a
+ * name. At the end, or when the system gives no more such files, they move to a hidden folder.
+ */
 #ifndef SRC_CLI_OUTPUT_SEQUENCE_H
 #define SRC_CLI_OUTPUT_SEQUENCE_H
 
@@ -12,7 +15,9 @@ typedef struct OutputSequence {
     OutputMode mode;
     int64_t first_frame, count;
     char folder[PATH_MAX];
-    int folder_fd;
+    int folder_fd; /* negative until there is one */
+    int *nameless; /* descriptors of all the images, until then */
+    int64_t most_nameless;
     char path[PATH_MAX]; /* of the image at hand */
 } OutputSequence;
 

@@ -147,8 +147,7 @@ bool signals_remove_folder(void)
     return !close(folder_fd) && removed;
 }
 
-int signals_create_member(void)
+MemberName signals_add_member(void)
 {
-    return openat(folder_fd, signals_member_name(member_count++).text,
-                  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return signals_member_name(member_count++);
 }

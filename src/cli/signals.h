@@ -27,8 +27,8 @@ void signals_forget_file(const char *path);
 int signals_create_folder(char *path);
 bool signals_remove_folder(void);
 
-/* Opens the folder's next file for writing. They are counted from 0, and removed with it. */
-int signals_create_member(void);
+/* Names the folder's next file. They are counted from 0, and removed with it. */
+MemberName signals_add_member(void);
 MemberName signals_member_name(int64_t index);
 
 #endif

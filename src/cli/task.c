@@ -84,7 +84,7 @@ Outcome task_write_outputs(Task *task, const Pattern *pattern)
         return write_video(task, pattern);
     if (!output_file_open(&task->table, options->grain_table, task->mode))
         return OUTCOME_FAILED;
-    task->media.grain = (MediaGrain){&task->table.file, options->one_grain_segment};
+    task->media.grain = (MediaGrain){&task->table.file, options->grain_segments};
     return conclude(&task->table, write_video(task, pattern));
 }
 

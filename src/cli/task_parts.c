@@ -1,25 +1,52 @@
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "src/cli/message.h"
+#include "src/cli/option_table.h"
 #include "src/cli/part_folder.h"
 #include "src/cli/task.h"
 
-Outcome task_make_part(Task *task)
+/* Runs `work` with parts of the job's settings in this folder. */
+static Outcome with_parts(Task *task, const char *name, const Pattern *pattern,
+                          Outcome (*work)(Task *task, const Pattern *pattern))
+{
+    Options resolved = *task->worker->options;
+    resolved.format = task->media.container;
+    resolved.codec = task->media.codec;
+    char *settings = option_table_describe(&resolved);
+    if (!settings) {
+        message_fail("cannot start", strerror(ENOMEM));
+        return OUTCOME_FAILED;
+    }
+    PartFolder folder;
+    part_folder_init(&folder, name, resolved.part_count);
+    folder.parts.settings = settings;
+    task->media.parts = &folder.parts;
+    const Outcome outcome = work(task, pattern);
+    task->media.parts = NULL;
+    part_folder_close(&folder);
+    free(settings);
+    return outcome;
+}
+
+static Outcome make_part(Task *task, const Pattern *pattern)
 {
     const Options *options = task->worker->options;
-    PartFolder folder;
-    part_folder_init(&folder, task->media.output.name, options->part_count);
-    MediaJob *media = &task->media;
+    const char *folder = task->media.output.name;
+    (void)pattern;
     if (!task_open_devices(task))
         return OUTCOME_FAILED;
-    if (media_container_for(folder.name))
-        message_print(MEDIA_NOTICE, folder.name, "this is a folder of parts; --join makes a video");
-    media->parts = &folder.parts;
-    const Outcome outcome = task_outcome(
-        task, media_make_part(media, options->part, options->overwrite, &task->progress.whole));
-    media->parts = NULL;
-    part_folder_close(&folder);
-    return outcome;
+    if (media_container_for(folder))
+        message_print(MEDIA_NOTICE, folder, "this is a folder of parts; --join makes a video");
+    return task_outcome(task, media_make_part(&task->media, options->part, options->overwrite,
+                                              &task->progress.whole));
+}
+
+Outcome task_make_part(Task *task)
+{
+    return with_parts(task, task->media.output.name, NULL, make_part);
 }
 
 static Outcome join(Task *task)
@@ -90,12 +117,7 @@ Outcome task_resume(Task *task, const Pattern *pattern)
 {
     if (!resume_open(&task->resume, task->media.output.name))
         return OUTCOME_FAILED;
-    PartFolder folder;
-    part_folder_init(&folder, task->resume.folder, 0);
-    task->media.parts = &folder.parts;
-    const Outcome outcome = take_over(task, pattern);
-    task->media.parts = NULL;
-    part_folder_close(&folder);
+    const Outcome outcome = with_parts(task, task->resume.folder, pattern, take_over);
     resume_close(&task->resume);
     return outcome;
 }

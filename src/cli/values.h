@@ -14,10 +14,10 @@ int parse_counts(const char *origin, const char *text, int most, int *counts, in
 /* K/N, with K from 1 to N. */
 bool parse_share(const char *origin, const char *text, int most, int *index, int *count);
 
-/* The position of `text` among `words`, which are split by ", "; or -1. */
+/* The position of `text`, in either case, among `words`, which are split by ", "; or -1. */
 int parse_word(const char *origin, const char *text, const char *words);
 
-/* [[HOURS:]MINUTES:]SECONDS, with decimals. */
+/* [[HOURS:]MINUTES:]SECONDS or the like of 1h2m3s, with decimals. */
 bool parse_time(const char *origin, const char *text, int64_t *microseconds);
 
 #endif

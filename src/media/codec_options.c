@@ -41,6 +41,31 @@ bool codec_options_ask_for_loss(const MediaCodec *settings)
     return settings->crf >= 0 || has_key(settings, "crf,b,qp,global_quality");
 }
 
+const char *media_codec_spelling(const char *name)
+{
+    static const struct {
+        const char *typed, *meant;
+    } aliases[] = {
+        {"h265,h.265,hvc1", "hevc"}, {"h.264,avc,avc1", "h264"},    {"x264", "libx264"},
+        {"x265", "libx265"},         {"svtav1,svt-av1", "libsvtav1"}, {"aom,libaom", "libaom-av1"},
+        {"mpeg2,mpeg-2", "mpeg2video"}, {"mpeg1,mpeg-1", "mpeg1video"}, {"mpeg-4,divx,xvid", "mpeg4"},
+        {"dv", "dvvideo"},           {"dnxhr", "dnxhd"},            {"jpeg,jpg", "mjpeg"},
+        {"raw", "rawvideo"},
+    };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(aliases); i++)
+        if (av_match_name(name, aliases[i].typed))
+            return aliases[i].meant;
+
+    const AVCodec *codec;
+    for (void *position = NULL; (codec = av_codec_iterate(&position));) {
+        if (!av_strcasecmp(name, avcodec_get_name(codec->id)))
+            return avcodec_get_name(codec->id);
+        if (!av_strcasecmp(name, codec->name))
+            return codec->name;
+    }
+    return name;
+}
+
 const AVCodec *codec_options_named_encoder(const char *name, enum AVCodecID *codec)
 {
     /* "prores" names both, and the codec has a better encoder than that one. */

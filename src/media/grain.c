@@ -64,7 +64,7 @@ void grain_add(Grain *grain, const GrainRun *run)
 {
     if (!grain->current.frames)
         grain->first_pts = run->start;
-    else if (run->starts_scene && !grain->wanted->one_segment)
+    else if (run->starts_scene && grain->wanted->segments == MEDIA_SEGMENT_PER_SCENE)
         write_segment(grain, run->start);
     grain_run_extend(&grain->current, run);
 }

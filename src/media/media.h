@@ -13,6 +13,7 @@
 #define MEDIA_CONTAINER_PARTS  "matroska" /* what their video suits, unless told otherwise */
 #define MEDIA_MAX_EXTENSION    16
 #define MEDIA_MAX_DEVICES      32
+#define MEDIA_MAX_CODEC_OPTIONS 64
 
 typedef enum MediaLevel {
     MEDIA_ERROR,
@@ -50,7 +51,8 @@ typedef struct MediaSequence {
 
 /* The files of a job that is done in parts. They count from 1. */
 typedef struct MediaParts {
-    int count; /* 0 if they are cut as the work goes on */
+    int count;            /* 0 if they are cut as the work goes on */
+    const char *settings; /* all that shapes the video, as text; NULL for joining */
     /* For reading. Sets the name, which lasts until the next call, even if it fails with errno. */
     bool (*open)(void *opaque, int index, MediaFile *file);
     /* For writing, one at a time. These two report their own failures. */
@@ -77,7 +79,7 @@ typedef struct MediaCodec {
     double crf;       /* negative for the encoder's transparent quality */
     bool lossless;
     int option_count;
-    const char *const *options; /* KEY=VALUE */
+    const char *options[MEDIA_MAX_CODEC_OPTIONS]; /* KEY=VALUE */
 } MediaCodec;
 
 /* Times are in microseconds, and count from the first frame. A limit of 0 is none. */
@@ -92,9 +94,14 @@ typedef enum MediaShow {
     MEDIA_SHOW_NOISE,
 } MediaShow;
 
+typedef enum MediaSegments {
+    MEDIA_SEGMENT_PER_SCENE,
+    MEDIA_ONE_SEGMENT,
+} MediaSegments;
+
 typedef struct MediaGrain {
     const MediaFile *table; /* may be NULL */
-    bool one_segment;
+    MediaSegments segments;
 } MediaGrain;
 
 /* A run of frames, and the mean of their noise. Times are in seconds. */
@@ -115,6 +122,7 @@ typedef struct MediaJob {
     MediaPicture picture;
     MediaCodec codec;
     const char *container; /* NULL to write no video */
+    bool allow_loss;       /* of picture or sound, which is otherwise an error */
     MediaRange range;
     MediaShow show;
     MediaGrain grain;
@@ -150,6 +158,9 @@ const char *media_extension_for(const char *format, char buffer[MEDIA_MAX_EXTENS
 
 /* The codec that a format such as "jpg" stands for, or NULL if it is no type of image. */
 const char *media_image_codec_for(const char *format);
+
+/* libav's name for a codec or encoder as people type it, such as "H.265"; or else `name`. */
+const char *media_codec_spelling(const char *name);
 
 /* Reports what is wrong with the settings, as far as can be told without an input. */
 bool media_check_codec(const MediaCodec *settings);

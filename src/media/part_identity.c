@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <libavutil/bprint.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/mem.h>
 #include <libavutil/murmur3.h>
@@ -95,57 +94,6 @@ int part_identity_of_input(PartIdentity *identity, const MediaJob *job)
     if (ret == AVERROR(ESPIPE))
         return report_error(job->input.name, "a job in parts needs a regular file to read");
     return ret < 0 ? report_error(job->input.name, "%s", av_err2str(ret)) : 0;
-}
-
-/* Defaults are left out, so that an option of a later version does not change the text. */
-static void describe_settings(AVBPrint *out, const MediaJob *job)
-{
-    static const char *const presets[] = {"veryfast", "fast", "medium", "slow", "veryslow"};
-    static const char *const fields[] = {NULL, "progressive", "tff", "bff"};
-    static const char *const views[] = {NULL, "split", "noise"};
-    const avd_settings *settings = &job->settings;
-    const struct {
-        const char *option;
-        double value, usual;
-    } numbers[] = {
-        {"strength", settings->strength, 1},
-        {"luma-strength", settings->luma_strength, 1},
-        {"chroma-strength", settings->chroma_strength, 1},
-        {"sigma", settings->sigma, -1},
-        {"temporal-radius", settings->temporal_radius, AVD_PRESET_RADIUS},
-        {"search-radius", settings->search_radius, AVD_PRESET_RADIUS},
-        {"patch-radius", settings->patch_radius, AVD_PRESET_RADIUS},
-        {"depth", job->picture.depth, 0},
-        {"crf", job->codec.crf, -1},
-    };
-    const char *const words[][2] = {
-        {"algorithm=", settings->algorithm == AVD_ALGORITHM_NLMEANS ? "nlmeans" : NULL},
-        {"field-order=", fields[job->picture.fields]},
-        {"dither", job->picture.dither ? "" : NULL},
-        {"show=", views[job->show]},
-        {"format=", job->container},
-        {"codec=", job->codec.name},
-        {"lossless", job->codec.lossless ? "" : NULL},
-    };
-    av_bprintf(out, "--preset=%s", presets[settings->preset]);
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(numbers); i++)
-        if (numbers[i].value != numbers[i].usual)
-            av_bprintf(out, " --%s=%.15g", numbers[i].option, numbers[i].value);
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(words); i++)
-        if (words[i][1])
-            av_bprintf(out, " --%s%s", words[i][0], words[i][1]);
-    for (int i = 0; i < job->codec.option_count; i++)
-        av_bprintf(out, " --codec-option=%s", job->codec.options[i]);
-}
-
-int part_identity_of_settings(PartIdentity *identity, const MediaJob *job)
-{
-    AVBPrint out;
-    av_bprint_init(&out, 0, AV_BPRINT_SIZE_UNLIMITED);
-    describe_settings(&out, job);
-    const bool complete = av_bprint_is_complete(&out);
-    const int ret = av_bprint_finalize(&out, &identity->settings);
-    return complete ? ret : AVERROR(ENOMEM);
 }
 
 void part_identity_free(PartIdentity *identity)

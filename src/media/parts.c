@@ -8,8 +8,8 @@
 static int identify(PartIdentity *identity, const MediaJob *job)
 {
     int ret = part_identity_of_input(identity, job);
-    if (ret >= 0)
-        ret = part_identity_of_settings(identity, job);
+    if (ret >= 0 && !(identity->settings = av_strdup(job->parts->settings)))
+        ret = AVERROR(ENOMEM);
     return ret < 0 ? report_failure(job->input.name, "cannot start", ret) : 0;
 }
 

@@ -21,7 +21,8 @@ cli_tests = \
 	tests/cli/test_ranges.py \
 	tests/cli/test_recipes.py \
 	tests/cli/test_resume.py \
-	tests/cli/test_sequences.py
+	tests/cli/test_sequences.py \
+	tests/cli/test_typing.py
 
 TESTS += $(cli_tests)
 EXTRA_DIST += $(cli_tests) tests/cli/harness.py tests/cli/make-ordinary-files tests/cli/run

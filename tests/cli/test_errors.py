@@ -13,7 +13,7 @@ class Errors(TestCase):
         make_noisy("in.y4m")
 
     def test_bad_numbers(self) -> None:
-        nonsense = ["", "abc", "1,5", " 2", "2 ", "2x", "-1", "nan", "inf", "1e999", "0x10", "."]
+        nonsense = ["", "abc", "1,5,", " 2", "2 ", "2x", "-1", "nan", "inf", "1e999", "0x10", "."]
         for option, more in [("--strength", "101"), ("--luma-strength", "101"),
                              ("--chroma-strength", "101"), ("--sigma", "256"),
                              ("--threads", "0 1.5 257 4294967297")]:

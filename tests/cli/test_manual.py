@@ -94,13 +94,13 @@ class OptionsTestCase(TestCase):
         """The program cannot list its options, so they come from its table, and their words from
         its complaint about a wrong one."""
         if not self.known:
-            text = source("src/cli/options.c")
-            table = re.findall(r"""\{"([a-z-]+)", (\w+)_argument, NULL, (?:'(\w)'|\w+)\}""",
-                               text)
-            self.assertEqual(len(table), text.count("_argument,"))
+            text = source("src/cli/option_table.c")
+            takes_value = dict(re.findall(r"OptionKind (\w+) = \{(\w+)", text))
+            table = re.findall(r"""\{"([a-z-]+)", (?:'(\w)'|0), &(\w+)""", text)
+            self.assertEqual(len(table), text.count('\n    {"'))
             self.known.update({name: Option(letter, True, self.words_of(name))
-                               if kind == "required" else Option(letter, False)
-                               for name, kind, letter in table})
+                               if takes_value[kind] == "true" else Option(letter, False)
+                               for name, letter, kind in table})
         return self.known
 
     def words_of(self, name: str) -> frozenset[str]:
@@ -114,10 +114,6 @@ class Descriptions(OptionsTestCase):
         self.assertEqual(set(described.items()), set(accepted.items()))
 
     def test_the_program_takes_the_options_of_its_table(self) -> None:
-        letters = re.findall(r'SHORT_OPTIONS ":(.*)"', source("src/cli/options.c"))[0]
-        self.assertCountEqual(re.findall(r"\w:?", letters), [
-            option.letter + ":" * option.takes_value
-            for option in self.accepted().values() if option.letter])
         for name, option in self.accepted().items():
             if option.takes_value:
                 self.assertIn(f"--{name}: a value is missing", self.complaint(f"--{name}"))

@@ -18,19 +18,20 @@ class OutputFile(TestCase):
         make_noisy("in.y4m", frames=30)
         self.source = Path("in.y4m").read_bytes()
 
-    def start_midway(self, *arguments: str) -> "subprocess.Popen[bytes]":
+    def start_midway(self, *arguments: str, most_files: int = 0) -> "subprocess.Popen[bytes]":
         """Returns once the program has read more than a pipe holds, with its input still open."""
-        def default_signals() -> None:
+        def prepare() -> None:
             for number in [signal.SIGINT, signal.SIGHUP]:
                 signal.signal(number, signal.SIG_DFL)
+            if most_files:
+                resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
         process = subprocess.Popen([PROGRAM, *arguments], stdin=subprocess.PIPE,
-                                   stderr=subprocess.PIPE, preexec_fn=default_signals)
+                                   stderr=subprocess.PIPE, preexec_fn=prepare)
         self.addCleanup(process.kill)
         assert process.stdin
         process.stdin.write(self.source)
         process.stdin.flush()
-        self.assertEqual(len(list(Path().glob(".avdenoise-*"))), 1)
         return process
 
     def test_a_grain_table_never_replaces_the_video(self) -> None:
@@ -81,9 +82,28 @@ class OutputFile(TestCase):
                 self.assertEqual(sorted(os.listdir()), ["in.y4m", "out.y4m"])
                 self.assertEqual(Path("out.y4m").read_text(), "old")
 
+    def test_a_kill_leaves_no_hidden_file(self) -> None:
+        try:
+            os.close(os.open(".", getattr(os, "O_TMPFILE", 0) | os.O_WRONLY))
+        except OSError:
+            self.skipTest("this file system has no nameless files")
+        for outputs in ["out.mp4", "--grain-table=grain.tbl out.y4m", "%d.png"]:
+            with self.subTest(outputs), self.start_midway("-s0", "-", *outputs.split()) as process:
+                assert process.stdin
+                process.stdin.write(self.source[self.source.index(b"FRAME"):] * 3)
+                process.kill()
+                self.assertEqual(process.wait(TIMEOUT), -signal.SIGKILL)
+                self.assertEqual(os.listdir(), ["in.y4m"])
+
+    def test_more_images_than_files_may_be_open(self) -> None:
+        with self.start_midway("-s0", "-", "%d.png", most_files=270) as process:
+            process.communicate(timeout=TIMEOUT)
+        self.assertEqual(set(os.listdir()), {"in.y4m", *(f"{n}.png" for n in range(1, 31))})
+
     def test_signals_leave_no_image(self) -> None:
         for number in [signal.SIGINT, signal.SIGTERM]:
-            with self.subTest(number.name), self.start_midway("-s0", "-", "%d.png") as process:
+            with self.subTest(number.name), self.start_midway("-s0", "-", "%d.png",
+                                                              most_files=270) as process:
                 assert process.stdin
                 while not list(Path().glob(".avdenoise-*/*")):
                     process.stdin.write(self.source[self.source.index(b"FRAME"):])

@@ -117,7 +117,7 @@ class Ranges(TestCase):
         self.assertEqual(info["streams"][0]["tags"]["TIMECODE"], "01:00:10:00")
 
     def test_wrong_values(self) -> None:
-        for text in ["", "-1", "1:60", "1:2:3:4", ":30", "1:", "1.5:00", "1,5", "1e3", "90s", " 9",
+        for text in ["", "-1", "1:60", "1:2:3:4", ":30", "1:", "1.5:00", "1s2m", "1e3", "90x", " 9",
                      "9999999999999"]:
             self.assert_refused(2, "--start: .* is not a time", f"--start={text}", "a.y4m", "b.y4m")
         self.assert_refused(2, "--duration: it must be", "--duration=0", "a.y4m", "b.y4m")
