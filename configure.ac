@@ -80,10 +80,11 @@ AC_ARG_ENABLE([program],
 program_summary=no
 AS_IF([test "$enable_program" = yes], [
     PKG_CHECK_MODULES([FFMPEG],
-        [libavformat >= 59.27 libavcodec >= 59.37 libavutil >= 57.28 libswscale >= 6.7], [],
+        [libavformat >= 59.27 libavcodec >= 59.37 libavutil >= 57.28 libswresample >= 4.7
+         libswscale >= 6.7], [],
         [AC_MSG_ERROR([the development files of FFmpeg 5.1 or later are missing.
 On Debian and Ubuntu, run ./quickstart or install
-libavformat-dev, libavcodec-dev, libavutil-dev and libswscale-dev.])])
+libavformat-dev, libavcodec-dev, libavutil-dev, libswresample-dev and libswscale-dev.])])
     program_summary="yes, with libavformat $($PKG_CONFIG --modversion libavformat)"
 ])
 AM_CONDITIONAL([BUILD_PROGRAM], [test "$enable_program" = yes])

@@ -63,6 +63,9 @@ typedef enum avd_status {
 const char *avd_version(void);
 const char *avd_status_string(avd_status status);
 
+/* Counts from 1, and rises with every version in which the same settings give other frames. */
+int avd_filter_revision(void);
+
 typedef enum avd_log_level {
     AVD_LOG_WARNING, /* the result is not what was asked for */
     AVD_LOG_NOTICE,  /* worth one line to the user */

@@ -1,6 +1,9 @@
 #include "src/cli/job.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <strings.h>
+#include <unistd.h>
 
 #include "src/cli/analysis.h"
 #include "src/cli/input_file.h"
@@ -8,13 +11,29 @@
 #include "src/cli/results.h"
 #include "src/cli/task.h"
 
-const char *job_container(const Options *options, const char *output)
+/* An extension that is only known as the input's stands for the input's container. */
+static const char *container_like(const char *input, const char *output)
+{
+    const char *one = strrchr(input, '.'), *other = strrchr(output, '.');
+    struct stat status;
+    if (!one || !other || strchr(one, '/') || strcasecmp(one, other) != 0 || stat(input, &status) ||
+        !S_ISREG(status.st_mode))
+        return NULL;
+    const MediaFile file = {input, open(input, O_RDONLY | O_NOCTTY | O_CLOEXEC)};
+    if (file.fd < 0)
+        return NULL;
+    const char *container = media_container_of(&file);
+    close(file.fd);
+    return container;
+}
+
+const char *job_container(const Options *options, const char *input, const char *output)
 {
     if (options->part && !options->format)
         return MEDIA_CONTAINER_PARTS;
     const char *container =
         options->format ? media_container_named(options->format) : media_container_for(output);
-    if (container)
+    if (container || (!options->format && (container = container_like(input, output))))
         return container;
     if (options->format)
         message_format(MEDIA_ERROR, NULL,
@@ -53,7 +72,7 @@ static Outcome run(Task *task, const Job *job)
 {
     const Options *options = task->worker->options;
     MediaJob *media = &task->media;
-    if (job->output && !(media->container = job_container(options, job->output)))
+    if (job->output && !(media->container = job_container(options, job->input, job->output)))
         return OUTCOME_FAILED;
     if (options->format && !media->codec.name)
         media->codec.name = media_image_codec_for(options->format);
@@ -92,6 +111,7 @@ Outcome job_run(Worker *worker, const Job *job)
         .output = {job->output, -1},
         .picture = options->picture,
         .codec = options->codec,
+        .container_is_a_guess = options->part && !options->format,
         .allow_loss = options->allow_loss,
         .range = options->range,
         .show = options->show,

@@ -18,7 +18,7 @@ typedef struct Job {
 } Job;
 
 /* The container that `output` gets. Prints the cause and returns NULL if there is none. */
-const char *job_container(const Options *options, const char *output);
+const char *job_container(const Options *options, const char *input, const char *output);
 
 /* The input must be among the originals. Prints the cause of a failure or of damage. */
 Outcome job_run(Worker *worker, const Job *job);

@@ -42,6 +42,11 @@ avd_status api_result(avd_device *device, Error error)
     return (avd_status)error;
 }
 
+int avd_filter_revision(void)
+{
+    return 1;
+}
+
 const char *avd_version(void)
 {
     return PACKAGE_VERSION;

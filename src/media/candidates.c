@@ -30,6 +30,7 @@ typedef struct Search {
     const AVOutputFormat *container;
     const Input *input;
     const Picture *picture;
+    const Plan *plan;
     enum AVCodecID image_codec; /* that the output's name asks for, if any */
     bool wants_lossless, keeps_depth;
     int encoders; /* how many have been considered */
@@ -136,6 +137,8 @@ static Picture picture_for(const Search *search, const AVCodec *encoder, enum AV
     if (pixels_model(format) != PIXELS_YUV)
         return picture;
 
+    if (search->plan->treatments & TREAT_LIMIT_RANGE && picture.range == AVCOL_RANGE_JPEG)
+        picture.range = AVCOL_RANGE_MPEG;
     if (pixels_model(source->format) == PIXELS_RGB &&
         search->input->first_frame->color_primaries == AVCOL_PRI_BT2020)
         picture.matrix = AVCOL_SPC_BT2020_NCL;
@@ -216,19 +219,30 @@ static void add_formats(Search *search, Candidate candidate, const enum AVPixelF
     }
 }
 
-/* Later FFmpegs can put FFV1 into MP4, where few players expect it. */
+/* Few programs expect FFV1 in MP4, or x264's H.264 in MXF, unless it has come from there. */
 static bool would_surprise(const Search *search, enum AVCodecID codec)
 {
     const Input *input = search->input;
+    const char *container = search->container->name;
     const bool was_there =
-        input->decoder->codec_id == codec && av_match_name("mp4", input->demuxer->iformat->name);
-    return codec == AV_CODEC_ID_FFV1 && !strcmp(search->container->name, "mp4") &&
-           !search->settings->name && !was_there;
+        input->decoder->codec_id == codec && av_match_name(container, input->demuxer->iformat->name);
+    return !search->settings->name && !was_there &&
+           ((codec == AV_CODEC_ID_FFV1 && !strcmp(container, "mp4")) ||
+            (codec == AV_CODEC_ID_H264 && !strcmp(container, "mxf")));
+}
+
+static bool is_unfit(const Plan *plan, enum AVCodecID codec)
+{
+    for (int i = 0; i < plan->unfit_count; i++)
+        if (plan->unfit_codecs[i] == codec)
+            return true;
+    return false;
 }
 
 static void add_encoder(Search *search, const AVCodec *encoder)
 {
-    if (!encoder || !holds(search, encoder->id) || would_surprise(search, encoder->id))
+    if (!encoder || !holds(search, encoder->id) || would_surprise(search, encoder->id) ||
+        is_unfit(search->plan, encoder->id))
         return;
     search->any_held = true;
 
@@ -371,12 +385,13 @@ static int explain_none(const Search *search, const char *file)
                         search->picture->height, av_get_pix_fmt_name(search->picture->format));
 }
 
-int candidates_find(Candidates *candidates, const MediaJob *job, const AVOutputFormat *container,
-                    const Input *input, const Picture *picture)
+int candidates_find(Candidates *candidates, const Plan *plan, const Picture *picture)
 {
-    *candidates = (Candidates){.lossless_source = is_lossless(input)};
-    Search search = {candidates, &job->codec, container,
-                     input,      picture,     .keeps_depth = !job->picture.depth};
+    const MediaJob *job = plan->job;
+    const AVOutputFormat *container = plan->container;
+    *candidates = (Candidates){.lossless_source = is_lossless(plan->input)};
+    Search search = {candidates, &job->codec, container, plan->input, picture, plan,
+                     .keeps_depth = !job->picture.depth};
     if (candidates_are_images(container))
         search.image_codec = image_codec_for(job->output.name);
     search.wants_lossless = wants_lossless(&search);

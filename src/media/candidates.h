@@ -2,7 +2,7 @@
 #ifndef SRC_MEDIA_CANDIDATES_H
 #define SRC_MEDIA_CANDIDATES_H
 
-#include "src/media/pixels.h"
+#include "src/media/plan.h"
 #include "src/media/recipes.h"
 
 /* What counts against a candidate, the weightiest first. */
@@ -32,8 +32,7 @@ typedef struct Candidates {
 } Candidates;
 
 /* Reports the cause if there are none. The list needs av_free() even then. */
-int candidates_find(Candidates *candidates, const MediaJob *job, const AVOutputFormat *container,
-                    const Input *input, const Picture *picture);
+int candidates_find(Candidates *candidates, const Plan *plan, const Picture *picture);
 
 /* Whether an output of this container and name can hold the codec. */
 bool candidates_include(const AVOutputFormat *container, const char *name, enum AVCodecID codec);

@@ -8,20 +8,20 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/hdr_dynamic_metadata.h>
+#include <libavutil/intreadwrite.h>
 
 /* Before, the muxer declared a delay only for Opus, and left the times to its caller. */
 #define COMPAT_MATROSKA_ADDS_CODEC_DELAY (LIBAVFORMAT_VERSION_MAJOR >= 60)
 
-#define COMPAT_MATROSKA_HOLDS_ROTATION (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
-
-#define COMPAT_TIFF_HOLDS_ROTATION (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(62, 28, 100))
-#define COMPAT_PNG_HOLDS_ROTATION  (LIBAVCODEC_VERSION_MAJOR >= 63)
+#define COMPAT_MATROSKA_HOLDS_HDR10_PLUS (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
+#define COMPAT_READS_CROPPING (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)) /* 7.1 */
 
 /* Where FFmpeg does not know a kind of side data yet, its name stands for one that nothing has. */
 #define COMPAT_NO_FRAME_DATA ((enum AVFrameSideDataType)INT_MAX)
 #define COMPAT_NO_PKT_DATA   AV_PKT_DATA_NB
 
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100) /* FFmpeg 7.1 */
+#if COMPAT_READS_CROPPING
 #define COMPAT_PKT_DATA_CROPPING AV_PKT_DATA_FRAME_CROPPING
 #else
 #define COMPAT_PKT_DATA_CROPPING COMPAT_NO_PKT_DATA
@@ -46,6 +46,95 @@ typedef const uint8_t CompatWriteByte;
 #else
 typedef uint8_t CompatWriteByte;
 #endif
+
+/* A number given with a packet comes back with its frame. */
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+#define COMPAT_FLAG_FOR_NUMBERS AV_CODEC_FLAG_COPY_OPAQUE
+#else
+#define COMPAT_FLAG_FOR_NUMBERS 0
+#endif
+
+static inline void compat_number_packet(AVCodecContext *decoder, AVPacket *packet, intptr_t number)
+{
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+    (void)decoder;
+    packet->opaque = (void *)number;
+#else
+    (void)packet;
+    decoder->reordered_opaque = number;
+#endif
+}
+
+static inline uintptr_t compat_frame_number(const AVFrame *frame)
+{
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+    return (uintptr_t)frame->opaque;
+#else
+    return frame->reordered_opaque;
+#endif
+}
+
+/* Matroska keeps HDR10+ beside a block, as a T.35 payload. Later FFmpegs unpack and pack that. */
+enum {
+    COMPAT_MAX_HDR10_PLUS = 1024,
+    COMPAT_HDR10_PLUS_HEAD = 6,
+};
+
+/* Returns the payload's size, or 0. */
+static inline size_t compat_get_hdr10_plus(const AVPacket *packet,
+                                           uint8_t payload[COMPAT_MAX_HDR10_PLUS])
+{
+    size_t size;
+#if COMPAT_MATROSKA_HOLDS_HDR10_PLUS
+    static const uint8_t head[COMPAT_HDR10_PLUS_HEAD] = {0xb5, 0, 0x3c, 0, 1, 4};
+    const void *data = av_packet_get_side_data(packet, AV_PKT_DATA_DYNAMIC_HDR10_PLUS, NULL);
+    uint8_t *rest = mempcpy(payload, head, sizeof(head));
+    size = COMPAT_MAX_HDR10_PLUS - sizeof(head);
+    return data && av_dynamic_hdr_plus_to_t35(data, &rest, &size) >= 0 ? sizeof(head) + size : 0;
+#else
+    enum {
+        ID_SIZE = 8,
+        ID_OF_T35 = 4
+    };
+    const uint8_t *data =
+        av_packet_get_side_data(packet, AV_PKT_DATA_MATROSKA_BLOCKADDITIONAL, &size);
+    if (size <= ID_SIZE || size > COMPAT_MAX_HDR10_PLUS || AV_RB64(data) != ID_OF_T35)
+        return 0;
+    memcpy(payload, data + ID_SIZE, size - ID_SIZE);
+    return size - ID_SIZE;
+#endif
+}
+
+static inline int compat_set_hdr10_plus(AVPacket *packet, const uint8_t *payload, size_t size)
+{
+#if COMPAT_MATROSKA_HOLDS_HDR10_PLUS
+    AVDynamicHDRPlus data = {0};
+    if (size < COMPAT_HDR10_PLUS_HEAD ||
+        av_dynamic_hdr_plus_from_t35(&data, payload + COMPAT_HDR10_PLUS_HEAD,
+                                     size - COMPAT_HDR10_PLUS_HEAD) < 0)
+        return 0; /* no player could read it either */
+    uint8_t *side = av_packet_new_side_data(packet, AV_PKT_DATA_DYNAMIC_HDR10_PLUS, sizeof(data));
+    if (!side)
+        return AVERROR(ENOMEM);
+    memcpy(side, &data, sizeof(data));
+    return 0;
+#else
+    (void)packet, (void)payload, (void)size;
+    return AVERROR(ENOSYS);
+#endif
+}
+
+/* Whether the picture is a grid of tiles, each of which libav gives as a stream, as in HEIC. */
+static inline bool compat_has_tiles(const AVFormatContext *demuxer)
+{
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+    for (unsigned i = 0; i < demuxer->nb_stream_groups; i++)
+        if (demuxer->stream_groups[i]->type == AV_STREAM_GROUP_PARAMS_TILE_GRID)
+            return true;
+#endif
+    (void)demuxer;
+    return false;
+}
 
 static inline int64_t *compat_frame_duration(AVFrame *frame)
 {

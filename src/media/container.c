@@ -5,8 +5,8 @@
 
 #include <libavutil/avstring.h>
 
-#include "src/media/compat.h"
-#include "src/media/media.h"
+#include "src/media/file_io.h"
+#include "src/media/file_view.h"
 
 /* These muxers cannot be asked, and some write any codec in a form that nothing can read. */
 static const struct {
@@ -15,7 +15,7 @@ static const struct {
     {"mpegts", "h264,hevc,mpeg2video,mpeg4,aac,aac_latm,ac3,eac3,mp2,mp3,dts,truehd,opus,"
                "mpeg1video,s302m,dvb_subtitle,dvb_teletext,klv,timed_id3,bin_data"},
     {"mpeg,vob,svcd,dvd", "mpeg1video,mpeg2video,mp2,mp3,ac3,dts,pcm_dvd,dvd_subtitle"},
-    {"mxf", "mpeg2video,dnxhd,prores,dvvideo,pcm_s16le,pcm_s24le"},
+    {"mxf", "mpeg2video,h264,dnxhd,prores,dvvideo,pcm_s16le,pcm_s24le"},
     {"ogg,ogv", "theora,vorbis,opus,flac,speex"},
 };
 
@@ -39,6 +39,18 @@ static const char *name_if_writable(const AVOutputFormat *container)
 
 static const AVOutputFormat *guess_from_extension(const char *extension)
 {
+    /* Cameras and programs have names of their own for well-known containers. */
+    static const struct {
+        const char *extensions, *container;
+    } aliases[] = {
+        {"mod,vro,ps,m2p,mpv2,evo", "vob"}, {"tod,trp,tp,m2t,rec", "mpegts"},
+        {"lrv,lrf,insv,360,3gpp", "mp4"},   {"qt", "mov"},
+        {"divx,xvid", "avi"},               {"mk3d", "matroska"},
+    };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(aliases); i++)
+        if (av_match_name(extension, aliases[i].extensions))
+            return av_guess_format(aliases[i].container, NULL, NULL);
+
     char file_name[32]; /* libav would read a percent sign in the real name as a pattern */
     if (snprintf(file_name, sizeof(file_name), "x.%s", extension) >= (int)sizeof(file_name))
         return NULL;
@@ -49,6 +61,27 @@ const char *media_container_for(const char *file_name)
 {
     const char *dot = strrchr(file_name, '.');
     return dot ? name_if_writable(guess_from_extension(dot + 1)) : NULL;
+}
+
+const char *media_container_of(const MediaFile *file)
+{
+    FileView view = {0};
+    const AVInputFormat *format = NULL;
+    AVIOContext *io =
+        file_view_open(&view, file, false) >= 0 && view.seekable ? file_view_reader(&view) : NULL;
+    if (io && av_probe_input_buffer2(io, &format, "", NULL, 0, 0) < 0)
+        format = NULL;
+    uint8_t start[12] = {0};
+    const bool iso = io && avio_read(io, start, sizeof(start)) > 0 && !memcmp(start + 4, "ftyp", 4) &&
+                     memcmp(start + 8, "qt", 2) != 0;
+    file_io_free(&io);
+    file_view_close(&view);
+
+    char name[32];
+    if (!format)
+        return NULL;
+    av_strlcpy(name, format->name, FFMIN(sizeof(name), strcspn(format->name, ",") + 1));
+    return name_if_writable(av_guess_format(iso ? "mp4" : name, NULL, NULL));
 }
 
 const char *media_container_named(const char *name)
@@ -69,7 +102,7 @@ bool container_is_y4m(const AVOutputFormat *container)
 
 bool container_is_mp4_family(const AVOutputFormat *container)
 {
-    return is_one_of(container, "mp4,mov,ipod,ismv,3gp,3g2,f4v");
+    return is_one_of(container, "mp4,mov,ipod,ismv,3gp,3g2,f4v,psp");
 }
 
 bool container_is_matroska_family(const AVOutputFormat *container)
@@ -102,9 +135,43 @@ bool container_hides_early_packets(const AVOutputFormat *container)
     return container->flags & AVFMT_TS_NEGATIVE && !container_is_matroska_family(container);
 }
 
+bool container_counts_frames(const AVOutputFormat *container)
+{
+    return container_has_fixed_rate(container) || container_leaves_gaps(container);
+}
+
+bool container_leaves_gaps(const AVOutputFormat *container)
+{
+    return is_one_of(container, "avi,ogg,ogv");
+}
+
 bool container_has_fixed_rate(const AVOutputFormat *container)
 {
-    return container_is_y4m(container) || is_one_of(container, "avi,mxf,dv");
+    if (is_one_of(container, "image2,image2pipe,null"))
+        return false;
+    return container->flags & AVFMT_NOTIMESTAMPS || container_is_y4m(container) ||
+           is_one_of(container, "avi,mxf,mxf_d10,mxf_opatom,dv,gxf,swf,avm2,amv,filmstrip,roq");
+}
+
+bool container_locks_sound(const AVOutputFormat *container)
+{
+    return is_one_of(container, "mxf,mxf_d10,dv,gxf");
+}
+
+const AVInputFormat *container_demuxer(const AVOutputFormat *container)
+{
+    static const struct {
+        const char *muxers, *demuxer;
+    } others[] = {
+        {"ipod,ismv,f4v,psp,avif", "mp4"}, {"vob,vcd,svcd,dvd", "mpeg"},
+        {"mxf_d10,mxf_opatom", "mxf"},     {"mpeg1video,mpeg2video", "mpegvideo"},
+        {"ogv", "ogg"},                    {"asf_stream", "asf"},
+        {"avm2", "swf"},                   {"image2,image2pipe,rawvideo", ""},
+    };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(others); i++)
+        if (is_one_of(container, others[i].muxers))
+            return av_find_input_format(others[i].demuxer);
+    return av_find_input_format(container->name);
 }
 
 bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec)
@@ -150,7 +217,7 @@ bool container_holds_stream(const AVOutputFormat *container, const char *file_na
 
 bool container_is_blu_ray(const AVOutputFormat *container, const char *file_name)
 {
-    return container_is_transport_stream(container) && av_match_ext(file_name, "m2ts,mts");
+    return container_is_transport_stream(container) && av_match_ext(file_name, "m2ts,mts,tod");
 }
 
 bool container_needs_start_codes(const AVOutputFormat *container)
@@ -175,16 +242,6 @@ bool container_holds_tags(const AVOutputFormat *container)
            is_one_of(container, "matroska,webm,nut,asf,flv,ogg,ogv");
 }
 
-bool container_holds_timecode(const AVOutputFormat *container)
-{
-    return is_one_of(container, "mov,mp4,matroska,webm,nut,avi,mxf,mxf_d10,mxf_opatom,dv,gxf");
-}
-
-bool container_holds_reel_name(const AVOutputFormat *container)
-{
-    return is_one_of(container, "mov,matroska,webm,nut,mxf,mxf_d10,mxf_opatom");
-}
-
 const char *container_label(const AVOutputFormat *container)
 {
     if (is_one_of(container, "image2,image2pipe"))
@@ -197,28 +254,3 @@ bool container_holds_attachments(const AVOutputFormat *container)
     return is_one_of(container, "matroska");
 }
 
-bool container_holds_rotation(const AVOutputFormat *container)
-{
-    return container_is_mp4_family(container) ||
-           (COMPAT_MATROSKA_HOLDS_ROTATION && is_one_of(container, "matroska,webm"));
-}
-
-bool container_holds_cropping(const AVOutputFormat *container)
-{
-    return container_is_mp4_family(container) || container_is_matroska_family(container);
-}
-
-bool container_holds_chapters(const AVOutputFormat *container)
-{
-    return container_is_mp4_family(container) || is_one_of(container, "matroska,webm,nut,asf");
-}
-
-bool container_holds_static_hdr(const AVOutputFormat *container)
-{
-    return is_one_of(container, "mp4,mov,matroska,webm,mxf");
-}
-
-bool container_holds_projection(const AVOutputFormat *container)
-{
-    return is_one_of(container, "mp4,matroska,webm");
-}

@@ -24,8 +24,18 @@ bool container_orders_packets_itself(const AVOutputFormat *container);
 /* It can store packets from before time zero, and tell players to skip them. */
 bool container_hides_early_packets(const AVOutputFormat *container);
 
-/* It stores a frame rate instead of timestamps. */
+/* Its times are numbers of frames. Some of those can leave a number without a frame. */
+bool container_counts_frames(const AVOutputFormat *container);
+bool container_leaves_gaps(const AVOutputFormat *container);
+
+/* It counts frames and samples, so all of its streams start together at 0. */
 bool container_has_fixed_rate(const AVOutputFormat *container);
+
+/* It stores each frame with that frame's share of the sound, so the two end together. */
+bool container_locks_sound(const AVOutputFormat *container);
+
+/* NULL if libav has none of its own for such files. */
+const AVInputFormat *container_demuxer(const AVOutputFormat *container);
 
 bool container_holds_codec(const AVOutputFormat *container, enum AVCodecID codec);
 bool container_holds_stream(const AVOutputFormat *container, const char *file_name,
@@ -33,14 +43,7 @@ bool container_holds_stream(const AVOutputFormat *container, const char *file_na
 bool container_holds_one_stream(const AVOutputFormat *container);
 bool container_holds_cover(const AVOutputFormat *container, enum AVCodecID codec);
 bool container_holds_tags(const AVOutputFormat *container); /* with any name */
-bool container_holds_timecode(const AVOutputFormat *container);
-bool container_holds_reel_name(const AVOutputFormat *container);
 bool container_holds_attachments(const AVOutputFormat *container);
-bool container_holds_rotation(const AVOutputFormat *container);
-bool container_holds_cropping(const AVOutputFormat *container);
-bool container_holds_chapters(const AVOutputFormat *container);
-bool container_holds_static_hdr(const AVOutputFormat *container);
-bool container_holds_projection(const AVOutputFormat *container);
 
 /* Whether the stream's four-character code means the same codec in the container. */
 bool container_knows_tag(const AVOutputFormat *container, const AVCodecParameters *parameters);

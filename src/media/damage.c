@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <libavutil/avstring.h>
+#include <libavutil/intfloat.h>
 #include <libavutil/opt.h>
 
 #include "src/media/size_limit.h"
@@ -84,6 +85,80 @@ static bool falls_short_of_header(const Input *input)
     return input->last_packet.dts < promised - FFMAX(spare, promised / 100);
 }
 
+bool damage_shows_in_tail(const AVInputFormat *format)
+{
+    return av_match_name(format->name, "ogg,flv");
+}
+
+/* The last page has to be whole, and to say that it ends its stream. */
+static bool ogg_is_cut(Bytes tail)
+{
+    enum {
+        FLAGS = 5,
+        SEGMENTS = 26,
+        ENDS_STREAM = 4
+    };
+    Bytes page = {0};
+    while (bytes_take(&tail, bytes_find(tail, BYTES("OggS\0"))), tail.size) {
+        page = tail;
+        bytes_take(&tail, 1);
+    }
+    const uint64_t segments = bytes_be(page, SEGMENTS, 1);
+    uint64_t size = SEGMENTS + 1 + segments;
+    for (uint64_t i = 1; i <= segments; i++)
+        size += bytes_be(page, SEGMENTS + i, 1);
+    return page.size && (page.size < size || !(bytes_be(page, FLAGS, 1) & ENDS_STREAM));
+}
+
+/* The header may state the size. Every tag is followed by its own, which leads back to its start. */
+static bool flv_is_cut(const FileView *view, Bytes head, Bytes tail)
+{
+    enum {
+        TAG_HEAD = 11
+    };
+    const Bytes key = BYTES("\0\10filesize\0");
+    const double stated = av_int2double(bytes_be(head, bytes_find(head, key) + key.size, 8));
+    const uint64_t last = bytes_be(tail, tail.size - 4, 4);
+    if (stated > (double)view->size || last > (uint64_t)view->size)
+        return true;
+    return last && last + 4 <= tail.size &&
+           bytes_be(tail, tail.size - 4 - last + 1, 3) + TAG_HEAD != last;
+}
+
+/* The header counts the packets, which are all of one size, unless it is a broadcast's. */
+static bool asf_is_cut(const FileView *view, Bytes head)
+{
+    enum {
+        PACKETS = 56,
+        FLAGS = 88,
+        PACKET_SIZE = 92,
+        DATA_HEAD = 50
+    };
+    const Bytes file = bytes_from(head, bytes_find(head, BYTES("\xa1\xdc\xab\x8c\x47\xa9\xcf\x11")));
+    const double size = (double)bytes_le(head, 16, 8) + DATA_HEAD +
+                        (double)bytes_le(file, PACKETS, 8) * (double)bytes_le(file, PACKET_SIZE, 4);
+    return !(bytes_le(file, FLAGS, 1) & 1) && size > (double)view->size;
+}
+
+/* The demuxers of these take a cut for the end. */
+static bool is_cut_by_its_bytes(const Input *input)
+{
+    const char *format = input->demuxer->iformat->name;
+    const FileView *view = &input->view;
+    Buffer head, tail;
+    buffer_open(&head);
+    buffer_open(&tail);
+    bool cut = false;
+    if (av_match_name(format, "ogg,flv,asf") && file_view_read(view, 0, FILE_VIEW_TAIL, &head) >= 0 &&
+        file_view_read_tail(view, &tail) >= 0)
+        cut = !strcmp(format, "ogg")   ? ogg_is_cut(buffer_bytes(&tail))
+              : !strcmp(format, "flv") ? flv_is_cut(view, buffer_bytes(&head), buffer_bytes(&tail))
+                                       : asf_is_cut(view, buffer_bytes(&head));
+    buffer_close(&head);
+    buffer_close(&tail);
+    return cut;
+}
+
 void damage_check_end(Input *input)
 {
     damage_note_demuxer_complaint(input);
@@ -91,6 +166,8 @@ void damage_check_end(Input *input)
         damage_note(input, "the last packet is cut short");
     else if (index_points_past_end(input) || falls_short_of_header(input))
         damage_note(input, "it ends sooner than its header says");
+    else if (is_cut_by_its_bytes(input))
+        damage_note(input, "it is cut short");
 }
 
 int damage_report_size(const Input *input)

@@ -14,6 +14,9 @@ void damage_note_demuxer_complaint(Input *input);
 void damage_check_packet(Input *input, const AVPacket *packet);
 void damage_check_end(Input *input);
 
+/* Whether that has to see the last bytes. */
+bool damage_shows_in_tail(const AVInputFormat *format);
+
 /* Fails with a refused size if there is one, since whatever else went wrong follows from it. */
 int damage_report_size(const Input *input);
 

@@ -7,6 +7,7 @@
 
 #include "src/media/damage.h"
 #include "src/media/file_io.h"
+#include "src/media/labels.h"
 #include "src/media/size_limit.h"
 #include "src/media/spool.h"
 
@@ -63,43 +64,76 @@ static int read_header(Input *input, const AVInputFormat *format, const char *hi
     return avformat_open_input(&input->demuxer, hint, format, NULL);
 }
 
-/* Besides QuickTime's chapters, later FFmpegs leave out data tracks without a duration. */
+/* libav leaves out QuickTime's chapter tracks, and later versions data without a duration. */
 static void ask_for_all_data(AVFormatContext *demuxer)
 {
-    for (unsigned i = 0; i < demuxer->nb_streams; i++) {
-        const AVCodecParameters *track = demuxer->streams[i]->codecpar;
-        const bool chapters = track->codec_tag == MKTAG('t', 'e', 'x', 't') ||
-                              track->codec_tag == MKTAG('t', 'x', '3', 'g');
-        if (track->codec_type == AVMEDIA_TYPE_DATA && !chapters)
-            demuxer->streams[i]->discard = AVDISCARD_DEFAULT;
-    }
+    for (unsigned i = 0; i < demuxer->nb_streams; i++)
+        demuxer->streams[i]->discard = AVDISCARD_DEFAULT;
 }
 
-static int open_container(Input *input, const MediaFile *file)
+static int open_reader(Input *input, const MediaFile *file, Fingerprints *prints)
+{
+    file_io_free(&input->io);
+    const int ret = file_view_open(&input->view, file, input->wishes.is_ours);
+    input->view.prints = prints;
+    return ret < 0 || (input->io = file_view_reader(&input->view)) ? ret : AVERROR(ENOMEM);
+}
+
+static int read_original(Input *input, const AVInputFormat *format)
+{
+    static const Copier *const copiers[] = {&copier_mp4, &copier_matroska};
+    Original *original = &input->original;
+    original->view = &input->view;
+    buffer_open(&original->header);
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(copiers); i++)
+        if (av_match_name(copiers[i]->demuxer, format->name))
+            original->copier = copiers[i];
+    return original->copier ? original->copier->read(original) : 0;
+}
+
+/* A later libav fails on some descriptions of a second view, which is never decoded here. */
+static int hide_second_view(Input *input, const AVInputFormat *format)
+{
+    const MediaFile file = input->view.file;
+    int ret = read_original(input, format);
+    if (ret >= 0 && input->original.second_view && (ret = open_reader(input, &file, input->view.prints)) >= 0)
+        input->view.hidden_box = input->original.second_view;
+    return ret;
+}
+
+static int open_container(Input *input, const MediaJob *job)
 {
     char hint[MAX_HINT];
-    make_hint(hint, file->name);
-    if (!(input->io = file_io_reader(file)))
-        return AVERROR(ENOMEM);
-
-    const AVInputFormat *format = NULL;
-    int ret = av_probe_input_buffer2(input->io, &format, hint, NULL, 0, 0);
+    make_hint(hint, job->input.name);
+    int ret = open_reader(input, &job->input, job->images ? NULL : input->wishes.prints);
     if (ret < 0)
+        return ret;
+
+    const AVInputFormat *format = input->wishes.format;
+    if (!format && (ret = av_probe_input_buffer2(input->io, &format, hint, NULL, 0, 0)) < 0)
         return explain_unreadable(input, ret);
+    input->view.keeps_tail = damage_shows_in_tail(format);
     if (av_match_name(format->name, lists_of_other_inputs))
         return report_error(input->name, "this is a playlist or script, whose entries are never "
                                          "opened; name the video itself");
 
     if (spool_is_needed(input->io, format)) {
         input->spool = (MediaFile){input->name, -1};
-        if ((ret = spool_input(&input->spool, &input->io)) < 0)
+        input->view.keeps_head = false;
+        if ((ret = spool_input(&input->spool, input->io)) < 0 ||
+            (ret = open_reader(input, &input->spool, NULL)) < 0)
             return ret;
     }
-    if ((ret = read_header(input, format, hint)) < 0)
+    if ((input->view.seekable && (ret = hide_second_view(input, format)) < 0) ||
+        (ret = read_header(input, format, hint)) < 0)
         return explain_unreadable(input, ret);
     report_take_complaint(); /* a header with quirks that still opens is not damage */
     ask_for_all_data(input->demuxer);
-    return 0;
+    input->view.keeps_head = false;
+    if (compat_has_tiles(input->demuxer))
+        return report_error(input->name, "this picture is stored in tiles; convert it to PNG first");
+    /* Of a pipe, the header can be seen only now that it has passed through. */
+    return input->view.seekable ? 0 : read_original(input, format);
 }
 
 /* 0 for what is no video at all. */
@@ -167,7 +201,7 @@ static int start_reading(Input *input, const MediaJob *job)
 {
     AVFormatContext *demuxer = input->demuxer;
     if (is_image_file(input, job)) {
-        image_reader_open(&input->images, demuxer, job->images);
+        image_reader_open(&input->images, demuxer, job->images, input->wishes.prints);
         return 0;
     }
     if (job->images)
@@ -180,9 +214,8 @@ static int start_reading(Input *input, const MediaJob *job)
 
     /* A broadcast or a bare bitstream may be joined anywhere. */
     input->may_start_anywhere = demuxer->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS);
-    if (input->may_start_anywhere)
-        input->lead_in = 0;
-    else
+    input->lead_in = input->may_start_anywhere && !input->wishes.is_ours ? 0 : -1;
+    if (!input->may_start_anywhere)
         damage_note_demuxer_complaint(input);
     return 0;
 }
@@ -201,7 +234,7 @@ int demux_open(Input *input, const MediaJob *job)
 {
     input->name = job->input.name;
     input->lead_in = -1;
-    int ret = open_container(input, &job->input);
+    int ret = open_container(input, job);
     if (ret < 0)
         return ret;
 
@@ -215,16 +248,56 @@ int demux_open(Input *input, const MediaJob *job)
         return report_error(input->name, "the file has no video stream");
     input->declared_fields = input->video == declared ? fields : AV_FIELD_UNKNOWN;
     input->frame_rate = choose_frame_rate(input);
-    return check_declared_size(input, input->video);
+    ret = check_declared_size(input, input->video);
+    return ret < 0 ? ret : labels_complete(input);
+}
+
+int demux_open_again(Input *second, const Input *input, const MediaJob *job)
+{
+    MediaJob same = *job;
+    same.input = input->view.file;
+    second->second_look = true;
+    return demux_open(second, &same);
+}
+
+int demux_seek(Input *input, int stream_index, int64_t time, int flags)
+{
+    lookahead_clear(&input->ahead);
+    return av_seek_frame(input->demuxer, stream_index, time, flags);
+}
+
+int demux_rewind(Input *input)
+{
+    joints_close(&input->joints);
+    input->joints = (Joints){.keeps_gaps = input->joints.keeps_gaps};
+    input->lead_in = input->may_start_anywhere ? 0 : -1;
+    input->ended = false;
+    input->damage = (Complaint){0};
+    return demux_seek(input, -1, 0, AVSEEK_FLAG_BYTE);
 }
 
 void demux_close(Input *input)
 {
+    lookahead_clear(&input->ahead);
+    joints_close(&input->joints);
     avformat_close_input(&input->demuxer);
     y4m_close(&input->y4m);
     file_io_free(&input->io);
+    buffer_close(&input->original.header);
+    file_view_close(&input->view);
     if (input->spool.name && input->spool.fd >= 0)
         close(input->spool.fd);
+}
+
+static int repair_joints(Input *input, AVPacket *packet)
+{
+    const int before = input->joints.count;
+    const int ret =
+        joints_repair(&input->joints, &input->ahead, input->demuxer, input->video->index, packet);
+    if (!before && input->joints.count && !input->second_look)
+        report(MEDIA_NOTICE, input->name,
+               "the clock jumps, as between joined recordings; all streams are made to follow on");
+    return ret;
 }
 
 static int read_packet(Input *input, AVPacket *packet)
@@ -234,7 +307,11 @@ static int read_packet(Input *input, AVPacket *packet)
         return y4m_read(&input->y4m, packet);
     if (input->images.first)
         return image_reader_read(&input->images, packet);
-    return av_read_frame(input->demuxer, packet);
+    const int ret = lookahead_read(&input->ahead, input->demuxer, packet);
+    return ret < 0 || input->wishes.is_ours ||
+                   !av_match_name(input->demuxer->iformat->name, "mpeg,mpegts")
+               ? ret
+               : repair_joints(input, packet);
 }
 
 /* Video before the first key frame refers to pictures that were never recorded. */
@@ -256,8 +333,7 @@ static bool is_lead_in(Input *input, const AVPacket *packet)
 int demux_read(Input *input, AVPacket *packet)
 {
     int ret;
-    while ((ret = read_packet(input, packet)) == AVERROR(EAGAIN) ||
-           (ret >= 0 && is_lead_in(input, packet)))
+    while ((ret = read_packet(input, packet)) >= 0 && is_lead_in(input, packet))
         av_packet_unref(packet);
 
     if (ret >= 0) {

@@ -10,12 +10,14 @@
 #include "src/media/compat.h"
 #include "src/media/container.h"
 #include "src/media/encoder_side_data.h"
+#include "src/media/fate.h"
+#include "src/media/formats.h"
+#include "src/media/labels.h"
 #include "src/media/palette.h"
 
 enum {
     MAX_ENCODER_THREADS = 16, /* x265 refuses more, and the others gain little */
     MAX_RATE_TERM = 65535,    /* MPEG-4 has 16 bits for it */
-    MAX_EMPTY_FRAMES = 60000, /* the AVI muxer refuses a longer gap */
 };
 
 /* Containers have two names for each order, so keep the one that the source uses. */
@@ -27,16 +29,11 @@ static enum AVFieldOrder field_order(const Input *input, const Picture *picture)
     return alias ? declared : picture->fields;
 }
 
-static bool has_fixed_rate(const EncoderRequest *request, const Candidate *candidate)
-{
-    return candidate->recipe->fixed_rate || container_has_fixed_rate(request->container);
-}
-
 /* Where the container has the true times, the bitstream's rate need only be near. */
-static AVRational nominal_rate(const EncoderRequest *request, const Candidate *candidate)
+static AVRational nominal_rate(const Plan *plan, const Candidate *candidate)
 {
-    AVRational rate = request->input->frame_rate;
-    if (has_fixed_rate(request, candidate))
+    AVRational rate = plan->input->frame_rate;
+    if (container_counts_frames(plan->container))
         return rate;
     const AVRational *allowed = compat_frame_rates(candidate->encoder);
     if (allowed)
@@ -45,10 +42,11 @@ static AVRational nominal_rate(const EncoderRequest *request, const Candidate *c
     return rate.num ? rate : (AVRational){1, MAX_RATE_TERM};
 }
 
-static void describe_video(AVCodecContext *context, const EncoderRequest *request,
-                           const Candidate *candidate)
+static void describe_video(const Encoder *encoder, const Candidate *candidate)
 {
-    const AVFrame *frame = request->input->first_frame;
+    const Plan *plan = encoder->plan;
+    AVCodecContext *context = encoder->context;
+    const AVFrame *frame = plan->input->first_frame;
     const Picture *picture = &candidate->picture;
     context->width = picture->width;
     context->height = picture->height;
@@ -59,63 +57,64 @@ static void describe_video(AVCodecContext *context, const EncoderRequest *reques
     context->color_trc = frame->color_trc;
     if (pixels_model(picture->format) == PIXELS_YUV)
         context->chroma_sample_location = frame->chroma_location;
-    context->sample_aspect_ratio = frame->sample_aspect_ratio;
-    context->field_order = field_order(request->input, picture);
-    context->framerate = nominal_rate(request, candidate);
+    context->sample_aspect_ratio = encoder->shape.aspect;
+    context->field_order = field_order(plan->input, picture);
+    context->framerate = nominal_rate(plan, candidate);
     context->time_base = av_inv_q(context->framerate);
 
     if (picture->fields != AV_FIELD_PROGRESSIVE && candidate->recipe->codes_fields)
         context->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
-    if (request->container->flags & AVFMT_GLOBALHEADER || request->for_parts)
+    if (plan->container->flags & AVFMT_GLOBALHEADER || plan->for_parts)
         context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
 
     /* QuickTime has names of its own for uncompressed layouts; the encoder's are those of AVI. */
-    const AVCodecParameters *source = request->input->video->codecpar;
+    const AVCodecParameters *source = plan->input->video->codecpar;
     if (context->codec_id == AV_CODEC_ID_RAWVIDEO && source->codec_id == AV_CODEC_ID_RAWVIDEO &&
-        context->pix_fmt == source->format && container_is_mp4_family(request->container) &&
-        av_match_name("mov", request->input->demuxer->iformat->name))
+        context->pix_fmt == source->format && container_is_mp4_family(plan->container) &&
+        av_match_name("mov", plan->input->demuxer->iformat->name))
         context->codec_tag = source->codec_tag;
 }
 
-static int start_codec(Encoder *encoder, const EncoderRequest *request, const Candidate *candidate,
-                       const MediaCodec *settings)
+static int start_codec(Encoder *encoder, const Candidate *candidate, const MediaCodec *settings)
 {
+    const Plan *plan = encoder->plan;
     const AVCodec *codec = candidate->encoder;
     /* The packets for y4m only point to their pixels. */
-    if (request->for_parts && codec->id == AV_CODEC_ID_WRAPPED_AVFRAME &&
+    if (plan->for_parts && codec->id == AV_CODEC_ID_WRAPPED_AVFRAME &&
         !(codec = avcodec_find_encoder(AV_CODEC_ID_RAWVIDEO)))
         return AVERROR_ENCODER_NOT_FOUND;
     avcodec_free_context(&encoder->context);
     AVCodecContext *context = encoder->context = avcodec_alloc_context3(codec);
     if (!context)
         return AVERROR(ENOMEM);
-    describe_video(context, request, candidate);
-    context->thread_count = FFMIN(request->job->threads, MAX_ENCODER_THREADS);
+    describe_video(encoder, candidate);
+    context->thread_count = FFMIN(plan->job->threads, MAX_ENCODER_THREADS);
     /* Its headers say whether it has threads, and all parts have to share them. */
-    if (request->for_parts && codec->id == AV_CODEC_ID_MPEG4)
+    if (plan->for_parts && codec->id == AV_CODEC_ID_MPEG4)
         context->thread_count = 1;
 
     int ret;
     if ((ret = codec_options_follow_recipe(context, candidate->recipe, candidate->lossless,
                                            settings)) < 0 ||
-        (ret = recipes_tune(context, request->input)) < 0 ||
-        (ret = encoder_side_data_declare(context, request->input)) < 0 ||
+        (ret = recipes_tune(context, plan->input)) < 0 ||
+        (ret = encoder_side_data_declare(context, plan->input, encoder->first_number + frame_times_count(&encoder->times))) < 0 ||
         (ret = codec_options_follow_user(context, settings, encoder->name)) < 0)
         return ret;
     return codec_options_open(context, settings, encoder->name);
 }
 
 /* Returns the index of the first candidate that starts. Only trying tells an encoder's limits. */
-static int start_best(Encoder *encoder, const EncoderRequest *request, const Candidates *candidates)
+static int start_best(Encoder *encoder, const Candidates *candidates)
 {
-    const MediaCodec *settings = &request->job->codec;
+    const Plan *plan = encoder->plan;
+    const MediaCodec *settings = &plan->job->codec;
     MediaCodec without_options = *settings;
     without_options.option_count = 0;
     Complaint first = {0};
 
     for (int i = 0; i < candidates->count; i++) {
         const Candidate *candidate = &candidates->list[i];
-        const int ret = start_codec(encoder, request, candidate, settings);
+        const int ret = start_codec(encoder, candidate, settings);
         if (ret >= 0)
             return i;
         if (ret == REPORTED || ret == AVERROR(ENOMEM))
@@ -125,7 +124,7 @@ static int start_best(Encoder *encoder, const EncoderRequest *request, const Can
         if (!cause.text[0])
             av_strerror(ret, cause.text, sizeof(cause.text));
         if (settings->option_count &&
-            start_codec(encoder, request, candidate, &without_options) >= 0)
+            start_codec(encoder, candidate, &without_options) >= 0)
             return report_error(encoder->name, "%s refuses a --codec-option: %s",
                                 candidate->encoder->name, cause.text);
         report(MEDIA_DEBUG, encoder->name, "%s does not start with %s: %s",
@@ -134,232 +133,268 @@ static int start_best(Encoder *encoder, const EncoderRequest *request, const Can
             first = cause;
     }
     return report_error(encoder->name, "%s cannot take this %dx%d video (%s); use .mkv%s",
-                        candidates->list[0].encoder->name, request->picture->width,
-                        request->picture->height, first.text,
+                        candidates->list[0].encoder->name, encoder->shape.width, encoder->shape.height, first.text,
                         settings->name ? " without --codec" : "");
 }
 
-static void announce_encoder(const EncoderRequest *request, const Candidate *choice,
-                             bool lossless_source)
+static Shape choose_shape(Encoder *encoder)
 {
-    const MediaCodec *settings = &request->job->codec;
-    const enum AVCodecID source = request->input->decoder->codec_id;
-    const bool expected = settings->name || choice->encoder->id == source ||
-                          container_is_y4m(request->container) ||
-                          candidates_are_images(request->container);
-    MediaLevel level = expected ? MEDIA_DEBUG : MEDIA_NOTICE;
-    const char *remark = choice->lossless ? ", losslessly" : "";
+    const Plan *plan = encoder->plan;
+    const Input *input = plan->input;
+    const unsigned all = plan->treatments, due = all & ~plan->done;
+    const Reshape whole = {all & TREAT_CROP ? labels_crop(input) : (Crop){0},
+                           all & TREAT_TURN ? labels_turn(input) : (Turn){0}, .widener.source = {0}};
+    if (due & TREAT_CROP)
+        encoder->reshape.crop = whole.crop;
+    if (due & TREAT_TURN)
+        encoder->reshape.turn = whole.turn;
 
-    if (choice->recipe->paletted && source != AV_CODEC_ID_GIF) {
-        level = MEDIA_WARNING;
-        remark = ", which keeps 255 colours a frame; .mkv keeps them all";
-    } else if (lossless_source && !choice->lossless) {
-        const bool asked = settings->name || codec_options_ask_for_loss(settings);
-        level = asked ? MEDIA_NOTICE : MEDIA_WARNING;
-        remark = choice->recipe->lossless
-                     ? ", which is lossy, unlike the source; --lossless avoids that"
-                     : ", which is lossy, unlike the source; .mkv with --lossless avoids that";
-    } else if (choice->lossless && choice->recipe->max_crf && !expected && !settings->lossless) {
-        remark = ", losslessly like the source; --crf makes a smaller file that more players take";
-    }
-    report(level, request->job->output.name, "encoding %dx%d %s with %s%s", choice->picture.width,
-           choice->picture.height, av_get_pix_fmt_name(choice->picture.format),
-           container_is_y4m(request->container) ? "y4m" : choice->encoder->name, remark);
+    Shape shape = reshape_shape(&encoder->reshape, plan->shape);
+    for (int i = 0; due & TREAT_FIT_CANVAS && i < input->shapes.count; i++)
+        shape = reshape_cover(shape, reshape_shape(&whole, input->shapes.list[i]));
+    return due & TREAT_SQUARE_PIXELS ? reshape_to_square_pixels(shape) : shape;
 }
 
-static void announce_conversion(const EncoderRequest *request, const Candidate *choice)
+/* Matroska has one aspect for all, which a source of these two families has too. */
+static bool can_follow_shapes(const Plan *plan, enum AVCodecID codec)
 {
-    const Picture *from = request->picture, *to = &choice->picture;
-    const char *file = request->job->output.name;
-    const char *label = container_is_y4m(request->container) ? "y4m" : choice->encoder->name;
-    if (choice->recipe->paletted) /* which announce_encoder() has covered */
-        return;
-
-    char purpose[96];
-    if (pixels_model(from->format) == PIXELS_RGB && pixels_model(to->format) == PIXELS_YUV)
-        snprintf(purpose, sizeof(purpose), "%s (matrix %s)", label,
-                 av_color_space_name(to->matrix));
-    else
-        snprintf(purpose, sizeof(purpose), "%s", label);
-    const bool is_float = av_pix_fmt_desc_get(from->format)->flags & AV_PIX_FMT_FLAG_FLOAT;
-    pixels_announce_with_remedy(file, from->format, to->format, purpose,
-                                is_float ? "; .exr images avoid that"
-                                         : "; .mkv with --codec ffv1 avoids that");
-
-    const bool full = to->range == AVCOL_RANGE_JPEG;
-    if (pixels_model(from->format) != PIXELS_RGB && pixels_model(to->format) == PIXELS_YUV &&
-        full != (from->range == AVCOL_RANGE_JPEG))
-        report(full ? MEDIA_NOTICE : MEDIA_WARNING, file, "converting to %s range for %s%s",
-               full ? "full" : "limited", label,
-               full ? "" : ", which loses some levels; .mkv with --codec ffv1 avoids that");
+    const AVOutputFormat *container = plan->container;
+    if (container_is_images(container))
+        return !plan->for_parts;
+    if (plan->job->container_is_a_guess || plan->treatments & (TREAT_SQUARE_PIXELS | TREAT_FIT_CANVAS) ||
+        !av_match_name(avcodec_get_name(codec), "h264,hevc,mpeg1video,mpeg2video,vp8,vp9,av1,mjpeg"))
+        return false;
+    if (container_is_matroska_family(container))
+        return plan->input->original.copier && !crop_removes_pixels(labels_crop(plan->input));
+    return container_is_mpeg_system(container) || container->flags & AVFMT_NOTIMESTAMPS;
 }
 
-static void choose_timing(Encoder *encoder, bool codec_has_fixed_rate)
+static void choose_riders(Encoder *encoder)
 {
-    const EncoderRequest *request = &encoder->request;
-    encoder->fixed_rate = !request->for_parts &&
-                          (codec_has_fixed_rate || container_has_fixed_rate(request->container));
-    encoder->holds_gaps = !codec_has_fixed_rate && !strcmp(request->container->name, "avi");
-    encoder->time_base = encoder->fixed_rate ? av_inv_q(request->input->frame_rate)
-                                             : request->input->video->time_base;
+    const Plan *plan = encoder->plan;
+    const Input *input = plan->input;
+    const Picture *picture = &encoder->choice.picture;
+    const Riders *first = riders_in(input->first_frame->opaque_ref);
+    const AVDOVIDecoderConfigurationRecord *record = labels_dolby_record(input);
+    const enum AVCodecID codec = encoder->context->codec_id;
+    unsigned kinds = riders_held(input->decoder->codec_id, codec, candidates_are_images(plan->container));
+    if (codec == AV_CODEC_ID_VP9 && !container_is_matroska_family(plan->container))
+        kinds = 0;
+    if (codec == AV_CODEC_ID_H264 && !encoder_side_data_holds_timecode(encoder->context, input))
+        kinds &= ~RIDER_TIMECODE;
+    /* Dolby Vision's data says how to map these very codes, together with any second layer. */
+    if (picture->format != input->first_frame->format || plan->treatments & TREAT_LIMIT_RANGE ||
+        first->kinds & RIDER_ENHANCEMENT || (record && record->el_present_flag))
+        kinds &= ~RIDER_DOLBY_VISION;
+
+    encoder->riders = kinds;
+    encoder->copies_image_labels = kinds & RIDER_EXIF && first->records.len;
+    encoder->told_riders = first->kinds | (record ? RIDER_DOLBY_VISION | RIDER_ENHANCEMENT : 0) |
+                           (labels_of_track(input, input->video).second_view ? RIDER_SECOND_VIEW : 0);
+    if (kinds & RIDER_DOLBY_VISION && (record || first->kinds & RIDER_DOLBY_VISION))
+        encoder->treatments |= TREAT_CARRY_DOLBY;
+    if (kinds & first->kinds)
+        encoder->treatments |= TREAT_CARRY_RIDERS;
 }
 
 static int open_best(Encoder *encoder)
 {
-    const EncoderRequest *request = &encoder->request;
-    const MediaJob *job = request->job;
-    encoder->name = job->output.name;
+    const Plan *plan = encoder->plan;
+    encoder->shape = encoder->first_shape = choose_shape(encoder);
+    Picture picture = plan->picture;
+    picture.width = encoder->shape.width;
+    picture.height = encoder->shape.height;
+    picture.fields = reshape_fields(&encoder->reshape, picture.fields, plan->shape.height);
 
     Candidates candidates;
-    int ret =
-        candidates_find(&candidates, job, request->container, request->input, request->picture);
-    if (ret >= 0 && (ret = start_best(encoder, request, &candidates)) >= 0)
+    int ret = candidates_find(&candidates, plan, &picture);
+    if (ret >= 0 && (ret = start_best(encoder, &candidates)) >= 0)
         encoder->choice = candidates.list[ret];
     av_free(candidates.list);
     if (ret < 0)
         return ret;
 
     const Candidate *choice = &encoder->choice;
-    if (request->for_parts && av_match_name(choice->encoder->name, "gif,apng,libwebp_anim"))
+    encoder->lossless_source = candidates.lossless_source;
+    encoder->follows_shapes = can_follow_shapes(plan, choice->encoder->id);
+    encoder->drops_alpha = pixels_loss(picture.format, choice->picture.format) & PIXELS_LOSE_ALPHA;
+    encoder->told_of_alpha = encoder->drops_alpha && !formats_is_opaque(plan->input->first_frame);
+    choose_riders(encoder);
+    if (plan->job->parts && av_match_name(choice->encoder->name, "gif,apng,libwebp_anim"))
         return report_error(encoder->name, "%s cannot be made in parts; use .mkv",
                             choice->encoder->name);
-    announce_encoder(request, choice, candidates.lossless_source);
-    if (job->show == MEDIA_SHOW_RESULT)
-        announce_conversion(request, choice);
-    choose_timing(encoder, choice->recipe->fixed_rate);
-    ret = frame_times_open(&encoder->times);
-    return ret < 0 ? ret : converter_open(&encoder->converter, &choice->picture);
+    return (encoder->packet = av_packet_alloc()) ? 0 : AVERROR(ENOMEM);
 }
 
-int encoder_open(Encoder *encoder, const MediaJob *job, const AVOutputFormat *container,
-                 const Input *input, const Picture *picture)
+static int open_for_coded(Encoder *encoder)
 {
-    encoder->request = (EncoderRequest){job, container, input, picture, false};
-    return open_best(encoder);
-}
-
-int encoder_open_for_parts(Encoder *encoder, const MediaJob *job, const Input *input,
-                           const Picture *picture)
-{
-    const AVOutputFormat *container = av_guess_format(job->container, NULL, NULL);
-    encoder->request = (EncoderRequest){job, container, input, picture, true};
-    return container ? open_best(encoder) : AVERROR_MUXER_NOT_FOUND;
-}
-
-int encoder_open_for_coded(Encoder *encoder, const MediaJob *job, const AVOutputFormat *container,
-                           const Input *input, const CodedVideo *coded)
-{
-    const enum AVCodecID codec = coded->parameters->codec_id;
-    encoder->name = job->output.name;
-    encoder->request = (EncoderRequest){job, container, input, NULL, false};
-    if (!candidates_include(container, encoder->name, codec))
+    const Plan *plan = encoder->plan;
+    const AVCodecParameters *coded = plan->coded->parameters;
+    if (!candidates_include(plan->container, encoder->name, coded->codec_id))
         return report_error(encoder->name,
                             "this kind of file cannot hold the parts' %s video; use .mkv, or "
                             "make them with its --format",
-                            avcodec_get_name(codec));
+                            avcodec_get_name(coded->codec_id));
 
-    choose_timing(encoder, coded->fixed_rate);
     AVCodecContext *context = encoder->context = avcodec_alloc_context3(NULL);
-    const int ret =
-        context ? avcodec_parameters_to_context(context, coded->parameters) : AVERROR(ENOMEM);
+    const int ret = context ? avcodec_parameters_to_context(context, coded) : AVERROR(ENOMEM);
     if (ret < 0)
         return ret;
-    context->framerate = encoder->fixed_rate ? input->frame_rate : coded->rate;
+    encoder->shape = (Shape){coded->width, coded->height, coded->sample_aspect_ratio};
+    context->framerate =
+        container_counts_frames(plan->container) ? plan->input->frame_rate : plan->coded->rate;
     context->time_base = av_inv_q(context->framerate);
     return 0;
+}
+
+int encoder_open(Encoder *encoder, const Plan *plan)
+{
+    encoder->plan = plan;
+    encoder->name = plan->job->output.name;
+    encoder->treatments = plan->treatments;
+    encoder->first_number = input_next_number(plan->input);
+    const int ret = frame_times_open(&encoder->times);
+    return ret < 0 ? ret : plan->coded ? open_for_coded(encoder) : open_best(encoder);
 }
 
 int encoder_describe(const Encoder *encoder, CodedVideo *coded)
 {
     *coded = (CodedVideo){avcodec_parameters_alloc(), encoder->context->framerate,
-                          encoder->choice.recipe->fixed_rate};
+                          (int)encoder->treatments, NULL};
     return coded->parameters ? avcodec_parameters_from_context(coded->parameters, encoder->context)
                              : AVERROR(ENOMEM);
 }
 
+static int restart_with(Encoder *encoder, Shape shape)
+{
+    encoder->shape = shape;
+    encoder->choice.picture.width = shape.width;
+    encoder->choice.picture.height = shape.height;
+    const int ret = start_codec(encoder, &encoder->choice, &encoder->plan->job->codec);
+    return ret < 0 ? report_failure(encoder->name, "cannot restart the encoder", ret) : 0;
+}
+
 int encoder_restart(Encoder *encoder)
 {
-    const EncoderRequest *request = &encoder->request;
+    encoder->first_number += frame_times_count(&encoder->times);
     frame_times_close(&encoder->times);
-    int ret = frame_times_open(&encoder->times);
-    if (ret >= 0)
-        ret = start_codec(encoder, request, &encoder->choice, &request->job->codec);
-    return ret < 0 ? report_failure(encoder->name, "cannot restart the encoder", ret) : 0;
+    const int ret = frame_times_open(&encoder->times);
+    return ret < 0 ? ret : restart_with(encoder, encoder->first_shape);
 }
 
 void encoder_close(Encoder *encoder)
 {
     avcodec_free_context(&encoder->context);
-    converter_close(&encoder->converter);
+    av_packet_free(&encoder->packet);
+    reshape_close(&encoder->reshape);
     frame_times_close(&encoder->times);
 }
 
-/* Gives the frame its place at a fixed rate, and warns once if that moves any. */
-static Span take_slot(Encoder *encoder, int64_t pts)
+int encoder_tell_of_alpha(const Encoder *encoder, const Plan *plan)
 {
-    const AVRational from = encoder->request.input->video->time_base, to = encoder->time_base;
-    if (!encoder->next_slot)
-        encoder->first_pts = pts;
-    const int64_t wanted = av_rescale_q(av_sat_sub64(pts, encoder->first_pts), from, to);
-    const int64_t gap = av_sat_sub64(wanted, encoder->next_slot);
+    const bool image = container_is_images(plan->container);
+    return fate_tell(plan, FATE_OF_CONTENT,
+                     image ? (Remedy){".png keeps it"} : (Remedy){".mkv with --codec ffv1 keeps it"},
+                     "the transparency, which cannot be put into %s",
+                     container_is_y4m(plan->container) ? "y4m" : encoder->choice.encoder->name);
+}
 
-    if (encoder->holds_gaps && gap > 0 && gap < MAX_EMPTY_FRAMES) {
-        encoder->next_slot = wanted; /* frames that a capture dropped */
-    } else if (gap && !encoder->retimed) {
-        report(MEDIA_WARNING, encoder->name,
-               "uneven frame times become a steady %.5g frames a second; .mkv and .mp4 keep them",
-               1 / av_q2d(to));
-        encoder->retimed = true;
+/* The inventory has seen only the first frame. */
+static int tell_of_late_losses(Encoder *encoder, const AVFrame *frame)
+{
+    const Plan *plan = encoder->plan;
+    const unsigned kinds =
+        riders_in(frame->opaque_ref)->kinds & ~encoder->riders & ~encoder->told_riders;
+    encoder->told_riders |= kinds;
+    if (kinds && fate_tell_of_riders(plan, kinds, encoder->context->codec_id) < 0)
+        return REPORTED;
+    if (!encoder->drops_alpha || encoder->told_of_alpha || formats_is_opaque(frame))
+        return 0;
+    encoder->told_of_alpha = true;
+    return encoder_tell_of_alpha(encoder, plan);
+}
+
+static int follow_shape(Encoder *encoder, Shape shape, const PacketSink *sink)
+{
+    const bool headed = encoder->plan->container->flags & AVFMT_GLOBALHEADER;
+    if (shape_equal(shape, encoder->shape))
+        return 0;
+    if (encoder->follows_shapes && (!headed || shape_same_aspect(shape, encoder->shape, 0.01))) {
+        const int ret = frame_times_count(&encoder->times)
+                            ? encoder_encode(encoder, NULL, (Span){0}, false, sink)
+                            : 0;
+        encoder->has_new_headers = true;
+        return ret < 0 ? ret : restart_with(encoder, shape);
     }
-    return (Span){av_sat_add64(av_rescale_q(encoder->first_pts, from, to), encoder->next_slot++),
-                  1};
+    const Shape fitted = reshape_fitted(shape, encoder->shape);
+    if (encoder->told_of_shrinking || (fitted.width >= shape.width && fitted.height >= shape.height))
+        return 0;
+    encoder->told_of_shrinking = true;
+    return fate_tell(encoder->plan, FATE_OF_CONTENT, (Remedy){".ts and numbered images keep it"},
+                     "the resolution of frames of %dx%d, which have to shrink to %dx%d",
+                     shape.width, shape.height, fitted.width, fitted.height);
 }
 
-Span encoder_place(Encoder *encoder, Span span)
+int encoder_prepare(Encoder *encoder, AVFrame *frame, const PacketSink *sink)
 {
-    return encoder->fixed_rate ? take_slot(encoder, span.start) : span;
-}
-
-static void check_captions(Encoder *encoder, const AVFrame *frame)
-{
-    if (encoder->dropped_captions || !av_frame_get_side_data(frame, AV_FRAME_DATA_A53_CC) ||
-        encoder_side_data_holds_captions(encoder->context))
-        return;
-    report(MEDIA_WARNING, encoder->name,
-           "dropping the closed captions; --codec h264 in .mkv or .mp4 keeps them");
-    encoder->dropped_captions = true;
-}
-
-int encoder_send(Encoder *encoder, AVFrame *frame)
-{
-    AVCodecContext *context = encoder->context;
-    if (!frame)
-        return avcodec_send_frame(context, NULL);
-
-    int ret = converter_apply(&encoder->converter, frame);
-    if (ret >= 0 && context->pix_fmt == AV_PIX_FMT_PAL8)
-        ret = palette_apply(frame);
-    if (ret < 0)
-        return ret;
-    frame->format = context->pix_fmt; /* which may be a yuvj twin */
-
-    int64_t *duration = compat_frame_duration(frame);
-    const Span span = encoder_place(encoder, (Span){frame->pts, *duration});
-    if ((frame->pts = frame_times_add(&encoder->times, span)) < 0)
-        return (int)frame->pts;
-    *duration = 1;
-
-    frame->pict_type = AV_PICTURE_TYPE_NONE; /* or the encoder copies the source's choice */
-    frame->quality = context->global_quality;
+    int ret;
+    if ((ret = tell_of_late_losses(encoder, frame)) < 0 ||
+        (ret = reshape_turn(&encoder->reshape, frame)) < 0 ||
+        (ret = follow_shape(encoder, shape_of(frame), sink)) < 0 ||
+        (ret = reshape_fit(&encoder->reshape, frame, &encoder->choice.picture,
+                           encoder->shape.aspect)) < 0 ||
+        (encoder->context->pix_fmt == AV_PIX_FMT_PAL8 && (ret = palette_apply(frame)) < 0))
+        return report_failure(encoder->name, "cannot encode", ret);
+    frame->format = encoder->context->pix_fmt; /* which may be a yuvj twin */
+    frame->pict_type = AV_PICTURE_TYPE_NONE;   /* or the encoder copies the source's choice */
+    frame->quality = encoder->context->global_quality;
     encoder_side_data_remove_stale(frame);
-    check_captions(encoder, frame);
-    return avcodec_send_frame(context, frame);
+    return 0;
 }
 
-int encoder_receive(Encoder *encoder, AVPacket *packet)
+static int announce_new_headers(Encoder *encoder, AVPacket *packet)
 {
-    int ret = avcodec_receive_packet(encoder->context, packet);
-    if (ret >= 0 && encoder->context->codec_id == AV_CODEC_ID_GIF)
-        ret = palette_clear_after(packet);
-    return ret < 0 ? ret : frame_times_restore(&encoder->times, packet);
+    const AVCodecContext *context = encoder->context;
+    const bool due = encoder->has_new_headers && context->extradata_size;
+    encoder->has_new_headers = false;
+    if (!due || av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
+        return 0;
+    uint8_t *data =
+        av_packet_new_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, context->extradata_size);
+    if (!data)
+        return AVERROR(ENOMEM);
+    memcpy(data, context->extradata, context->extradata_size);
+    return 0;
+}
+
+static int complete_packet(Encoder *encoder, AVPacket *packet)
+{
+    const enum AVCodecID codec = encoder->context->codec_id;
+    const FrameNote note = frame_times_note(&encoder->times, packet);
+    /* A repeat must not say its captions again, or stop the clock. */
+    const unsigned kinds = encoder->riders & ~(note.repeat ? RIDER_CAPTIONS | RIDER_TIMECODE : 0);
+    int ret;
+    if ((codec == AV_CODEC_ID_GIF && (ret = palette_clear_after(packet)) < 0) ||
+        (ret = riders_insert(packet, codec, riders_in(note.riders), kinds)) < 0 ||
+        (ret = announce_new_headers(encoder, packet)) < 0)
+        return ret;
+    return frame_times_restore(&encoder->times, packet);
+}
+
+int encoder_encode(Encoder *encoder, AVFrame *frame, Span span, bool repeat, const PacketSink *sink)
+{
+    AVPacket *packet = encoder->packet;
+    if (frame) {
+        *compat_frame_duration(frame) = 1;
+        frame->pts = frame_times_add(&encoder->times, (FrameNote){span, frame->opaque_ref, repeat});
+    }
+    int ret = frame && frame->pts < 0 ? (int)frame->pts : avcodec_send_frame(encoder->context, frame);
+    while (ret >= 0 && (ret = avcodec_receive_packet(encoder->context, packet)) >= 0) {
+        if ((ret = complete_packet(encoder, packet)) >= 0)
+            ret = sink->write(sink->opaque, packet);
+        av_packet_unref(packet);
+    }
+    if (ret == AVERROR(EAGAIN) || ret == AVERROR_EOF)
+        return 0;
+    return report_failure(encoder->name, "cannot encode", ret);
 }

@@ -3,11 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include <libavutil/avstring.h>
 #include <libavutil/mastering_display_metadata.h>
-#include <libavutil/opt.h>
+#include <libavutil/timecode.h>
 
 #include "src/media/codec_options.h"
 #include "src/media/compat.h"
+#include "src/media/labels.h"
 #include "src/media/pixels.h"
 
 /* How an encoder's own list of options spells things. */
@@ -23,20 +25,6 @@ static const Dialect dialects[] = {
     {"libsvtav1", "svtav1-params", "mastering-display", "content-light", NULL, false},
 };
 
-/* The bitstream's word outranks the container's. */
-static const void *find_static(const Input *input, enum AVFrameSideDataType in_frame,
-                               enum AVPacketSideDataType in_stream, size_t size)
-{
-    const AVFrameSideData *found = av_frame_get_side_data(input->first_frame, in_frame);
-    if (found && found->size >= size)
-        return found->data;
-    const AVPacketSideData *data;
-    for (int i = 0; (data = compat_side_data(input->video, i)); i++)
-        if (data->type == in_stream && data->size >= size)
-            return data->data;
-    return NULL;
-}
-
 static int declare_display(AVCodecContext *context, const Dialect *dialect, const Input *input)
 {
     enum {
@@ -46,7 +34,7 @@ static int declare_display(AVCodecContext *context, const Dialect *dialect, cons
         COORDINATES = 8
     };
     const AVMasteringDisplayMetadata *display =
-        find_static(input, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
+        labels_find(input, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
                     AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof(*display));
     if (!display || !display->has_primaries || !display->has_luminance)
         return 0;
@@ -72,7 +60,7 @@ static int declare_display(AVCodecContext *context, const Dialect *dialect, cons
 
 static int declare_light_level(AVCodecContext *context, const Dialect *dialect, const Input *input)
 {
-    const AVContentLightMetadata *light = find_static(
+    const AVContentLightMetadata *light = labels_find(
         input, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL, sizeof(*light));
     if (!light)
         return 0;
@@ -89,17 +77,32 @@ static int declare_siting(AVCodecContext *context, const Dialect *dialect)
                              context->chroma_sample_location - AVCHROMA_LOC_LEFT);
 }
 
-bool encoder_side_data_holds_captions(AVCodecContext *context)
+bool encoder_side_data_holds_timecode(const AVCodecContext *context, const Input *input)
 {
-    return av_opt_find(context, "a53cc", NULL, 0, AV_OPT_SEARCH_CHILDREN);
+    return av_strstart(context->codec->name, "libx264", NULL) &&
+           riders_in(input->first_frame->opaque_ref)->kinds & RIDER_TIMECODE &&
+           input->decoder->codec_id != AV_CODEC_ID_AV1;
 }
 
-int encoder_side_data_declare(AVCodecContext *context, const Input *input)
+/* MPEG-2 has one in each group of pictures, which the encoder counts on from the first. */
+static int declare_group_timecode(AVCodecContext *context, const Input *input, int64_t number)
 {
-    int ret = 0;
-    if (encoder_side_data_holds_captions(context))
-        ret = av_opt_set_int(context, "a53cc", 1, AV_OPT_SEARCH_CHILDREN);
+    const AVDictionaryEntry *tag = av_dict_get(input->first_frame->metadata, "timecode", NULL, 0);
+    AVTimecode timecode;
+    char text[AV_TIMECODE_STR_SIZE];
+    if (!tag || strcmp(context->codec->name, "mpeg2video") != 0 ||
+        av_timecode_init_from_string(&timecode, context->framerate, tag->value, NULL) < 0)
+        return 0;
+    timecode.flags |= AV_TIMECODE_FLAG_24HOURSMAX;
+    return codec_options_add(context, "gop_timecode", "%s",
+                             av_timecode_make_string(&timecode, text, (int)number));
+}
 
+int encoder_side_data_declare(AVCodecContext *context, const Input *input, int64_t number)
+{
+    int ret = encoder_side_data_holds_timecode(context, input)
+                  ? codec_options_add(context, "x264-params", "pic-struct=1")
+                  : declare_group_timecode(context, input, number);
     for (size_t i = 0; ret >= 0 && i < FF_ARRAY_ELEMS(dialects); i++) {
         const Dialect *dialect = &dialects[i];
         if (strstr(context->codec->name, dialect->encoder_prefix) &&
@@ -117,7 +120,9 @@ void encoder_side_data_remove_stale(AVFrame *frame)
         AV_FRAME_DATA_MOTION_VECTORS,   AV_FRAME_DATA_VIDEO_ENC_PARAMS,
         AV_FRAME_DATA_DOVI_RPU_BUFFER,  AV_FRAME_DATA_DOVI_METADATA,
         AV_FRAME_DATA_DYNAMIC_HDR_PLUS, COMPAT_FRAME_DATA_SMPTE_2094_50,
-        COMPAT_FRAME_DATA_EXIF,
+        COMPAT_FRAME_DATA_EXIF,         AV_FRAME_DATA_DYNAMIC_HDR_VIVID,
+        AV_FRAME_DATA_A53_CC,           AV_FRAME_DATA_S12M_TIMECODE,
+        AV_FRAME_DATA_DISPLAYMATRIX,
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(stale); i++)
         av_frame_remove_side_data(frame, stale[i]);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,9 +23,8 @@ static bool should_retry(int fd, short events)
     return errno == EINTR;
 }
 
-static int read_some(void *opaque, uint8_t *data, int size)
+int file_io_read(const MediaFile *file, uint8_t *data, int size)
 {
-    const MediaFile *file = opaque;
     ssize_t count;
     while ((count = read(file->fd, data, size)) < 0)
         if (!should_retry(file->fd, POLLIN))
@@ -32,9 +32,8 @@ static int read_some(void *opaque, uint8_t *data, int size)
     return count ? (int)count : AVERROR_EOF;
 }
 
-static int write_all(void *opaque, CompatWriteByte *data, int size)
+int file_io_write(const MediaFile *file, const uint8_t *data, int size)
 {
-    const MediaFile *file = opaque;
     for (ssize_t done = 0; done < size;) {
         const ssize_t count = write(file->fd, data + done, size - done);
         if (count >= 0)
@@ -43,6 +42,16 @@ static int write_all(void *opaque, CompatWriteByte *data, int size)
             return AVERROR(errno);
     }
     return size;
+}
+
+static int read_some(void *opaque, uint8_t *data, int size)
+{
+    return file_io_read(opaque, data, size);
+}
+
+static int write_all(void *opaque, CompatWriteByte *data, int size)
+{
+    return file_io_write(opaque, data, size);
 }
 
 static int64_t seek(void *opaque, int64_t offset, int whence)
@@ -57,7 +66,7 @@ static int64_t seek(void *opaque, int64_t offset, int whence)
 }
 
 /* libav counts offsets from where it began, which in a redirected file need not be the start. */
-static bool is_seekable(int fd, bool writing)
+bool file_io_is_seekable(int fd, bool writing)
 {
     struct stat status;
     if (fstat(fd, &status) || lseek(fd, 0, SEEK_CUR))
@@ -67,14 +76,28 @@ static bool is_seekable(int fd, bool writing)
     return S_ISREG(status.st_mode) && !(fcntl(fd, F_GETFL) & O_APPEND);
 }
 
-static AVIOContext *create(const MediaFile *file, bool writing, int buffer_size)
+bool file_io_is_regular(int fd)
 {
-    uint8_t *buffer = av_malloc(buffer_size);
-    if (!buffer)
-        return NULL;
-    AVIOContext *io = avio_alloc_context(buffer, buffer_size, writing, (void *)file,
-                                         writing ? NULL : read_some, writing ? write_all : NULL,
-                                         is_seekable(file->fd, writing) ? seek : NULL);
+    struct stat status;
+    return !fstat(fd, &status) && S_ISREG(status.st_mode);
+}
+
+int file_io_open_to_read(int fd)
+{
+    if ((fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDWR)
+        return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    char path[32]; /* a shell opens the file of a redirection only for writing */
+    snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+AVIOContext *file_io_create(void *opaque, FileCalls calls)
+{
+    const int size = calls.write ? WRITE_BUFFER_SIZE : READ_BUFFER_SIZE;
+    uint8_t *buffer = av_malloc(size);
+    AVIOContext *io = buffer ? avio_alloc_context(buffer, size, calls.write != NULL, opaque,
+                                                  calls.read, calls.write, calls.seek)
+                             : NULL;
     if (!io)
         av_free(buffer);
     return io;
@@ -82,18 +105,14 @@ static AVIOContext *create(const MediaFile *file, bool writing, int buffer_size)
 
 AVIOContext *file_io_reader(const MediaFile *file)
 {
-    return create(file, false, READ_BUFFER_SIZE);
+    const bool seekable = file_io_is_seekable(file->fd, false);
+    return file_io_create((void *)file, (FileCalls){read_some, NULL, seekable ? seek : NULL});
 }
 
 AVIOContext *file_io_writer(const MediaFile *file)
 {
-    return create(file, true, WRITE_BUFFER_SIZE);
-}
-
-int file_io_rewind(const MediaFile *file)
-{
-    return lseek(file->fd, 0, SEEK_SET) ? report_failure(file->name, "cannot seek", AVERROR(errno))
-                                        : 0;
+    const bool seekable = file_io_is_seekable(file->fd, true);
+    return file_io_create((void *)file, (FileCalls){NULL, write_all, seekable ? seek : NULL});
 }
 
 void file_io_free(AVIOContext **io)

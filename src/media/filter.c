@@ -128,6 +128,42 @@ static int switch_lanes(Filter *filter, bool by_field)
     return ret;
 }
 
+static int open_sized(Filter *filter, bool by_field)
+{
+    int ret;
+    if ((ret = converter_open(&filter->converter, &filter->base)) < 0 ||
+        (ret = workspace_open(&filter->workspace, &filter->base, filter->picture.format,
+                              filter->job->picture.dither)) < 0 ||
+        (ret = frame_pool_open(&filter->results, &filter->picture)) < 0)
+        return ret;
+    return switch_lanes(filter, by_field);
+}
+
+static void close_sized(Filter *filter)
+{
+    for (LaneKind kind = 0; kind < LANES; kind++)
+        relay_destroy(&filter->lanes[kind].denoiser);
+    frame_pool_close(&filter->results);
+    workspace_close(&filter->workspace);
+    converter_close(&filter->converter);
+    filter->workspace = (Workspace){0};
+}
+
+bool filter_takes_size(const Filter *filter, const AVFrame *frame)
+{
+    return frame->width == filter->base.width && frame->height == filter->base.height;
+}
+
+int filter_resize(Filter *filter, const AVFrame *frame)
+{
+    report(MEDIA_DEBUG, filter->job->input.name, "the video changes to %dx%d at frame %" PRId64,
+           frame->width, frame->height, filter->sent);
+    close_sized(filter);
+    filter->base.width = filter->picture.width = frame->width;
+    filter->base.height = filter->picture.height = frame->height;
+    return open_sized(filter, filter->by_field);
+}
+
 int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame, int64_t number)
 {
     filter->job = job;
@@ -143,16 +179,12 @@ int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame,
     filter->picture.format = formats.result;
     pixels_announce(job->input.name, filter->source.format, formats.base, "denoising");
 
-    int ret;
-    if ((ret = crew_open(&filter->crew, job)) < 0 ||
-        (ret = converter_open(&filter->converter, &filter->base)) < 0 ||
-        (ret = workspace_open(&filter->workspace, &filter->base, formats.result,
-                              job->picture.dither)) < 0 ||
-        (ret = frame_pool_open(&filter->results, &filter->picture)) < 0)
+    const int ret = crew_open(&filter->crew, job);
+    if (ret < 0)
         return ret;
     if (!(filter->waiting = av_fifo_alloc2(32, sizeof(Waiting *), AV_FIFO_FLAG_AUTO_GROW)))
         return AVERROR(ENOMEM);
-    return switch_lanes(filter, filter->base.fields != AV_FIELD_PROGRESSIVE);
+    return open_sized(filter, filter->base.fields != AV_FIELD_PROGRESSIVE);
 }
 
 void filter_close(Filter *filter)
@@ -161,12 +193,8 @@ void filter_close(Filter *filter)
     while (filter->waiting && av_fifo_read(filter->waiting, &waiting, 1) >= 0)
         free_waiting(&waiting);
     av_fifo_freep2(&filter->waiting);
-    for (LaneKind kind = 0; kind < LANES; kind++)
-        relay_destroy(&filter->lanes[kind].denoiser);
+    close_sized(filter);
     crew_close(&filter->crew);
-    frame_pool_close(&filter->results);
-    workspace_close(&filter->workspace);
-    converter_close(&filter->converter);
 }
 
 /* The lane's rows, in the workspace's buffer if there is one, and otherwise in the frame. */
@@ -191,12 +219,11 @@ static avd_planes lane_planes(const Filter *filter, LaneKind kind, const AVFrame
 static void follow_source(Filter *filter, const AVFrame *frame)
 {
     const Picture now = pixels_picture_of(frame);
-    const Picture *before = &filter->source, *result = &filter->picture;
-    if (now.width != before->width || now.height != before->height || now.format != before->format)
+    if (now.format != filter->source.format)
         report(MEDIA_WARNING, filter->job->input.name,
-               "the video changes to %dx%d %s at frame %" PRId64 "; the output stays %dx%d %s",
-               now.width, now.height, av_get_pix_fmt_name(now.format), filter->sent, result->width,
-               result->height, av_get_pix_fmt_name(result->format));
+               "the video changes to %s at frame %" PRId64 "; the output stays %s",
+               av_get_pix_fmt_name(now.format), filter->sent,
+               av_get_pix_fmt_name(filter->picture.format));
     filter->source = now;
 }
 
@@ -243,8 +270,8 @@ static int feed(Filter *filter, const AVFrame *frame,
 
 int filter_prime(Filter *filter, AVFrame *frame)
 {
-    int ret;
-    if ((ret = prepare(filter, frame)) < 0 || (ret = feed(filter, frame, relay_prime)) < 0)
+    int ret = filter_takes_size(filter, frame) ? 0 : filter_resize(filter, frame);
+    if (ret < 0 || (ret = prepare(filter, frame)) < 0 || (ret = feed(filter, frame, relay_prime)) < 0)
         return ret;
     filter->received = filter->sent;
     for (LaneKind kind = 0; kind < LANES; kind++)

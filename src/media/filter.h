@@ -60,6 +60,10 @@ int filter_context(const MediaJob *job);
 int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame, int64_t number);
 void filter_close(Filter *filter);
 
+/* A frame of another size needs the filter to start anew, once every result has been received. */
+bool filter_takes_size(const Filter *filter, const AVFrame *frame);
+int filter_resize(Filter *filter, const AVFrame *frame);
+
 /* As filter_send(), for the frames before those that are to come back. */
 int filter_prime(Filter *filter, AVFrame *frame);
 

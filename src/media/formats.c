@@ -1,9 +1,11 @@
 #include "src/media/formats.h"
 
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 #include <libavutil/intreadwrite.h>
+#include <libavutil/mem.h>
 
 #include "src/media/components.h"
 
@@ -86,13 +88,48 @@ static bool palette_is_opaque(const AVFrame *frame)
     return true;
 }
 
+bool formats_is_opaque(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    if (layout->flags & AV_PIX_FMT_FLAG_PAL)
+        return palette_is_opaque(frame);
+    if (!has_alpha(layout))
+        return true;
+    const int alpha = layout->nb_components - 1;
+    const float full =
+        layout->flags & AV_PIX_FMT_FLAG_FLOAT ? 1 : ldexpf(1, layout->comp[alpha].depth);
+    /* ProRes widens 8 bits of alpha without filling the low ones. */
+    const float least = full * 255 / 256;
+    float *row = av_malloc_array(frame->width, sizeof(*row));
+    bool opaque = row && components_are_accessible(frame->format);
+    for (int y = 0; opaque && y < frame->height; y++) {
+        component_read(row, frame, alpha, y);
+        for (int x = 0; x < frame->width; x++)
+            opaque &= row[x] >= least;
+    }
+    av_free(row);
+    return opaque;
+}
+
+/* Later frames may use an entry that the first does not. */
+static bool palette_has_holes(const AVFrame *frame)
+{
+    int count = AVPALETTE_COUNT; /* a short palette is filled up with zeros */
+    while (count > 1 && !AV_RN64(frame->data[1] + 4 * (count - 2)))
+        count--;
+    for (int i = 0; i < count - (count < AVPALETTE_COUNT); i++)
+        if (AV_RN32(frame->data[1] + 4 * i) >> 24 != 255)
+            return true;
+    return !palette_is_opaque(frame);
+}
+
 static enum AVPixelFormat accessible_format(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
     if (components_are_accessible(frame->format))
         return frame->format;
     if (layout->flags & AV_PIX_FMT_FLAG_PAL)
-        return palette_is_opaque(frame) ? AV_PIX_FMT_RGB24 : AV_PIX_FMT_RGBA;
+        return palette_has_holes(frame) ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
     if (components_are_rgb(layout))
         return av_get_bits_per_pixel(layout) > 8 ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24;
     return with_depth(frame->format, FFMAX(layout->comp[0].depth, 8));

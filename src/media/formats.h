@@ -12,6 +12,8 @@ typedef struct Formats {
 /* A depth of 0 keeps the frame's. */
 Formats formats_choose(const AVFrame *frame, int depth);
 
+bool formats_is_opaque(const AVFrame *frame);
+
 /* Whether the denoiser takes its planes as they are. */
 bool formats_is_plain(enum AVPixelFormat format);
 

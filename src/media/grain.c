@@ -16,14 +16,15 @@ void grain_run_extend(GrainRun *run, const GrainRun *next)
     grain_sums_add(&run->sums, &next->sums);
 }
 
-int grain_open(Grain *grain, const MediaGrain *wanted, const Input *input, bool steady)
+int grain_open(Grain *grain, const MediaGrain *wanted, const Input *input, const Pacing *pacing)
 {
     *grain = (Grain){
         .wanted = wanted,
         .io = file_io_writer(wanted->table),
         .time_base = input->video->time_base,
         .period = av_inv_q(input->frame_rate),
-        .steady = steady,
+        .steady = pacing->counts_frames && !pacing->leaves_gaps,
+        .lead = pacing->lead,
     };
     if (!grain->io)
         return AVERROR(ENOMEM);
@@ -40,10 +41,10 @@ void grain_close(Grain *grain)
  * may once have been rounded to milliseconds, is taken that much earlier. */
 static int64_t table_time(const Grain *grain, int64_t pts, int64_t number)
 {
-    if (grain->steady)
-        return av_rescale_q_rnd(number, grain->period, table_base, AV_ROUND_DOWN);
     const int64_t ticks = av_sat_sub64(pts, grain->first_pts);
     const int64_t beat = av_rescale_q(ticks, grain->time_base, grain->period);
+    if (grain->steady) /* frames are repeated to keep time, but never left out */
+        return av_rescale_q_rnd(FFMAX(number, beat), grain->period, table_base, AV_ROUND_DOWN);
     const int64_t time = av_rescale_q_rnd(ticks, grain->time_base, table_base, AV_ROUND_DOWN);
     if (!av_compare_ts(ticks, grain->time_base, beat, grain->period))
         return time;
@@ -63,7 +64,7 @@ static void write_segment(Grain *grain, int64_t end)
 void grain_add(Grain *grain, const GrainRun *run)
 {
     if (!grain->current.frames)
-        grain->first_pts = run->start;
+        grain->first_pts = run->start - grain->lead;
     else if (run->starts_scene && grain->wanted->segments == MEDIA_SEGMENT_PER_SCENE)
         write_segment(grain, run->start);
     grain_run_extend(&grain->current, run);

@@ -3,7 +3,7 @@
 #define SRC_MEDIA_GRAIN_H
 
 #include "src/media/grain_meter.h"
-#include "src/media/input.h"
+#include "src/media/pacing.h"
 
 /* Frames in a row, with no cut between them. Times are the input's. */
 typedef struct GrainRun {
@@ -16,7 +16,7 @@ typedef struct Grain {
     AVIOContext *io;
     AVRational time_base, period;
     bool steady; /* the output keeps no times but its rate */
-    int64_t first_pts, frames_before;
+    int64_t lead, first_pts, frames_before;
     int64_t written_until;
     GrainRun current;
 } Grain;
@@ -30,7 +30,7 @@ static inline bool grain_is_measured(const MediaJob *job)
 void grain_run_extend(GrainRun *run, const GrainRun *next);
 
 /* `grain` starts zeroed, and needs closing even if opening fails. */
-int grain_open(Grain *grain, const MediaGrain *wanted, const Input *input, bool steady);
+int grain_open(Grain *grain, const MediaGrain *wanted, const Input *input, const Pacing *pacing);
 void grain_close(Grain *grain);
 
 void grain_add(Grain *grain, const GrainRun *run);

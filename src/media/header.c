@@ -36,7 +36,7 @@ static int add_mp4_options(AVDictionary **options, const AVFormatContext *muxer,
 {
     int ret = av_dict_set_int(options, "movie_timescale", movie_time_scale(video), 0);
     if (ret >= 0 && !muxer->pb->seekable)
-        ret = av_dict_parse_string(options, fragment_options, "=", " ", 0);
+        ret = av_dict_parse_string(options, fragment_options, "=", " ", AV_DICT_APPEND);
     if (ret >= 0 && metadata_needs_keys(muxer))
         ret = av_dict_set(options, "movflags", "+use_metadata_tags", AV_DICT_APPEND);
     if (ret >= 0 && has_colour_tags(video->codecpar)) /* or it takes all three to be written */
@@ -44,16 +44,16 @@ static int add_mp4_options(AVDictionary **options, const AVFormatContext *muxer,
     return ret;
 }
 
-int header_write(AVFormatContext *muxer, const AVStream *video, const char *file_name)
+int header_write(AVFormatContext *muxer, const AVStream *video, const char *file_name, const AVDictionary *more)
 {
     /* Deep y4m, and FLAC or TrueHD in MP4, are behind this in some versions. */
     muxer->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
 
     AVDictionary *options = NULL;
-    int ret = 0;
-    if (container_is_mp4_family(muxer->oformat))
+    int ret = av_dict_copy(&options, more, 0);
+    if (ret >= 0 && container_is_mp4_family(muxer->oformat))
         ret = add_mp4_options(&options, muxer, video);
-    else if (container_is_transport_stream(muxer->oformat))
+    else if (ret >= 0 && container_is_transport_stream(muxer->oformat))
         ret = av_dict_set(&options, "mpegts_copyts", "1", 0);
     if (ret >= 0 && container_is_blu_ray(muxer->oformat, file_name))
         ret = av_dict_set(&options, "mpegts_m2ts_mode", "1", 0);
@@ -99,7 +99,7 @@ static int try_header(AVFormatContext *trial, const Layout *layout, const AVCode
     }
     if (ret < 0 || (ret = add_likeness(trial, video, added)) < 0)
         return ret;
-    return header_write(trial, trial->streams[0], layout->name);
+    return header_write(trial, trial->streams[0], layout->name, NULL);
 }
 
 bool header_would_accept(const Layout *layout, const AVCodecParameters *added)

@@ -8,12 +8,13 @@
 
 static const AVRational frame_rate = {25, 1};
 
-void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence)
+void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence, Fingerprints *prints)
 {
     AVStream *video = demuxer->streams[0];
     *reader = (ImageReader){
         .first = demuxer->pb,
         .sequence = sequence,
+        .prints = sequence ? prints : NULL,
         .duration = av_rescale_q(1, av_inv_q(frame_rate), video->time_base),
     };
     video->avg_frame_rate = video->r_frame_rate = frame_rate;
@@ -53,9 +54,9 @@ int image_reader_read(ImageReader *reader, AVPacket *packet)
     if (index && (!sequence || index == sequence->count))
         return AVERROR_EOF;
 
-    const int ret = index ? read_numbered(sequence, sequence->numbers[index], packet)
+    int ret = index ? read_numbered(sequence, sequence->numbers[index], packet)
                           : read_whole(reader->first, packet);
-    if (ret < 0)
+    if (ret < 0 || (reader->prints && (ret = fingerprints_take(reader->prints, (int64_t)index, 1)) < 0))
         return ret;
     packet->pts = packet->dts = (int64_t)reader->images_read++ * reader->duration;
     packet->duration = reader->duration;

@@ -7,17 +7,18 @@
 
 #include <libavformat/avformat.h>
 
-#include "src/media/media.h"
+#include "src/media/fingerprints.h"
 
 typedef struct ImageReader {
     AVIOContext *first;
     const MediaImages *sequence; /* NULL for a still */
     int64_t duration;            /* of each image */
     size_t images_read;
+    Fingerprints *prints; /* may be NULL */
 } ImageReader;
 
 /* Also describes the stream, as avformat_find_stream_info() would. */
-void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence);
+void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence, Fingerprints *prints);
 
 /* As av_read_frame(). */
 int image_reader_read(ImageReader *reader, AVPacket *packet);

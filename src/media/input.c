@@ -7,8 +7,10 @@
 #include "src/media/compat.h"
 #include "src/media/damage.h"
 #include "src/media/demux.h"
+#include "src/media/labels.h"
 #include "src/media/pixels.h"
 #include "src/media/size_limit.h"
+#include "src/media/survey.h"
 
 enum {
     MAX_DECODER_THREADS = 16, /* each holds frames, and more gain nothing */
@@ -25,14 +27,14 @@ static const AVCodec *choose_decoder(const Input *input)
             avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
         if (libvpx)
             return libvpx;
-        report(MEDIA_WARNING, input->name, "alpha is lost, since this FFmpeg lacks libvpx");
     }
     return avcodec_find_decoder(id);
 }
 
-static bool filters_every_plane(const avd_settings *settings)
+static bool removes_all_noise(const avd_settings *settings)
 {
-    return settings->strength > 0 && settings->luma_strength > 0 && settings->chroma_strength > 0;
+    return settings->algorithm != AVD_ALGORITHM_NONE &&
+           settings->strength * FFMIN(settings->luma_strength, settings->chroma_strength) >= 1;
 }
 
 static int open_decoder(Input *input, const MediaJob *job)
@@ -54,8 +56,9 @@ static int open_decoder(Input *input, const MediaJob *job)
         input->video->nb_frames == 1 ? 1 : FFMIN(job->threads, MAX_DECODER_THREADS);
     decoder->max_pixels = SIZE_LIMIT_PADDED_AREA;
     decoder->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop at the left edge is rounded down */
+    decoder->flags |= COMPAT_FLAG_FOR_NUMBERS;
     /* Grain that the decoder would synthesize is better left out than filtered out. */
-    if (filters_every_plane(&job->settings))
+    if (removes_all_noise(&job->settings))
         decoder->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
     if ((ret = avcodec_open2(decoder, codec, NULL)) < 0 && damage_report_size(input) >= 0)
         return report_failure(input->name, "cannot start the decoder", ret);
@@ -128,10 +131,10 @@ static int receive_frame(Input *input, AVFrame *frame)
     set_timing(input, frame);
     flag_fields(input, frame);
     pixels_normalize(frame);
-    av_frame_remove_side_data(frame, AV_FRAME_DATA_FILM_GRAIN_PARAMS);
     frame->sample_aspect_ratio = av_guess_sample_aspect_ratio(input->demuxer, input->video, frame);
     input->frames_decoded++;
-    return 0;
+    return riders_attach(frame, &input->riders[compat_frame_number(frame) % MAX_FRAMES_IN_DECODER],
+                         input->frame_rate);
 }
 
 /* Returns 0 to go on with the next frame. */
@@ -166,7 +169,15 @@ static int send_packet(Input *input, AVPacket *packet)
     input->packets_read++;
     input->passing_over &= packet->pts != input->awaited_pts;
     /* An empty packet would end the stream. */
-    return input->passing_over || !packet->size ? 0 : avcodec_send_packet(input->decoder, packet);
+    if (input->passing_over || !packet->size)
+        return 0;
+    const int number = (int)(input->packets_read % MAX_FRAMES_IN_DECODER);
+    av_buffer_unref(&input->riders[number]);
+    const bool image = input->images.first || strstr(input->demuxer->iformat->name, "_pipe");
+    if (!(input->riders[number] = riders_extract(input->video->codecpar, packet, image)))
+        return AVERROR(ENOMEM);
+    compat_number_packet(input->decoder, packet, number);
+    return avcodec_send_packet(input->decoder, packet);
 }
 
 static int read_next(Input *input, AVFrame *frame, AVPacket *packet)
@@ -227,11 +238,20 @@ static int decode_first_frame(Input *input)
     return report_error(input->name, "no video frame in the first %d MiB", MAX_EARLY_BYTES >> 20);
 }
 
-/* What an earlier job, or cover art, has left behind. */
-static void forget_complaints(void)
+void input_forget_complaints(void)
 {
     Complaint ignored = report_take_complaint();
     size_limit_take(ignored.text, sizeof(ignored.text));
+}
+
+/* MPEG-2 has one in its pictures, which serves where the container has none. */
+static int adopt_timecode(Input *input)
+{
+    const AVDictionaryEntry *tag = av_dict_get(input->first_frame->metadata, "timecode", NULL, 0);
+    if (!tag || input->decoder->codec_id != AV_CODEC_ID_MPEG2VIDEO || input->original.copier ||
+        labels_find_tag(input, "timecode") || !strncmp(tag->value, "00:00:00", 8))
+        return 0;
+    return av_dict_set(&input->video->metadata, "timecode", tag->value, 0);
 }
 
 int input_open(Input *input, const MediaJob *job)
@@ -239,11 +259,13 @@ int input_open(Input *input, const MediaJob *job)
     input->last_pts = input->awaited_pts = AV_NOPTS_VALUE;
 
     int ret;
-    forget_complaints();
-    if ((ret = demux_open(input, job)) < 0 || (ret = open_decoder(input, job)) < 0 ||
-        (ret = decode_first_frame(input)) < 0)
+    input_forget_complaints();
+    if ((ret = demux_open(input, job)) < 0 ||
+        (ret = survey_start(input, job, input->wishes.with_other_streams)) < 0 ||
+        (ret = open_decoder(input, job)) < 0 || (ret = decode_first_frame(input)) < 0 ||
+        (ret = adopt_timecode(input)) < 0)
         return ret;
-    forget_complaints();
+    input_forget_complaints();
     input->profile = input->decoder->profile;
     /* Images are not analysed, which would decode them twice. */
     return input->images.first
@@ -265,6 +287,11 @@ void input_close(Input *input)
     av_frame_free(&input->early_frame);
     av_frame_free(&input->first_frame);
     avcodec_free_context(&input->decoder);
+    for (int i = 0; i < MAX_FRAMES_IN_DECODER; i++)
+        av_buffer_unref(&input->riders[i]);
+    while (input->sample_count)
+        av_packet_free(&input->samples[--input->sample_count]);
+    av_freep(&input->samples);
     demux_close(input);
 }
 

@@ -7,8 +7,29 @@
 #include <libavutil/fifo.h>
 
 #include "src/media/image_reader.h"
+#include "src/media/joints.h"
 #include "src/media/report.h"
+#include "src/media/riders/riders.h"
+#include "src/media/shape.h"
 #include "src/media/y4m.h"
+
+enum {
+    MAX_SHAPES = 32,
+    MAX_FRAMES_IN_DECODER = 256,
+};
+
+typedef struct Shapes {
+    Shape list[MAX_SHAPES];
+    int count;
+} Shapes;
+
+/* What opening is told. All of it may stay zeroed. */
+typedef struct InputWishes {
+    bool with_other_streams; /* they are going to be copied */
+    bool is_ours;            /* the file is an output, and its packets come as they are */
+    const AVInputFormat *format;
+    Fingerprints *prints;
+} InputWishes;
 
 typedef struct Input {
     const char *name;
@@ -19,7 +40,21 @@ typedef struct Input {
     int profile;          /* of the codec, at that frame */
     Complaint damage;     /* the first sign of it */
 
+    Original original;
+    Shapes shapes;
+    bool surveyed, is_pulldown, sound_pauses;
+    AVPacket **samples; /* the first few packets of the other streams */
+    int sample_count;
+    struct {
+        bool cut;
+        int64_t start, end; /* in nanoseconds */
+    } range;
+
+    InputWishes wishes;
+    FileView view;
     AVIOContext *io;
+    Lookahead ahead;
+    Joints joints;
     MediaFile spool; /* has a name once it is in use */
     Y4mReader y4m;
     ImageReader images;
@@ -42,6 +77,7 @@ typedef struct Input {
     bool passing_over;      /* the packets before that one */
     int64_t last_pts, last_duration;
     bool retimed;
+    AVBufferRef *riders[MAX_FRAMES_IN_DECODER]; /* by their packets' numbers */
 } Input;
 
 enum {
@@ -52,16 +88,19 @@ enum {
 /* A jump has not led to its frame. The input has to be opened again, and read without one. */
 #define INPUT_LOST FFERRTAG('L', 'O', 'S', 'T')
 
-/* `input` starts zeroed, and needs closing even if opening fails. */
+/* `input` starts zeroed but for its wishes, and needs closing even if opening fails. */
 int input_open(Input *input, const MediaJob *job);
 void input_close(Input *input);
+
+/* What libav has said on this thread of other things than the frames to come. */
+void input_forget_complaints(void);
 
 /* 0 if the file gives no hint. */
 int64_t input_estimate_frames(const Input *input);
 
 /*
  * Fills in either the next video frame or the next packet of another stream, and returns which.
- * Frames have a duration and rising timestamps, in the video stream's time base. Damage is noted
+ * Frames have their riders, a duration and rising timestamps, in the video stream's time base. Damage is noted
  * and passed over where possible. AVERROR_EOF follows the last of both.
  */
 int input_read(Input *input, AVFrame *frame, AVPacket *packet);

@@ -38,11 +38,10 @@ static size_t cost(const AVPacket *packet)
 }
 
 /* In microseconds, and lowest of all for a packet without a time, such as cover art. */
-static int64_t time_of(const Interleaver *interleaver, const AVPacket *packet)
+static int64_t time_of(const AVPacket *packet)
 {
     const int64_t time = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
-    return av_rescale_q_rnd(time, interleaver->muxer->streams[packet->stream_index]->time_base,
-                            AV_TIME_BASE_Q, AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX);
+    return av_rescale_q_rnd(time, packet->time_base, AV_TIME_BASE_Q, AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX);
 }
 
 int interleaver_add(Interleaver *interleaver, AVPacket *packet)
@@ -60,7 +59,7 @@ int interleaver_add(Interleaver *interleaver, AVPacket *packet)
     av_packet_move_ref(held, packet);
     interleaver->bytes_held += cost(held);
     if (held->stream_index == interleaver->video->index)
-        interleaver->newest_video = time_of(interleaver, held);
+        interleaver->newest_video = time_of(held);
     return 0;
 }
 
@@ -77,7 +76,7 @@ bool interleaver_is_ready(const Interleaver *interleaver)
     const AVPacket *video = interleaver_peek(interleaver, interleaver->video->index);
     if (!video)
         return false;
-    if (av_sat_sub64(interleaver->newest_video, time_of(interleaver, video)) > MAX_WAIT_FOR_AUDIO)
+    if (av_sat_sub64(interleaver->newest_video, time_of(video)) > MAX_WAIT_FOR_AUDIO)
         return true;
     for (unsigned i = 0; i < interleaver->muxer->nb_streams; i++)
         if (interleaver->muxer->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
@@ -91,7 +90,7 @@ AVPacket *interleaver_take(Interleaver *interleaver)
     const AVPacket *earliest = NULL;
     for (unsigned i = 0; i < interleaver->muxer->nb_streams; i++) {
         const AVPacket *next = interleaver_peek(interleaver, i);
-        if (next && (!earliest || time_of(interleaver, next) < time_of(interleaver, earliest)))
+        if (next && (!earliest || time_of(next) < time_of(earliest)))
             earliest = next;
     }
     AVPacket *packet;

@@ -25,7 +25,7 @@ typedef struct Interleaver {
 int interleaver_open(Interleaver *interleaver, const AVFormatContext *muxer, const AVStream *video);
 void interleaver_close(Interleaver *interleaver);
 
-/* Takes the contents of a packet that has the index and time base of one of the muxer's streams. */
+/* Takes the contents of a packet that has a time base, and one of the muxer's streams. */
 int interleaver_add(Interleaver *interleaver, AVPacket *packet);
 
 /* Whether the earliest packet has waited enough for others that might precede it. */

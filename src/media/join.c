@@ -1,12 +1,8 @@
 /* Replays the parts' video into an output, in step with the input's other streams. */
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "src/media/compat.h"
 #include "src/media/damage.h"
-#include "src/media/demux.h"
-#include "src/media/file_io.h"
 #include "src/media/join_video.h"
 #include "src/media/part_chain.h"
 
@@ -41,6 +37,7 @@ static int open_next_part(Join *join)
         return AVERROR_EOF;
     join->frames_before = join->frames;
     join->packets = 0;
+    join_video_start_part(&join->video);
     if (!parts->open(parts->opaque, ++join->index, &join->part.file))
         return AVERROR(errno);
     return part_file_start_reading(&join->part, false);
@@ -68,7 +65,7 @@ static int take_frame(Join *join)
     join->frames++;
     if (job->progress)
         job->progress(job->progress_opaque, join->frames, join->chain.frames);
-    const int ret = output_expect_frame(&join->output, join->input.first_frame);
+    const int ret = output_expect_frame(&join->output);
     return ret < 0 ? ret : join_video_add_frame(&join->video, span);
 }
 
@@ -130,14 +127,17 @@ static int open_all(Join *join)
     if (!(join->record = av_packet_alloc()) || !(join->packet = av_packet_alloc()))
         return AVERROR(ENOMEM);
     int ret;
-    if ((ret = part_chain_open(&join->chain, job)) < 0 || (ret = file_io_rewind(&job->input)) < 0 ||
-        (ret = input_open(&join->input, job)) < 0 ||
-        (ret = join_video_open(&join->video, &join->output, job, &join->input,
-                               &join->chain.first.video)) < 0)
+    if ((ret = part_chain_open(&join->chain, job)) < 0)
         return ret;
-    return job->grain.table ? grain_open(&join->grain, &job->grain, &join->input,
-                                         encoder_evens_times(&join->output.encoder))
-                            : 0;
+    const AVOutputFormat *container = av_guess_format(job->container, NULL, NULL);
+    join->input.wishes.with_other_streams = container && !container_holds_one_stream(container);
+    join->input.joints.keeps_gaps = join->chain.last_version == 1;
+    if ((ret = input_open(&join->input, job)) < 0 ||
+        (ret = join_video_open(&join->video, &join->output, job, &join->input, &join->chain)) < 0)
+        return ret;
+    return job->grain.table
+               ? grain_open(&join->grain, &job->grain, &join->input, &join->output.pacing)
+               : 0;
 }
 
 static int run(Join *join)
@@ -148,6 +148,8 @@ static int run(Join *join)
         (ret = join_video_add_packet(&join->video, NULL)) < 0 ||
         (ret = output_finish(&join->output)) < 0)
         return ret;
+    if (join->job->progress && join->output.frames != join->frames)
+        join->job->progress(join->job->progress_opaque, join->output.frames, join->output.frames);
     return join->job->grain.table ? grain_finish(&join->grain) : 0;
 }
 
@@ -160,12 +162,12 @@ MediaResult media_join(const MediaJob *job)
         report_failure(job->output.name, "cannot join", ret);
     else
         result = damage_conclude(
-            job, join.chain.damage.text[0] ? &join.chain.damage : &join.input.damage, join.frames);
+            job, join.chain.damage.text[0] ? &join.chain.damage : &join.input.damage, join.output.frames);
 
     close_part(&join);
     grain_close(&join.grain);
-    join_video_close(&join.video);
     output_close(&join.output);
+    join_video_close(&join.video);
     input_close(&join.input);
     part_chain_close(&join.chain);
     av_packet_free(&join.packet);

@@ -1,9 +1,5 @@
 #include "src/media/join_video.h"
 
-#include <string.h>
-
-#include <libavutil/avstring.h>
-
 #include "src/media/compat.h"
 
 static Picture picture_of(const AVCodecParameters *coded)
@@ -26,30 +22,35 @@ static int open_decoder(JoinVideo *video, const MediaJob *job, const Input *inpu
         return report_error(job->output.name, "this FFmpeg cannot decode the parts; use .mkv");
     if (!(video->decoder = avcodec_alloc_context3(codec)) || !(video->frame = av_frame_alloc()))
         return AVERROR(ENOMEM);
-    video->picture = picture_of(video->coded);
     int ret = avcodec_parameters_to_context(video->decoder, video->coded);
     video->decoder->pkt_timebase = input->video->time_base;
     video->decoder->thread_count = job->threads;
-    if (ret < 0 || (ret = avcodec_open2(video->decoder, codec, NULL)) < 0)
-        return ret;
-    return output_open(video->output, job, input, &video->picture);
+    return ret < 0 ? ret : avcodec_open2(video->decoder, codec, NULL);
 }
 
-int join_video_open(JoinVideo *video, Output *output, const MediaJob *job, const Input *input,
-                    const CodedVideo *coded)
+int join_video_open(JoinVideo *video, Output *output, const MediaJob *job, Input *input,
+                    const PartChain *chain)
 {
+    const CodedVideo *coded = &chain->first.video;
+    const AVCodecParameters *parameters = video->coded = coded->parameters;
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(parameters->codec_id);
+    const bool decodes = !strcmp(job->container, MEDIA_CONTAINER_Y4M);
     video->output = output;
-    video->coded = coded->parameters;
-    const AVOutputFormat *container = av_guess_format(job->container, NULL, NULL);
-    const int ret = container ? frame_times_open(&video->times) : AVERROR_MUXER_NOT_FOUND;
-    if (ret < 0)
+    video->stands_alone = codec && codec->props & AV_CODEC_PROP_INTRA_ONLY && !chain->delay;
+    video->plan = (Plan){
+        job, input, picture_of(parameters),
+        .shape = {parameters->width, parameters->height, parameters->sample_aspect_ratio},
+        .coded = decodes ? NULL : coded,
+        .done = coded->treatments & ~(decodes ? TREAT_CARRY_DOLBY : 0),
+        .from_parts = true,
+    };
+    int ret;
+    if ((ret = frame_times_open(&video->times)) < 0 ||
+        (decodes && (ret = open_decoder(video, job, input)) < 0) ||
+        (ret = plan_make(&video->plan)) < 0 || (ret = output_open(output, &video->plan)) < 0)
         return ret;
-    if (container_is_y4m(container))
-        return open_decoder(video, job, input);
-    video->repeats_headers =
-        !(container->flags & AVFMT_GLOBALHEADER) && video->coded->extradata_size &&
-        av_match_name(avcodec_get_name(video->coded->codec_id), "h264,hevc,mpeg4");
-    return output_open_for_coded(output, job, input, coded);
+    output->pacing.cannot_repeat = !decodes && !video->stands_alone;
+    return 0;
 }
 
 void join_video_close(JoinVideo *video)
@@ -57,13 +58,24 @@ void join_video_close(JoinVideo *video)
     av_frame_free(&video->frame);
     avcodec_free_context(&video->decoder);
     frame_times_close(&video->times);
+    plan_close(&video->plan);
+}
+
+void join_video_start_part(JoinVideo *video)
+{
+    if (!video->decoder)
+        output_reset_headers(video->output);
 }
 
 int join_video_add_frame(JoinVideo *video, Span span)
 {
-    const int64_t number = frame_times_add(
-        &video->times, video->decoder ? span : encoder_place(&video->output->encoder, span));
-    return number < 0 ? (int)number : 0;
+    Output *output = video->output;
+    int64_t ret = 0;
+    if (output->pacing.cannot_repeat && (ret = pacing_add(&output->pacing, span)) >= 0)
+        output->frames += pacing_next(&output->pacing, &span);
+    if (ret >= 0)
+        ret = frame_times_add(&video->times, (FrameNote){.span = span});
+    return (int)FFMIN(ret, 0);
 }
 
 static int decode(JoinVideo *video, const AVPacket *packet)
@@ -72,25 +84,15 @@ static int decode(JoinVideo *video, const AVPacket *packet)
     int ret = avcodec_send_packet(video->decoder, packet);
     while (ret >= 0 && (ret = avcodec_receive_frame(video->decoder, frame)) >= 0) {
         pixels_normalize(frame);
-        compat_set_field_order(frame, video->picture.fields);
-        frame->colorspace = video->picture.matrix;
-        frame->color_range = video->picture.range;
+        compat_set_field_order(frame, video->plan.picture.fields);
+        frame->colorspace = video->plan.picture.matrix;
+        frame->color_range = video->plan.picture.range;
+        if (!frame->sample_aspect_ratio.num)
+            frame->sample_aspect_ratio = video->plan.shape.aspect;
         ret = output_write_frame(video->output, frame);
         av_frame_unref(frame);
     }
-    if (ret == AVERROR_EOF)
-        return output_write_frame(video->output, NULL);
-    return ret == AVERROR(EAGAIN) ? 0 : ret;
-}
-
-static int prepend_headers(AVPacket *packet, const AVCodecParameters *coded)
-{
-    const int size = packet->size, ret = av_grow_packet(packet, coded->extradata_size);
-    if (ret < 0)
-        return ret;
-    memmove(packet->data + coded->extradata_size, packet->data, size);
-    memcpy(packet->data, coded->extradata, coded->extradata_size);
-    return 0;
+    return ret == AVERROR(EAGAIN) || ret == AVERROR_EOF ? 0 : ret;
 }
 
 int join_video_add_packet(JoinVideo *video, AVPacket *packet)
@@ -100,7 +102,6 @@ int join_video_add_packet(JoinVideo *video, AVPacket *packet)
         return decode(video, packet);
     if (ret < 0 || !packet)
         return ret;
-    if (video->repeats_headers && packet->flags & AV_PKT_FLAG_KEY)
-        ret = prepend_headers(packet, video->coded);
-    return ret < 0 ? ret : output_write_packet(video->output, packet);
+    return video->stands_alone ? output_write_picture(video->output, packet)
+                               : output_write_packet(video->output, packet);
 }

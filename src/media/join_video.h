@@ -3,22 +3,24 @@
 #define SRC_MEDIA_JOIN_VIDEO_H
 
 #include "src/media/output.h"
+#include "src/media/part_chain.h"
 
 typedef struct JoinVideo {
+    Plan plan;
     Output *output;
     const AVCodecParameters *coded;
     FrameTimes times;
-    bool repeats_headers; /* the container has no place of its own for them */
+    bool stands_alone; /* every packet does, and so can be repeated */
 
     AVCodecContext *decoder; /* NULL unless the output is y4m */
     AVFrame *frame;
-    Picture picture;
 } JoinVideo;
 
 /* Opens the output too. `video` starts zeroed, and needs closing even if opening fails. */
-int join_video_open(JoinVideo *video, Output *output, const MediaJob *job, const Input *input,
-                    const CodedVideo *coded);
+int join_video_open(JoinVideo *video, Output *output, const MediaJob *job, Input *input, const PartChain *chain);
 void join_video_close(JoinVideo *video);
+
+void join_video_start_part(JoinVideo *video);
 
 /* A frame's times come before its packet, whose own are numbers of frames. NULL marks the end. */
 int join_video_add_frame(JoinVideo *video, Span span);

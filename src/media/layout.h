@@ -6,32 +6,33 @@
 #include "src/media/encoder.h"
 #include "src/media/recoder.h"
 
+/* The forms that a stream is tried in. Those of a recoder follow the last. */
+enum {
+    FORM_AS_IT_IS,
+    FORM_STAND_IN,
+    FORM_RECODED,
+};
+
 /* The way from an input stream to the output. */
 typedef struct Route {
     AVStream *stream; /* NULL if the input stream is not written */
     Recoder *recoder; /* NULL if packets are written as they come */
+    int form;
     AVRational source_time_base;
-    int64_t last_dts, last_duration;
-    bool retimed;
+    bool travels_as_label; /* as chapters, a timecode, or in the copier's header */
+    bool unreadable;
     bool audible; /* a packet has come that no edit list hides */
 } Route;
 
 typedef struct Layout {
+    const Plan *plan;
     const char *name;
     const Input *input;
     const Encoder *encoder;
+    const Copier *copier; /* NULL unless it has a part in this file */
+    bool writes_chapters; /* or else the copier has them */
     AVFormatContext *muxer;
     Route *routes; /* indexed like the input's streams */
-    bool video_only;
-    bool preview; /* nobody expects it to keep everything */
 } Layout;
-
-/* `remedy` is empty, or starts with its own punctuation. */
-static inline void layout_report_dropped(const Layout *layout, const char *what, const char *remedy)
-{
-    report(layout->preview ? MEDIA_DEBUG : MEDIA_WARNING, layout->name,
-           "dropping %s, which %s cannot hold%s", what, container_label(layout->muxer->oformat),
-           remedy);
-}
 
 #endif

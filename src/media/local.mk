@@ -4,8 +4,13 @@ libmedia_la_CPPFLAGS = $(AM_CPPFLAGS) $(FFMPEG_CFLAGS)
 libmedia_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-trapping-math
 libmedia_la_LIBADD = $(FFMPEG_LIBS)
 libmedia_la_SOURCES = \
+	src/media/animation.c \
+	src/media/animation.h \
+	src/media/bytes.h \
 	src/media/candidates.c \
 	src/media/candidates.h \
+	src/media/carry.c \
+	src/media/carry.h \
 	src/media/codec_options.c \
 	src/media/codec_options.h \
 	src/media/compat.h \
@@ -15,23 +20,41 @@ libmedia_la_SOURCES = \
 	src/media/container.h \
 	src/media/converter.c \
 	src/media/converter.h \
+	src/media/copiers/copier.h \
+	src/media/copiers/matroska.c \
+	src/media/copiers/matroska.h \
+	src/media/copiers/matroska_merge.c \
+	src/media/copiers/mp4.c \
+	src/media/copiers/mp4.h \
+	src/media/copiers/mp4_facts.c \
+	src/media/copiers/mp4_merge.c \
+	src/media/copiers/tree.c \
+	src/media/copiers/tree.h \
 	src/media/crew.c \
 	src/media/crew.h \
 	src/media/damage.c \
 	src/media/damage.h \
+	src/media/decoder_grain.c \
+	src/media/decoder_grain.h \
 	src/media/demux.c \
 	src/media/demux.h \
 	src/media/encoder.c \
 	src/media/encoder.h \
+	src/media/encoder_notices.c \
+	src/media/encoder_notices.h \
 	src/media/encoder_side_data.c \
 	src/media/encoder_side_data.h \
-	src/media/exif.c \
-	src/media/exif.h \
 	src/media/extension.c \
+	src/media/fate.c \
+	src/media/fate.h \
 	src/media/file_io.c \
 	src/media/file_io.h \
+	src/media/file_view.c \
+	src/media/file_view.h \
 	src/media/filter.c \
 	src/media/filter.h \
+	src/media/fingerprints.c \
+	src/media/fingerprints.h \
 	src/media/formats.c \
 	src/media/formats.h \
 	src/media/frame_pool.c \
@@ -56,15 +79,27 @@ libmedia_la_SOURCES = \
 	src/media/input.h \
 	src/media/interleaver.c \
 	src/media/interleaver.h \
+	src/media/inventory.c \
+	src/media/inventory.h \
 	src/media/join.c \
 	src/media/join_video.c \
 	src/media/join_video.h \
+	src/media/joints.c \
+	src/media/joints.h \
+	src/media/labels.c \
+	src/media/labels.h \
 	src/media/layout.h \
+	src/media/lookahead.c \
+	src/media/lookahead.h \
 	src/media/media.h \
 	src/media/metadata.c \
 	src/media/metadata.h \
+	src/media/mux.c \
+	src/media/mux.h \
 	src/media/output.c \
 	src/media/output.h \
+	src/media/pacing.c \
+	src/media/pacing.h \
 	src/media/palette.c \
 	src/media/palette.h \
 	src/media/part_chain.c \
@@ -84,6 +119,8 @@ libmedia_la_SOURCES = \
 	src/media/pipeline.h \
 	src/media/pixels.c \
 	src/media/pixels.h \
+	src/media/plan.c \
+	src/media/plan.h \
 	src/media/plane_pool.c \
 	src/media/plane_pool.h \
 	src/media/range.c \
@@ -97,18 +134,35 @@ libmedia_la_SOURCES = \
 	src/media/recoder_audio.c \
 	src/media/recoder_framing.c \
 	src/media/recoder_text.c \
+	src/media/rehearsal.c \
+	src/media/rehearsal.h \
 	src/media/relay.c \
 	src/media/relay.h \
 	src/media/repack.c \
 	src/media/repack.h \
 	src/media/report.c \
 	src/media/report.h \
+	src/media/reshape.c \
+	src/media/reshape.h \
+	src/media/riders/av1.c \
+	src/media/riders/dpx.c \
+	src/media/riders/exr.c \
+	src/media/riders/jpeg.c \
+	src/media/riders/mpeg2.c \
+	src/media/riders/nal.c \
+	src/media/riders/png.c \
+	src/media/riders/riders.c \
+	src/media/riders/riders.h \
+	src/media/riders/syntax.h \
+	src/media/riders/tiff.c \
+	src/media/riders/webp.c \
 	src/media/scenes.c \
 	src/media/scenes.h \
 	src/media/scout.c \
 	src/media/scout.h \
 	src/media/seek.c \
 	src/media/seek.h \
+	src/media/shape.h \
 	src/media/show.c \
 	src/media/show.h \
 	src/media/sink.c \
@@ -119,6 +173,10 @@ libmedia_la_SOURCES = \
 	src/media/spool.h \
 	src/media/streams.c \
 	src/media/streams.h \
+	src/media/survey.c \
+	src/media/survey.h \
+	src/media/tally.c \
+	src/media/tally.h \
 	src/media/timeline.c \
 	src/media/timeline.h \
 	src/media/video_stream.c \

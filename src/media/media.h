@@ -122,6 +122,7 @@ typedef struct MediaJob {
     MediaPicture picture;
     MediaCodec codec;
     const char *container; /* NULL to write no video */
+    bool container_is_a_guess; /* parts are made for any, and joining tells which */
     bool allow_loss;       /* of picture or sound, which is otherwise an error */
     MediaRange range;
     MediaShow show;
@@ -150,7 +151,10 @@ void media_init(MediaLog *log);
 /* The container that a file name's extension asks for, or NULL if none can be written. */
 const char *media_container_for(const char *file_name);
 
-/* The same for a container's name or its usual extension. */
+/* The container of a file that can be read and written, whatever its name; or NULL. */
+const char *media_container_of(const MediaFile *file);
+
+/* The container with this name or usual extension, or NULL. */
 const char *media_container_named(const char *name);
 
 /* The extension, without its dot, for what media_container_named() knows. May use `buffer`. */

@@ -4,8 +4,12 @@
 
 #include <libavutil/avstring.h>
 
+#include "src/media/labels.h"
+
 enum {
     FIRST_PROGRAM_MAP_PID = 0x1000, /* the muxer's choice */
+    BLU_RAY_MAP_PID = 0x100,
+    BLU_RAY_CLOCK_PID = 0x1001,
     LOWEST_PID = 0x20,
     HIGHEST_PID = 0x1ffa,
 };
@@ -27,7 +31,7 @@ static const char *const stale_in_file[] = {"encoder",
                                             "material_package_umid",
                                             NULL};
 
-/* The tags that have a place of their own in containers that take no others. */
+/* The tags that have a place of their own. */
 static const struct {
     const char *containers, *tags;
 } fixed_tags[] = {
@@ -37,11 +41,6 @@ static const struct {
                  "lyrics,description,synopsis,show,episode_id,network,keywords,episode_sort,"
                  "season_number,media_type,hd_video,gapless_playback,compilation,track,disc,tmpo,"
                  "location,location-eng,creation_time"},
-    {"avi", "title,artist,album,date,comment,genre,copyright,language,track,encoded_by,software"},
-    {"mxf", "creation_time,company_name,product_name,product_version,material_package_name,"
-            "modification_date"},
-    {"dv", "creation_time"},
-    {"mpegts", "title,service_name,service_provider"},
 };
 
 static int remove_tags(AVDictionary **tags, const char *const *prefixes)
@@ -55,12 +54,12 @@ static int remove_tags(AVDictionary **tags, const char *const *prefixes)
     return ret;
 }
 
-int metadata_label_stream(AVStream *stream, const AVStream *source, bool recoded)
+int metadata_label_stream(const Layout *layout, AVStream *stream, const AVStream *source, bool recoded)
 {
     stream->disposition = source->disposition;
     stream->avg_frame_rate = source->avg_frame_rate;
     const int ret = av_dict_copy(&stream->metadata, source->metadata, 0);
-    return ret < 0 || !recoded ? ret : remove_tags(&stream->metadata, stale_in_stream);
+    return ret < 0 || !(recoded || layout->input->range.cut) ? ret : remove_tags(&stream->metadata, stale_in_stream);
 }
 
 static bool has_place(const AVOutputFormat *container, const char *key)
@@ -92,47 +91,84 @@ bool metadata_needs_keys(const AVFormatContext *muxer)
     return next_free_form(muxer, NULL);
 }
 
-static void name_lost_tags(const Layout *layout)
+/* Containers rename tags, and move them between the file and its streams. */
+static bool is_among(const AVDictionary *tags, const AVDictionaryEntry *wanted)
 {
-    const AVFormatContext *muxer = layout->muxer;
-    if (container_is_mp4_family(muxer->oformat) ? metadata_needs_keys(muxer)
-                                                : container_holds_tags(muxer->oformat))
-        return;
-
-    char keys[160] = "";
-    int count = 0;
-    for (const AVDictionaryEntry *tag = NULL; (tag = next_free_form(muxer, tag)); count++)
-        av_strlcatf(keys, sizeof(keys), "%s%s", count ? ", " : "", tag->key);
-    if (count)
-        report(MEDIA_WARNING, layout->name,
-               "dropping tags that %s cannot hold (%s); .mkv keeps them",
-               container_label(muxer->oformat), keys);
+    for (const AVDictionaryEntry *tag = NULL;
+         (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));)
+        if (!strcmp(tag->value, wanted->value) ||
+            (!av_strcasecmp(tag->key, wanted->key) && av_strcasecmp(tag->key, "language") != 0))
+            return true;
+    return false;
 }
 
-/* Demuxers put these on the file, on the video or on a track of their own. */
-static const char *find_anywhere(const Input *input, const char *key)
+static bool is_found(const AVFormatContext *demuxer, const AVDictionaryEntry *tag)
 {
-    const AVDictionaryEntry *tag = av_dict_get(input->video->metadata, key, NULL, 0);
-    if (!tag)
-        tag = av_dict_get(input->demuxer->metadata, key, NULL, 0);
-    for (unsigned i = 0; !tag && i < input->demuxer->nb_streams; i++)
-        tag = av_dict_get(input->demuxer->streams[i]->metadata, key, NULL, 0);
-    return tag ? tag->value : NULL;
+    bool found = is_among(demuxer->metadata, tag);
+    for (unsigned i = 0; i < demuxer->nb_streams; i++)
+        found |= is_among(demuxer->streams[i]->metadata, tag);
+    for (unsigned i = 0; i < demuxer->nb_programs; i++)
+        found |= is_among(demuxer->programs[i]->metadata, tag);
+    return found;
 }
 
-static int copy_tape_label(const Layout *layout, const char *key, const char *what, bool held)
+static bool is_worth_a_word(const AVDictionaryEntry *tag)
 {
-    const char *value = find_anywhere(layout->input, key);
-    if (!value)
-        return 0;
-    if (!held) {
-        layout_report_dropped(layout, what, "; .mov and .mkv keep it");
-        return 0;
-    }
+    for (const char *const *stale = stale_in_file; *stale; stale++)
+        if (av_stristart(tag->key, *stale, NULL))
+            return false;
+    for (const char *const *stale = stale_in_stream; *stale; stale++)
+        if (av_stristart(tag->key, *stale, NULL))
+            return false;
+    /* Every file of their containers has the first, and the last two have lines of their own. */
+    return tag->value[0] && strcmp(tag->value, "und") != 0 &&
+           !av_stristart(tag->key, "duration", NULL) &&
+           !av_match_name(tag->key, "handler_name,vendor_id,software,file_package_umid,reel_umid,"
+                                    "filename,mimetype,timecode,reel_name");
+}
+
+void metadata_list_missing(Buffer *list, const AVDictionary *tags, int flags, const Input *found)
+{
+    for (const AVDictionaryEntry *tag = NULL;
+         (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));)
+        if (is_worth_a_word(tag) && !(found && is_found(found->demuxer, tag)))
+            buffer_list(list, tag->key);
+
+    flags &= ~(AV_DISPOSITION_DEFAULT | AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_STILL_IMAGE);
+    for (unsigned i = 0; found && i < found->demuxer->nb_streams; i++)
+        flags &= ~found->demuxer->streams[i]->disposition;
+    for (; flags && av_disposition_to_string(flags); flags &= flags - 1)
+        buffer_list(list, av_disposition_to_string(flags));
+}
+
+/* A timecode's own track needs no second one, which the muxer would make from the tag. */
+static int copy_tape_label(const Layout *layout, const char *key)
+{
+    AVFormatContext *muxer = layout->muxer;
     AVStream *video = layout->routes[layout->input->video->index].stream;
-    return av_dict_set(container_holds_tags(layout->muxer->oformat) ? &video->metadata
-                                                                    : &layout->muxer->metadata,
+    const char *value = labels_find_tag(layout->input, key);
+    bool has_track = layout->copier;
+    for (unsigned i = 0; i < layout->input->demuxer->nb_streams; i++)
+        if (layout->input->demuxer->streams[i]->codecpar->codec_tag == MKTAG('t', 'm', 'c', 'd'))
+            has_track &= layout->routes[i].stream != NULL;
+    int ret = 0;
+    for (unsigned i = 0; ret >= 0 && has_track && i < muxer->nb_streams; i++)
+        if ((ret = av_dict_set(&muxer->streams[i]->metadata, key, NULL, 0)) >= 0)
+            ret = av_dict_set(&muxer->metadata, key, NULL, 0);
+    if (!value || has_track)
+        return ret;
+    return av_dict_set(container_holds_tags(muxer->oformat) ? &video->metadata : &muxer->metadata,
                        key, value, 0);
+}
+
+void metadata_shift_chapters(AVFormatContext *muxer, int64_t shift)
+{
+    for (unsigned i = 0; i < muxer->nb_chapters; i++) {
+        AVChapter *chapter = muxer->chapters[i];
+        const int64_t ticks = av_rescale_q(shift, AV_TIME_BASE_Q, chapter->time_base);
+        chapter->start = FFMAX(av_sat_add64(chapter->start, ticks), 0);
+        chapter->end = FFMAX(av_sat_add64(chapter->end, ticks), chapter->start);
+    }
 }
 
 static int copy_chapters(AVFormatContext *muxer, const AVFormatContext *demuxer)
@@ -170,12 +206,14 @@ static int copy_program(const Layout *layout, const AVProgram *source)
 static void copy_packet_ids(const Layout *layout)
 {
     const AVFormatContext *demuxer = layout->input->demuxer;
+    const bool blu_ray = container_is_blu_ray(layout->muxer->oformat, layout->name);
     const int last_map = FIRST_PROGRAM_MAP_PID + (int)layout->muxer->nb_programs;
     for (unsigned i = 0; i < demuxer->nb_streams; i++) {
         const int id = demuxer->streams[i]->id;
         if (!layout->routes[i].stream)
             continue;
-        if (id < LOWEST_PID || id > HIGHEST_PID || (id >= FIRST_PROGRAM_MAP_PID && id <= last_map))
+        if (id < LOWEST_PID || id > HIGHEST_PID || (id >= FIRST_PROGRAM_MAP_PID && id <= last_map) ||
+            (blu_ray && (id == BLU_RAY_MAP_PID || id == BLU_RAY_CLOCK_PID)))
             return;
         for (unsigned j = 0; j < i; j++)
             if (demuxer->streams[j]->id == id) /* TrueHD shares one with its AC-3 core */
@@ -205,18 +243,9 @@ int metadata_copy(const Layout *layout)
     int ret;
     if ((ret = av_dict_copy(&muxer->metadata, demuxer->metadata, 0)) < 0 ||
         (ret = remove_tags(&muxer->metadata, stale_in_file)) < 0 ||
-        (ret = copy_tape_label(layout, "timecode", "the timecode",
-                               container_holds_timecode(container))) < 0 ||
-        (ret = copy_tape_label(layout, "reel_name", "the reel name",
-                               container_holds_reel_name(container))) < 0 ||
+        (ret = copy_tape_label(layout, "timecode")) < 0 ||
+        (ret = copy_tape_label(layout, "reel_name")) < 0 ||
         (container_is_transport_stream(container) && (ret = copy_programs(layout)) < 0))
         return ret;
-    name_lost_tags(layout);
-
-    if (!demuxer->nb_chapters)
-        return 0;
-    if (container_holds_chapters(container))
-        return copy_chapters(muxer, demuxer);
-    layout_report_dropped(layout, "the chapters", "; .mkv and .mp4 keep them");
-    return 0;
+    return demuxer->nb_chapters && layout->writes_chapters ? copy_chapters(muxer, demuxer) : 0;
 }

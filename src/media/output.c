@@ -1,237 +1,200 @@
 #include "src/media/output.h"
 
-#include "src/media/exif.h"
-#include "src/media/file_io.h"
-#include "src/media/header.h"
+#include <libavutil/avstring.h>
+
+#include "src/media/compat.h"
 #include "src/media/images.h"
 #include "src/media/streams.h"
-#include "src/media/video_stream.h"
 
 enum {
     PRIMING_PACKETS = 3, /* the most that an audio decoder needs before the first that is heard */
+    SPARE_SOUND = AV_TIME_BASE / 20, /* encoders pad their last packet by less */
 };
 
-static int check_write(const Output *output, int ret)
+static bool has_headers_apart(const Output *output)
 {
-    return file_io_check_write(output->muxer->pb, output->name, ret);
+    return av_match_name(avcodec_get_name(output->encoder.context->codec_id), "h264,hevc,mpeg4");
 }
 
-static void name_dynamic_hdr(Output *output, const AVFrame *frame)
+static void set_headers(Output *output, const uint8_t *data, size_t size)
 {
-    const char *kind = output->told_of_dynamic_hdr ? NULL : video_stream_dynamic_hdr(frame);
-    if (!kind)
-        return;
-    report(MEDIA_WARNING, output->name,
-           "dropping the %s data; copy it over from the original if you need it", kind);
-    output->told_of_dynamic_hdr = true;
+    av_bprint_clear(&output->headers);
+    buffer_put(&output->headers, (Bytes){data, size});
 }
 
-static int create_muxer(Output *output, const MediaJob *job, const AVOutputFormat *container)
+void output_reset_headers(Output *output)
 {
-    /* libav's muxer for images opens files by name. Its twin for pipes writes where it is told. */
-    const bool images = container_is_images(container);
-    const int ret = avformat_alloc_output_context2(&output->muxer, NULL,
-                                                   images ? "image2pipe" : container->name, NULL);
-    if (ret < 0 || job->sequence)
-        return ret;
-
-    output->still = images;
-    if (!(output->muxer->pb = file_io_writer(&job->output)))
-        return AVERROR(ENOMEM);
-    if (!output->muxer->pb->seekable && container_needs_seeking(container))
-        return report_error(
-            output->name, "%s cannot be written to a pipe; use a file, or --format mkv, nut or mp4",
-            container->name);
-    return 0;
+    const AVCodecContext *video = output->encoder.context;
+    if (has_headers_apart(output) &&
+        (output->headers.len || !(output->plan->container->flags & AVFMT_GLOBALHEADER)))
+        set_headers(output, video->extradata, video->extradata_size);
 }
 
-/* The video is either yet to be encoded from the picture, or coded already. */
-static int open_for(Output *output, const MediaJob *job, const Input *input, const Picture *picture,
-                    const CodedVideo *coded)
+int output_open(Output *output, const Plan *plan)
 {
-    output->name = job->output.name;
-    output->sequence = job->sequence;
+    const Input *input = plan->input;
+    output->plan = plan;
+    output->name = plan->job->output.name;
+    output->still = container_is_images(plan->container) && !plan->job->sequence;
     output->next_number = input_next_number(input);
-    const AVOutputFormat *container = av_guess_format(job->container, NULL, NULL);
-    int ret = container ? create_muxer(output, job, container) : AVERROR_MUXER_NOT_FOUND;
-    if (ret < 0)
-        return ret;
-
+    buffer_open(&output->headers);
+    pacing_open(&output->pacing, plan);
     output->routes = av_calloc(input->demuxer->nb_streams, sizeof(*output->routes));
-    output->encoded = av_packet_alloc();
-    if (!output->routes || !output->encoded)
+    output->last_frame = av_frame_alloc();
+    output->last_picture = av_packet_alloc();
+    if (!output->routes || !output->last_frame || !output->last_picture)
         return AVERROR(ENOMEM);
     output->route_count = (int)input->demuxer->nb_streams;
     output->video = &output->routes[input->video->index];
 
+    int ret;
+    if ((ret = encoder_open(&output->encoder, plan)) < 0 ||
+        (ret = mux_open(&output->mux, plan, &output->encoder)) < 0)
+        return ret;
+    if (plan->coded)
+        output_reset_headers(output);
+    output->video->source_time_base = output->pacing.time_base;
+    const Carry *carry = &output->mux.carry;
     const Layout layout = {
+        .plan = plan,
         .name = output->name,
         .input = input,
         .encoder = &output->encoder,
-        .muxer = output->muxer,
+        .copier = carry->copier,
+        .writes_chapters =
+            !carry->copier || carry->copier->needs_chapters(&input->original, &carry->remake),
+        .muxer = output->mux.muxer,
         .routes = output->routes,
-        .video_only = job->sequence || container_holds_one_stream(container),
-        .preview = job->show != MEDIA_SHOW_RESULT,
     };
-    ret = coded ? encoder_open_for_coded(&output->encoder, job, container, input, coded)
-                : encoder_open(&output->encoder, job, container, input, picture);
-    if (ret < 0 || (ret = streams_lay_out(&layout)) < 0)
-        return ret;
-    name_dynamic_hdr(output, input->first_frame);
-    if (job->sequence)
-        return 0;
-
-    const AVStream *video = output->video->stream;
-    timeline_prepare(&output->timeline, output->muxer, input->demuxer);
-    if ((ret = interleaver_open(&output->interleaver, output->muxer, video)) < 0)
-        return ret;
-    return check_write(output, header_write(output->muxer, video, output->name));
-}
-
-int output_open(Output *output, const MediaJob *job, const Input *input, const Picture *picture)
-{
-    return open_for(output, job, input, picture, NULL);
-}
-
-int output_open_for_coded(Output *output, const MediaJob *job, const Input *input,
-                          const CodedVideo *coded)
-{
-    return open_for(output, job, input, NULL, coded);
+    ret = streams_lay_out(&layout);
+    return ret < 0 ? ret : mux_prepare(&output->mux, &layout);
 }
 
 void output_close(Output *output)
 {
-    interleaver_close(&output->interleaver);
-    AVIOContext *io = output->muxer ? output->muxer->pb : NULL;
-    avformat_free_context(output->muxer);
-    output->muxer = NULL;
-    file_io_free(&io);
+    mux_close(&output->mux);
     for (int i = 0; i < output->route_count; i++)
         recoder_free(&output->routes[i].recoder);
     av_freep(&output->routes);
-    av_packet_free(&output->encoded);
+    av_frame_free(&output->last_frame);
+    av_packet_free(&output->last_picture);
+    buffer_close(&output->headers);
     encoder_close(&output->encoder);
-    pthread_mutex_destroy(&output->lock);
 }
 
-/* Muxers refuse timestamps that run backwards, as those of joined recordings do. */
-static void keep_order(const Output *output, Route *route, AVPacket *packet)
+typedef struct Destination {
+    Output *output;
+    const Route *route;
+} Destination;
+
+static int write_along(void *opaque, AVPacket *packet)
 {
-    if (packet->dts == AV_NOPTS_VALUE)
-        return;
-    const enum AVMediaType type = route->stream->codecpar->codec_type;
-    const bool continuous = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_VIDEO;
-    const int least_step = continuous && !(output->muxer->oformat->flags & AVFMT_TS_NONSTRICT);
-
-    if (route->last_dts != AV_NOPTS_VALUE &&
-        packet->dts < av_sat_add64(route->last_dts, least_step)) {
-        if (!route->retimed)
-            report(MEDIA_WARNING, output->name,
-                   "timestamps that do not rise are replaced in stream %d", route->stream->index);
-        route->retimed = true;
-        const int64_t step = continuous ? FFMAX(route->last_duration, 1) : 0;
-        const int64_t dts = av_sat_add64(route->last_dts, step);
-        if (packet->pts != AV_NOPTS_VALUE)
-            packet->pts = av_sat_add64(dts, av_sat_sub64(packet->pts, packet->dts));
-        packet->dts = dts;
-    }
-    route->last_dts = packet->dts;
-    route->last_duration = packet->duration;
+    const Destination *destination = opaque;
+    packet->time_base = destination->route->source_time_base;
+    packet->stream_index = destination->route->stream->index;
+    return mux_write(&destination->output->mux, packet);
 }
 
-/* Writes the packets whose turn has come, or all of them. */
-static int write_waiting(Output *output, bool all)
-{
-    AVFormatContext *muxer = output->muxer;
-    int ret = 0;
-    while (ret >= 0 && (all || interleaver_is_ready(&output->interleaver))) {
-        if (!output->timeline.anchored)
-            timeline_anchor(&output->timeline, &output->interleaver);
-        AVPacket *packet = interleaver_take(&output->interleaver);
-        if (!packet)
-            break;
-        timeline_apply(&output->timeline, muxer, packet);
-        report_take_complaint();
-        ret = check_write(output, container_orders_packets_itself(muxer->oformat)
-                                      ? av_interleaved_write_frame(muxer, packet)
-                                      : av_write_frame(muxer, packet));
-        av_packet_free(&packet);
-    }
-    return ret;
-}
-
-static int mux(Output *output, Route *route, AVPacket *packet)
-{
-    av_packet_rescale_ts(packet, route->source_time_base, route->stream->time_base);
-    packet->stream_index = route->stream->index;
-    packet->pos = -1;
-
-    int ret = REPORTED;
-    pthread_mutex_lock(&output->lock);
-    if (!output->failed) {
-        keep_order(output, route, packet);
-        if ((ret = interleaver_add(&output->interleaver, packet)) >= 0)
-            ret = write_waiting(output, false);
-        output->failed = ret < 0;
-    }
-    pthread_mutex_unlock(&output->lock);
-    return ret;
-}
-
-int output_expect_frame(Output *output, const AVFrame *frame)
+int output_expect_frame(Output *output)
 {
     if (output->still && output->has_frame)
         return report_error(output->name, "an image holds one frame, and the input has more; "
                                           "number them with a name such as frame%%04d.png");
     output->has_frame = true;
-    name_dynamic_hdr(output, frame);
+    return 0;
+}
+
+/* After a change of shape, and in parts, the headers are not those of the container. */
+static int bring_headers(Output *output, AVPacket *packet)
+{
+    size_t size;
+    const uint8_t *data = av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
+    int ret = 0;
+    if (size && has_headers_apart(output)) {
+        if (container_is_mp4_family(output->plan->container))
+            return report_error(output->name, "the parts change their size or aspect; use .mkv, "
+                                              "or make them with this file's --format");
+        set_headers(output, data, size);
+        ret = av_packet_shrink_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, 0);
+    }
+    const Bytes headers = buffer_bytes(&output->headers);
+    const int before = packet->size;
+    if (ret < 0 || !headers.size || !(packet->flags & AV_PKT_FLAG_KEY) ||
+        (ret = av_grow_packet(packet, (int)headers.size)) < 0)
+        return ret < 0 ? ret : buffer_error(&output->headers);
+    memmove(packet->data + headers.size, packet->data, before);
+    memcpy(packet->data, headers.data, headers.size);
     return 0;
 }
 
 int output_write_packet(Output *output, AVPacket *packet)
 {
-    const int ret = exif_add_orientation(output->muxer->oformat, output->video->stream, packet);
-    if (ret < 0)
-        return ret;
-    if (output->sequence)
-        return images_write(output->sequence, output->next_number++, output->muxer, packet);
-    return mux(output, output->video, packet);
+    const MediaSequence *sequence = output->plan->job->sequence;
+    if (sequence)
+        return images_write(sequence, output->next_number++, output->mux.muxer, packet);
+    const int ret = bring_headers(output, packet);
+    return ret < 0 ? ret : write_along(&(Destination){output, output->video}, packet);
+}
+
+static int write_encoded(void *opaque, AVPacket *packet)
+{
+    return output_write_packet(opaque, packet);
+}
+
+static int write_copy_of_picture(Output *output, Span span)
+{
+    AVPacket *copy = av_packet_clone(output->last_picture);
+    if (!copy)
+        return AVERROR(ENOMEM);
+    copy->pts = copy->dts = span.start;
+    copy->duration = span.duration;
+    const int ret = output_write_packet(output, copy);
+    av_packet_free(&copy);
+    return ret;
+}
+
+static int write_copies(Output *output)
+{
+    const PacketSink sink = {write_encoded, output};
+    int ret = 0;
+    for (Span span; ret >= 0 && pacing_next(&output->pacing, &span); output->frames++)
+        ret = output->plan->coded ? write_copy_of_picture(output, span)
+                                  : encoder_encode(&output->encoder, output->last_frame, span,
+                                                   output->pacing.copies > 1, &sink);
+    return ret;
 }
 
 int output_write_frame(Output *output, AVFrame *frame)
 {
-    AVPacket *packet = output->encoded;
-    int ret = encoder_send(&output->encoder, frame);
-    while (ret >= 0 && (ret = encoder_receive(&output->encoder, packet)) >= 0) {
-        ret = output_write_packet(output, packet);
-        av_packet_unref(packet);
-    }
-    if (ret == AVERROR(EAGAIN) || ret == AVERROR_EOF)
-        return 0;
-    return report_failure(output->name, "cannot encode", ret);
+    const Span span = {frame->pts, *compat_frame_duration(frame)};
+    av_frame_unref(output->last_frame);
+    av_frame_move_ref(output->last_frame, frame);
+    int ret;
+    if ((ret = encoder_prepare(&output->encoder, output->last_frame,
+                               &(PacketSink){write_encoded, output})) < 0 ||
+        (ret = pacing_add(&output->pacing, span)) < 0)
+        return ret;
+    return write_copies(output);
 }
 
-typedef struct Destination {
-    Output *output;
-    Route *route;
-} Destination;
-
-static int mux_recoded(void *opaque, AVPacket *packet)
+int output_write_picture(Output *output, AVPacket *packet)
 {
-    const Destination *destination = opaque;
-    return mux(destination->output, destination->route, packet);
+    const int ret = pacing_add(&output->pacing, (Span){packet->pts, packet->duration});
+    av_packet_unref(output->last_picture);
+    av_packet_move_ref(output->last_picture, packet);
+    return ret < 0 ? ret : write_copies(output);
 }
 
 static int recode(Output *output, Route *route, AVPacket *packet)
 {
-    const PacketSink sink = {mux_recoded, &(Destination){output, route}};
+    const PacketSink sink = {write_along, &(Destination){output, route}};
     return route->recoder->convert(route->recoder, packet, &sink);
 }
 
 /* Whether an edit list hides this audio, and the output would play it all the same. */
 static bool is_edited_out(const Output *output, Route *route, const AVPacket *packet)
 {
-    if (route->stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
+    if (output->mux.tallies[route->stream->index].type != AVMEDIA_TYPE_AUDIO)
         return false;
     if (!(packet->flags & AV_PKT_FLAG_DISCARD)) {
         route->audible = true;
@@ -239,39 +202,67 @@ static bool is_edited_out(const Output *output, Route *route, const AVPacket *pa
     }
     if (route->audible) /* the muxer can hide only a beginning */
         return true;
-    return !container_hides_early_packets(output->muxer->oformat) &&
+    return !container_hides_early_packets(output->plan->container) &&
            packet->pts / PRIMING_PACKETS + packet->duration < 0;
+}
+
+/* On a pipe, nothing can look ahead for these. */
+static int tell_of_late_stream(Output *output, int index)
+{
+    const Plan *plan = output->plan;
+    const uint64_t bit = UINT64_C(1) << index % 64;
+    if (output->late_streams & bit)
+        return 0;
+    output->late_streams |= bit;
+    const AVStream *stream = plan->input->demuxer->streams[index];
+    const Fate fate = streams_fate(plan, stream);
+    if (index < output->route_count && !fate_is_refused(plan, fate))
+        return 0; /* the inventory has told of it */
+    const bool helps = !plan->input->view.seekable && fate == FATE_OF_CONTENT;
+    return fate_tell(plan, fate, helps ? (Remedy){"a file in place of the pipe keeps it"} : (Remedy){""},
+                     "%s, which appears in mid-file", streams_describe(plan->input, stream).text);
 }
 
 int output_copy_packet(Output *output, AVPacket *packet)
 {
     const int index = packet->stream_index;
-    if (index < output->route_count) {
-        Route *route = &output->routes[index];
-        if (route->recoder)
-            return recode(output, route, packet);
-        if (!route->stream || is_edited_out(output, route, packet))
-            return 0;
-        return mux(output, route, packet);
-    }
+    if (index >= output->route_count || output->routes[index].unreadable)
+        return tell_of_late_stream(output, index);
+    Route *route = &output->routes[index];
+    if (route->recoder)
+        return recode(output, route, packet);
+    if (!route->stream || is_edited_out(output, route, packet))
+        return 0;
+    return write_along(&(Destination){output, route}, packet);
+}
 
-    if (index > output->highest_stream) {
-        report(MEDIA_WARNING, output->name, "dropping stream %d, which appears in mid-file", index);
-        output->highest_stream = index;
-    }
-    return 0;
+/* Where the sound cannot outlast the picture, the last frame stays until it has ended. */
+static int finish_video(Output *output)
+{
+    const Plan *plan = output->plan;
+    const int64_t sound_end = output->mux.sound_end;
+    const bool holds = container_locks_sound(plan->container) && sound_end > INT64_MIN;
+    int ret = 0;
+    if (!plan->rehearsing &&
+        (ret = pacing_finish(&output->pacing,
+                             holds ? av_rescale_q_rnd(sound_end - SPARE_SOUND, AV_TIME_BASE_Q,
+                                                      output->pacing.time_base, AV_ROUND_UP)
+                                   : INT64_MIN)) >= 0 &&
+        output->pacing.counts_frames && !output->pacing.cannot_repeat)
+        ret = write_copies(output);
+    if (ret < 0 || plan->coded)
+        return ret;
+    return encoder_encode(&output->encoder, NULL, (Span){0}, false,
+                          &(PacketSink){write_encoded, output});
 }
 
 int output_finish(Output *output)
 {
-    if (output->sequence)
-        return 0;
     int ret = 0;
     for (int i = 0; ret >= 0 && i < output->route_count; i++)
         if (output->routes[i].recoder)
             ret = recode(output, &output->routes[i], NULL);
-    if (ret < 0 || (ret = write_waiting(output, true)) < 0)
+    if (ret < 0 || (ret = finish_video(output)) < 0)
         return report_failure(output->name, "cannot write", ret);
-    report_take_complaint();
-    return check_write(output, av_write_trailer(output->muxer));
+    return output->plan->job->sequence ? 0 : mux_finish(&output->mux);
 }

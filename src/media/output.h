@@ -1,54 +1,53 @@
-/* Encodes the video and muxes it with the streams that are copied. */
+/* Encodes the video and muxes it with the streams that are copied, as a plan says. */
 #ifndef SRC_MEDIA_OUTPUT_H
 #define SRC_MEDIA_OUTPUT_H
 
-#include <pthread.h>
-
-#include "src/media/layout.h"
-#include "src/media/timeline.h"
+#include "src/media/mux.h"
+#include "src/media/pacing.h"
 
 typedef struct Output {
+    const Plan *plan;
     const char *name;
     Encoder encoder;
-    AVPacket *encoded;
+    Mux mux;
     Route *routes, *video; /* indexed like the input's streams */
     int route_count;
-    const MediaSequence *sequence;
-    int64_t next_number; /* of the frames in the input, for a sequence */
-    bool still;          /* the file holds one picture */
+    bool still; /* the file holds one picture */
 
     /* These belong to the thread that reads. */
-    int highest_stream; /* that a packet has come for */
-    bool has_frame, told_of_dynamic_hdr;
+    uint64_t late_streams; /* a bit for each that has been told of */
+    bool has_frame;
 
-    pthread_mutex_t lock; /* guards what follows */
-    AVFormatContext *muxer;
-    Interleaver interleaver;
-    Timeline timeline;
-    bool failed;
+    /* These belong to the one that writes. */
+    Pacing pacing;
+    AVFrame *last_frame; /* one of the two is kept for repeating */
+    AVPacket *last_picture;
+    int64_t frames, next_number; /* so far; and in the input, for a sequence */
+    Buffer headers;              /* of the codec, if every key frame has to bring them */
 } Output;
 
 // clang-format off
-#define OUTPUT_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
+#define OUTPUT_INIT {.mux = MUX_INIT}
 // clang-format on
 
-/* Writes the header. `output` needs closing even if this fails. */
-int output_open(Output *output, const MediaJob *job, const Input *input, const Picture *picture);
-int output_open_for_coded(Output *output, const MediaJob *job, const Input *input,
-                          const CodedVideo *coded);
+/* `output` needs closing even if this fails. */
+int output_open(Output *output, const Plan *plan);
 void output_close(Output *output);
 
 /* One thread shows the output all that is read: frames before they are denoised, and packets. */
-int output_expect_frame(Output *output, const AVFrame *frame);
+int output_expect_frame(Output *output);
 int output_copy_packet(Output *output, AVPacket *packet);
 
-/* Another may call this at the same time. A NULL frame drains the encoder. */
+/* Another may call one of these three at the same time, and the contents may be changed. The first
+ * two take the input's times, and a packet that stands alone. The last takes the pacing's. */
 int output_write_frame(Output *output, AVFrame *frame);
-
-/* In place of frames, for video that is coded already. Times are those of encoder_place(). */
+int output_write_picture(Output *output, AVPacket *packet);
 int output_write_packet(Output *output, AVPacket *packet);
 
-/* Writes what is still held, and the trailer. */
+/* The packets that follow have the headers that the coded video began with. */
+void output_reset_headers(Output *output);
+
+/* Once both threads have ended. */
 int output_finish(Output *output);
 
 #endif

@@ -8,6 +8,8 @@
 typedef struct Survey {
     const MediaParts *parts;
     PartIdentity input;
+    Fingerprints prints;
+    int other_revision, place_of_other; /* the first that differs from the first part's */
     int64_t until, next_frame; /* of the part before */
     bool broken;               /* a part has been refused */
 } Survey;
@@ -37,13 +39,20 @@ static int check_fit(const PartChain *chain, const Survey *survey, const Checked
 static void append(PartChain *chain, Survey *survey, PartFacts *facts)
 {
     survey->until = facts->place.until;
-    survey->next_frame = facts->first_frame + facts->frames;
+    survey->next_frame = part_facts_next_frame(facts);
+    chain->last_version = facts->version;
+    if (chain->first.revision && chain->first.revision != facts->revision && !survey->other_revision) {
+        survey->other_revision = facts->revision;
+        survey->place_of_other = (int)facts->place.index;
+    }
     chain->frames += facts->frames;
     chain->delay = FFMAX(chain->delay, facts->delay);
     if (!chain->damage.text[0])
         chain->damage = facts->damage;
     if (!chain->first.video.parameters)
         FFSWAP(PartFacts, chain->first, *facts);
+    else if (!chain->first.video.sample)
+        FFSWAP(AVPacket *, chain->first.video.sample, facts->video.sample);
 }
 
 static int add_part(PartChain *chain, Survey *survey, int index)
@@ -55,7 +64,7 @@ static int add_part(PartChain *chain, Survey *survey, int index)
 
     CheckedPart part;
     int ret = part_check(&part, survey->parts, index,
-                         first->video.parameters ? &first->identity : &survey->input, remedy);
+                         first->video.parameters ? &first->identity : &survey->input, &survey->prints, remedy);
     if (ret == PART_IS_MISSING)
         ret = report_error(part.name, "this part is missing");
     else if (ret == PART_IS_DAMAGED)
@@ -72,8 +81,8 @@ int part_chain_open(PartChain *chain, const MediaJob *job)
         MOST_NAMED = 10
     };
     Survey survey = {.parts = job->parts, .until = INT64_MIN};
-    const int ret = part_identity_of_input(&survey.input, job);
-    if (ret < 0)
+    int ret = part_identity_of_input(&survey.input, job);
+    if (ret < 0 || (ret = fingerprints_open(&survey.prints, job)) < 0)
         return ret;
 
     const int count = job->parts->count;
@@ -83,6 +92,13 @@ int part_chain_open(PartChain *chain, const MediaJob *job)
         refused += add_part(chain, &survey, ++chain->count) < 0;
         survey.broken = refused;
     }
+    fingerprints_close(&survey.prints);
+    if (!refused && !chain->first.video.sample)
+        return report_error(job->input.name, "the parts have no frame");
+    if (!refused && survey.other_revision)
+        report(MEDIA_WARNING, job->output.name,
+               "the parts mix revisions %d and %d of the filter, so the look may change at part %d",
+               chain->first.revision, survey.other_revision, survey.place_of_other);
     return refused ? REPORTED : 0;
 }
 

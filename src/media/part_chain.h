@@ -8,6 +8,7 @@ typedef struct PartChain {
     PartFacts first; /* whose video stands for all */
     int count;
     int64_t frames, delay;
+    int last_version;
     Complaint damage; /* of the input, as the first part to meet it saw it */
 } PartChain;
 

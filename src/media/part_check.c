@@ -20,20 +20,27 @@ static int read_facts(CheckedPart *part, PartFile *file, const char *remedy)
     return ret < 0 ? report_error(part->name, "%s%s", av_err2str(ret), remedy) : PART_IS_SOUND;
 }
 
-static int check_identity(const CheckedPart *part, const PartIdentity *expected, const char *remedy)
+static int check_identity(const CheckedPart *part, const PartIdentity *expected,
+                          Fingerprints *prints, const char *remedy)
 {
     const PartIdentity *found = &part->facts.identity;
-    if (strcmp(found->input, expected->input) != 0)
+    const AVPacket *read = part->facts.prints;
+    int same = !strcmp(found->input, expected->input);
+    if (same && read && (same = fingerprints_match(prints, (Bytes){read->data, read->size})) < 0)
+        return report_error(prints->job->input.name, "%s", av_err2str(same));
+    if (same && (!expected->settings || !strcmp(found->settings, expected->settings)))
+        return PART_IS_SOUND;
+    if (!remedy)
+        return PART_IS_FOREIGN;
+    if (!same)
         return report_error(part->name, "this part was made from another input%s", remedy);
-    if (expected->settings && strcmp(found->settings, expected->settings) != 0)
-        return report_error(part->name,
-                            "this part was made with other settings (%.160s in place of %.160s)%s",
-                            found->settings, expected->settings, remedy);
-    return PART_IS_SOUND;
+    return report_error(part->name,
+                        "this part was made with other settings (%.160s in place of %.160s)%s",
+                        found->settings, expected->settings, remedy);
 }
 
 int part_check(CheckedPart *part, const MediaParts *parts, int index, const PartIdentity *identity,
-               const char *remedy)
+               Fingerprints *prints, const char *remedy)
 {
     PartFile file = {0};
     const int error = parts->open(parts->opaque, index, &file.file) ? 0 : errno;
@@ -41,7 +48,7 @@ int part_check(CheckedPart *part, const MediaParts *parts, int index, const Part
     if (error)
         return error == ENOENT ? PART_IS_MISSING : report_error(part->name, "%s", strerror(error));
 
-    const int state = read_facts(part, &file, remedy);
+    const int state = read_facts(part, &file, remedy ? remedy : "");
     part_file_close(&file);
     close(file.file.fd);
     if (state != PART_IS_SOUND)
@@ -49,6 +56,6 @@ int part_check(CheckedPart *part, const MediaParts *parts, int index, const Part
     const PartPlace *place = &part->facts.place;
     if (place->index != index || place->count != parts->count)
         return report_error(part->name, "this is part %" PRId64 " under another's name%s",
-                            place->index, remedy);
-    return identity ? check_identity(part, identity, remedy) : PART_IS_SOUND;
+                            place->index, remedy ? remedy : "");
+    return check_identity(part, identity, prints, remedy);
 }

@@ -8,6 +8,7 @@ typedef enum PartState {
     PART_IS_SOUND,
     PART_IS_MISSING,
     PART_IS_DAMAGED,
+    PART_IS_FOREIGN,
 } PartState;
 
 typedef struct CheckedPart {
@@ -16,11 +17,11 @@ typedef struct CheckedPart {
 } CheckedPart;
 
 /*
- * Reads all of it, and returns its state or an error. It is one if the part cannot be read, has a
- * later version, or has another identity. That may be NULL, or lack settings, for any. `remedy`
- * ends the message, and starts with its own punctuation.
+ * Reads all of it, and returns its state or an error. It is one if the part cannot be read or has a
+ * later version; and if it belongs to another job, unless `remedy` is NULL. That ends the message,
+ * and starts with its own punctuation. An identity without settings stands for any.
  */
 int part_check(CheckedPart *part, const MediaParts *parts, int index, const PartIdentity *identity,
-               const char *remedy);
+               Fingerprints *prints, const char *remedy);
 
 #endif

@@ -28,7 +28,9 @@ static const Number part_numbers[] = {
     NUMBER(PartFacts, "delay", delay),
     NUMBER(PartFacts, "rate_num", video.rate.num),
     NUMBER(PartFacts, "rate_den", video.rate.den),
-    NUMBER(PartFacts, "fixed_rate", video.fixed_rate),
+    NUMBER(PartFacts, "repeats", repeats),
+    NUMBER(PartFacts, "revision", revision),
+    NUMBER(PartFacts, "treatments", video.treatments),
 };
 
 static const Number codec_numbers[] = {
@@ -73,9 +75,11 @@ void part_facts_free(PartFacts *facts)
 {
     part_identity_free(&facts->identity);
     avcodec_parameters_free(&facts->video.parameters);
+    av_packet_free(&facts->video.sample);
+    av_packet_free(&facts->prints);
 }
 
-int part_facts_write(PartFile *part, const PartFacts *facts)
+int part_facts_write(PartFile *part, const PartFacts *facts, const Fingerprints *prints)
 {
     const AVCodecParameters *codec = facts->video.parameters;
     const char *const texts[][2] = {
@@ -95,12 +99,18 @@ int part_facts_write(PartFile *part, const PartFacts *facts)
     FOR_EACH (number, codec_numbers)
         av_bprintf(&out, "%s=%" PRId64 "%c", number->key, load(codec, number), '\0');
 
-    const bool complete = av_bprint_is_complete(&out);
+    Buffer read;
+    buffer_open(&read);
+    fingerprints_store(prints, &read);
+
+    const bool complete = av_bprint_is_complete(&out) && !buffer_error(&read);
     if (complete) {
+        part_file_write(part, PART_PRINTS, (const uint8_t *)read.str, read.len);
         part_file_write(part, PART_EXTRADATA, codec->extradata, codec->extradata_size);
         part_file_write(part, PART_FACTS, (const uint8_t *)out.str, out.len);
     }
     av_bprint_finalize(&out, NULL);
+    buffer_close(&read);
     return complete ? 0 : AVERROR(ENOMEM);
 }
 
@@ -154,6 +164,11 @@ static int take_extradata(AVCodecParameters *codec, const AVPacket *record)
     return 0;
 }
 
+static int keep_first(AVPacket **kept, const AVPacket *record)
+{
+    return *kept || !record->size || (*kept = av_packet_clone(record)) ? 0 : AVERROR(ENOMEM);
+}
+
 int part_facts_read(PartFacts *facts, PartFile *part)
 {
     AVPacket *record = av_packet_alloc();
@@ -164,6 +179,10 @@ int part_facts_read(PartFacts *facts, PartFile *part)
         frames += ret == PART_FRAME;
         if (ret == PART_PACKET && (record->pts < 0 || record->pts >= frames))
             ret = PART_DAMAGED;
+        else if (ret == PART_PACKET)
+            ret = keep_first(&facts->video.sample, record);
+        else if (ret == PART_PRINTS)
+            ret = keep_first(&facts->prints, record);
         else if (ret == PART_EXTRADATA)
             ret = take_extradata(facts->video.parameters, record);
         else if (ret == PART_FACTS)
@@ -172,6 +191,8 @@ int part_facts_read(PartFacts *facts, PartFile *part)
     av_packet_free(&record);
     if (ret != AVERROR_EOF)
         return ret;
+    facts->version = (int)part->version;
+    facts->revision = FFMAX(facts->revision, 1); /* format 1 came with the first */
     return is_plausible(facts) && facts->frames == frames ? 0 : PART_DAMAGED;
 }
 
@@ -192,6 +213,6 @@ bool part_facts_same_video(const PartFacts *one, const PartFacts *other)
         if (load(a, number) != load(b, number))
             return false;
     const size_t size = binding_size(a);
-    return a->codec_id == b->codec_id && a->format == b->format && size == binding_size(b) &&
+    return one->video.treatments == other->video.treatments && a->codec_id == b->codec_id && a->format == b->format && size == binding_size(b) &&
            (!size || !memcmp(a->extradata, b->extradata, size));
 }

@@ -214,7 +214,7 @@ static bool is_well_formed(uint32_t tag, size_t size)
 {
     return tag == PART_FRAME   ? size == FRAME_SIZE
            : tag == PART_GRAIN ? size == sizeof(GrainRun)
-                               : tag == PART_EXTRADATA || tag == PART_FACTS;
+                               : tag == PART_EXTRADATA || tag == PART_PRINTS || tag == PART_FACTS;
 }
 
 int part_file_read(PartFile *part, AVPacket *record)

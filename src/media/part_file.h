@@ -8,7 +8,7 @@
 #include "src/media/frame_times.h"
 #include "src/media/grain.h"
 
-#define PART_VERSION 1
+#define PART_VERSION 2
 
 #define PART_DAMAGED FFERRTAG('P', 'D', 'M', 'G')
 #define PART_TOO_NEW FFERRTAG('P', 'N', 'E', 'W')
@@ -18,6 +18,7 @@ typedef enum PartRecord {
     PART_PACKET = MKTAG('P', 'A', 'C', 'K'),
     PART_GRAIN = MKTAG('G', 'R', 'A', 'N'),
     PART_EXTRADATA = MKTAG('C', 'O', 'N', 'F'),
+    PART_PRINTS = MKTAG('R', 'E', 'A', 'D'),
     PART_FACTS = MKTAG('I', 'N', 'F', 'O'),
     PART_END = MKTAG('E', 'N', 'D', ' '),
 } PartRecord;

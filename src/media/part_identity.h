@@ -2,10 +2,10 @@
 #ifndef SRC_MEDIA_PART_IDENTITY_H
 #define SRC_MEDIA_PART_IDENTITY_H
 
-#include "src/media/media.h"
+#include "src/media/fingerprints.h"
 
 typedef struct PartIdentity {
-    char input[33]; /* a hash of its contents, whatever its name and date */
+    char input[33]; /* a hash of samples of it, whatever its name and date */
     char *settings; /* as options */
 } PartIdentity;
 

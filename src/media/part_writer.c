@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "src/media/compat.h"
+#include "src/media/container.h"
 #include "src/media/file_io.h"
 
 /* Parts double in length from the shortest to the longest, so that a short job has several and a
@@ -15,37 +16,53 @@ enum {
 static int begin_part(PartWriter *writer)
 {
     const MediaParts *parts = writer->job->parts;
-    writer->facts.frames = writer->facts.delay = writer->packets = 0;
+    writer->facts.frames = writer->facts.repeats = writer->facts.delay = writer->packets = 0;
     writer->start_time = clock_seconds();
     if (!parts->create(parts->opaque, (int)writer->facts.place.index, &writer->file.file))
         return REPORTED;
     return part_file_start_writing(&writer->file);
 }
 
-int part_writer_open(PartWriter *writer, const MediaJob *job, const PartOrder *order,
-                     const Input *input, const Picture *picture)
+/* Joining can repeat a frame that stands alone, or that it decodes. */
+static void open_pacing(PartWriter *writer, const Plan *plan)
 {
-    writer->job = job;
-    writer->input = input;
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(writer->encoder.context->codec_id);
+    pacing_open(&writer->pacing, plan);
+    writer->pacing.counts_frames &= !writer->pacing.leaves_gaps &&
+                                    !(codec->props & AV_CODEC_PROP_INTRA_ONLY) &&
+                                    !container_is_y4m(plan->container);
+}
+
+/* The first format numbered the frames after a jump of the clock otherwise. */
+static bool follows(const PartFacts *before, const PartFacts *facts)
+{
+    return part_facts_same_video(before, facts) &&
+           (before->version == PART_VERSION || before->damage.text[0] ||
+            part_facts_next_frame(before) == facts->first_frame);
+}
+
+int part_writer_open(PartWriter *writer, const Plan *plan, const PartOrder *order)
+{
+    writer->job = plan->job;
+    writer->input = plan->input;
     writer->facts = (PartFacts){
         .identity = order->identity,
         .place = order->place,
-        .first_frame = input_next_number(input),
+        .first_frame = input_next_number(plan->input),
+        .revision = avd_filter_revision(),
     };
-    if (!(writer->packet = av_packet_alloc()))
-        return AVERROR(ENOMEM);
     int ret;
-    if ((ret = encoder_open_for_parts(&writer->encoder, job, input, picture)) < 0 ||
+    if ((ret = encoder_open(&writer->encoder, plan)) < 0 ||
         (ret = encoder_describe(&writer->encoder, &writer->facts.video)) < 0)
         return ret;
-    return begin_part(writer);
+    open_pacing(writer, plan);
+    return order->before && !follows(order->before, &writer->facts) ? PART_UNLIKE : begin_part(writer);
 }
 
 void part_writer_close(PartWriter *writer)
 {
     part_file_close(&writer->file);
     avcodec_parameters_free(&writer->facts.video.parameters);
-    av_packet_free(&writer->packet);
     encoder_close(&writer->encoder);
 }
 
@@ -57,19 +74,21 @@ void part_writer_note_damage(PartWriter *writer)
     writer->damaged = true;
 }
 
-static int encode(PartWriter *writer, AVFrame *frame)
+static int write_packet(void *opaque, AVPacket *packet)
 {
-    AVPacket *packet = writer->packet;
-    int ret = encoder_send(&writer->encoder, frame);
-    while (ret >= 0 && (ret = encoder_receive(&writer->encoder, packet)) >= 0) {
-        writer->facts.delay = FFMAX(writer->facts.delay, writer->packets - packet->pts);
-        writer->packets++;
-        part_file_write_packet(&writer->file, packet);
-        av_packet_unref(packet);
-    }
-    if (ret != AVERROR(EAGAIN) && ret != AVERROR_EOF)
-        return report_failure(writer->file.file.name, "cannot encode", ret);
+    PartWriter *writer = opaque;
+    writer->facts.delay = FFMAX(writer->facts.delay, writer->packets - packet->pts);
+    writer->packets++;
+    part_file_write_packet(&writer->file, packet);
     return file_io_check_write(writer->file.io, writer->file.file.name, 0);
+}
+
+/* Packets get the numbers of their frames. */
+static int encode(PartWriter *writer, AVFrame *frame, bool repeat)
+{
+    const Span number = {frame ? writer->facts.frames++ : 0, 1};
+    writer->facts.repeats += repeat;
+    return encoder_encode(&writer->encoder, frame, number, repeat, &(PacketSink){write_packet, writer});
 }
 
 static void write_grain(PartWriter *writer)
@@ -86,8 +105,8 @@ static int end_part(PartWriter *writer)
         writer->facts.damage = writer->damage;
     write_grain(writer);
     int ret;
-    if ((writer->facts.frames && (ret = encode(writer, NULL)) < 0) ||
-        (ret = part_facts_write(&writer->file, &writer->facts)) < 0 ||
+    if ((writer->facts.frames && (ret = encode(writer, NULL, false)) < 0) ||
+        (ret = part_facts_write(&writer->file, &writer->facts, writer->input->wishes.prints)) < 0 ||
         (ret = part_file_finish(&writer->file)) < 0)
         return ret;
     part_file_close(&writer->file);
@@ -97,7 +116,7 @@ static int end_part(PartWriter *writer)
 static bool is_time_to_cut(const PartWriter *writer)
 {
     const PartFacts *facts = &writer->facts;
-    const int64_t number = facts->first_frame + facts->frames;
+    const int64_t number = part_facts_next_frame(facts);
     if (facts->place.count || facts->place.until < INT64_MAX || !facts->frames)
         return false;
     return number % LONGEST_PART == 0 || (number >= SHORTEST_PART && LONGEST_PART % number == 0) ||
@@ -112,24 +131,34 @@ static int cut_before(PartWriter *writer, int64_t pts)
     if ((ret = end_part(writer)) < 0 || (ret = encoder_restart(&writer->encoder)) < 0)
         return ret;
     facts->place = (PartPlace){facts->place.index + 1, 0, pts, INT64_MAX};
-    facts->first_frame += facts->frames;
+    facts->first_frame = part_facts_next_frame(facts);
     return begin_part(writer);
 }
 
 int part_writer_add(PartWriter *writer, AVFrame *frame, const GrainRun *grain)
 {
-    const int ret = is_time_to_cut(writer) ? cut_before(writer, frame->pts) : 0;
+    int ret = is_time_to_cut(writer) ? cut_before(writer, frame->pts) : 0;
     if (ret < 0)
         return ret;
     if (grain->starts_scene)
         write_grain(writer);
     grain_run_extend(&writer->grain, grain);
 
-    /* Only joining knows the container, and with it the times that it can store. */
-    part_file_write_frame(&writer->file, (Span){frame->pts, *compat_frame_duration(frame)});
-    frame->pts = writer->facts.frames++;
-    *compat_frame_duration(frame) = 1;
-    return encode(writer, frame);
+    /* Only joining knows the container for sure, so the times stay the input's. */
+    Pacing *pacing = &writer->pacing;
+    Span span = {frame->pts, *compat_frame_duration(frame)};
+    if ((ret = encoder_prepare(&writer->encoder, frame, &(PacketSink){write_packet, writer})) >= 0)
+        ret = pacing_add(pacing, span);
+    const bool repeats = pacing->end - pacing->next > 1;
+    for (Span slot; ret >= 0 && pacing_next(pacing, &slot);) {
+        if (repeats) {
+            span.start = pacing_input_time(pacing, slot.start);
+            span.duration = pacing_input_time(pacing, slot.start + 1) - span.start;
+        }
+        part_file_write_frame(&writer->file, span);
+        ret = encode(writer, frame, pacing->copies > 1);
+    }
+    return ret;
 }
 
 int part_writer_finish(PartWriter *writer)

@@ -4,19 +4,24 @@
 
 #include <stdatomic.h>
 
+#include "src/media/pacing.h"
 #include "src/media/part_facts.h"
+
+/* The part would not join those before it. */
+#define PART_UNLIKE FFERRTAG('P', 'U', 'N', 'L')
 
 /* What a run is to make. Without a count or an end, it goes on to as many parts as it takes. */
 typedef struct PartOrder {
     PartIdentity identity;
     PartPlace place;
+    const PartFacts *before; /* one that it has to be like; may be NULL */
 } PartOrder;
 
 typedef struct PartWriter {
     const MediaJob *job;
     const Input *input;
     Encoder encoder;
-    AVPacket *packet;
+    Pacing pacing;
     PartFile file;
     PartFacts facts; /* borrows the order's identity */
     GrainRun grain;
@@ -28,8 +33,7 @@ typedef struct PartWriter {
 } PartWriter;
 
 /* `writer` starts zeroed, and needs closing even if opening fails. */
-int part_writer_open(PartWriter *writer, const MediaJob *job, const PartOrder *order,
-                     const Input *input, const Picture *picture);
+int part_writer_open(PartWriter *writer, const Plan *plan, const PartOrder *order);
 void part_writer_close(PartWriter *writer);
 
 /* For the thread that reads, before a frame is denoised. */

@@ -14,9 +14,9 @@
 
 #include <libavutil/threadmessage.h>
 
+#include "src/media/compat.h"
 #include "src/media/damage.h"
 #include "src/media/demux.h"
-#include "src/media/file_io.h"
 #include "src/media/scout.h"
 #include "src/media/seek.h"
 #include "src/media/sink.h"
@@ -25,6 +25,11 @@ enum {
     QUEUE_LENGTH = 2,
 };
 
+typedef struct Decoded {
+    AVFrame *frame;
+    bool wanted; /* or else it follows the range, as context */
+} Decoded;
+
 typedef struct Pipeline {
     const MediaJob *job;
     PartOrder order; /* if the job has parts */
@@ -32,16 +37,13 @@ typedef struct Pipeline {
     Range range;
     Filter filter;
     Sink sink;
-    AVFrame *frame; /* these two belong to the thread that reads */
+    Fingerprints prints; /* if the job has parts */
+    AVFrame *frame; /* these three belong to the thread that reads */
     AVPacket *packet;
+    Decoded held; /* until the next frame tells how long it lasts */
     AVThreadMessageQueue *decoded, *denoised;
     bool read, written; /* the stage has come to its end */
 } Pipeline;
-
-typedef struct Decoded {
-    AVFrame *frame;
-    bool wanted; /* or else it follows the range, as context */
-} Decoded;
 
 static void free_decoded(void *message)
 {
@@ -94,17 +96,26 @@ static int take_packet(Pipeline *pipeline)
     return ret;
 }
 
+static int release_frame(Pipeline *pipeline)
+{
+    Decoded decoded = pipeline->held;
+    pipeline->held.frame = NULL;
+    return decoded.frame ? pass_on(pipeline->decoded, &decoded, free_decoded) : 0;
+}
+
 static int take_frame(Pipeline *pipeline)
 {
+    Decoded *held = &pipeline->held;
     const bool wanted = range_take_frame(&pipeline->range, pipeline->frame);
-    const int ret = wanted ? sink_expect_frame(&pipeline->sink, pipeline->frame) : 0;
-    if (ret < 0)
+    if (held->frame && (wanted || pipeline->job->parts))
+        *compat_frame_duration(held->frame) = av_sat_sub64(pipeline->frame->pts, held->frame->pts);
+    int ret = wanted ? sink_expect_frame(&pipeline->sink) : 0;
+    if (ret < 0 || (ret = release_frame(pipeline)) < 0)
         return ret;
-    Decoded decoded = {av_frame_alloc(), wanted};
-    if (!decoded.frame)
+    if (!(*held = (Decoded){av_frame_alloc(), wanted}).frame)
         return AVERROR(ENOMEM);
-    av_frame_move_ref(decoded.frame, pipeline->frame);
-    return pass_on(pipeline->decoded, &decoded, free_decoded);
+    av_frame_move_ref(held->frame, pipeline->frame);
+    return 0;
 }
 
 static int read_one(Pipeline *pipeline)
@@ -138,7 +149,7 @@ static void *read_stage(void *opaque)
     int ret;
     while ((ret = read_one(pipeline)) >= 0)
         continue;
-    if (ret == AVERROR_EOF)
+    if (ret == AVERROR_EOF && ((ret = release_frame(pipeline)) >= 0 || ret == AVERROR_EOF))
         ret = read_rest_of_range(pipeline);
     pipeline->read = end_stage(pipeline, NULL, pipeline->decoded, ret);
     return NULL;
@@ -166,7 +177,13 @@ static void denoise_stage(Pipeline *pipeline)
            (ret = av_thread_message_queue_recv(pipeline->decoded, &decoded, 0)) >= 0) {
         if (!decoded.wanted && end == INT64_MAX)
             end = filter_end_here(filter);
-        ret = denoise_one(pipeline, decoded.frame, end);
+        if (!filter_takes_size(filter, decoded.frame) &&
+            (ret = denoise_one(pipeline, NULL, end)) >= 0 && filter->received < end)
+            ret = filter_resize(filter, decoded.frame);
+        if (ret >= 0 && filter->received < end)
+            ret = denoise_one(pipeline, decoded.frame, end);
+        else
+            free_decoded(&decoded);
     }
     if (ret == AVERROR_EOF)
         ret = denoise_one(pipeline, NULL, end);
@@ -224,8 +241,9 @@ static int reach_range(Pipeline *pipeline)
         return ret;
     const int64_t pts = frame->pts;
     input_unread(input, frame);
-    return pts < pipeline->range.until ? range_begin(&pipeline->range, pts, pipeline->filter.sent)
-                                       : AVERROR_EOF;
+    if (pts >= pipeline->range.until)
+        return AVERROR_EOF;
+    return pipeline->job->parts ? 0 : range_begin(&pipeline->range, pts, pipeline->filter.sent);
 }
 
 static int explain_empty_range(const Input *input)
@@ -264,8 +282,13 @@ static int open_and_run(Pipeline *pipeline, bool may_seek)
     Filter *filter = &pipeline->filter;
     if (!(pipeline->frame = av_frame_alloc()) || !(pipeline->packet = av_packet_alloc()))
         return AVERROR(ENOMEM);
-    int ret;
-    if ((ret = input_open(input, job)) < 0 || (ret = range_open(range, input, &job->range)) < 0 ||
+    int ret = job->parts ? fingerprints_open(&pipeline->prints, job) : 0;
+    const AVOutputFormat *container = job->container ? av_guess_format(job->container, NULL, NULL) : NULL;
+    input->wishes.prints = job->parts ? &pipeline->prints : NULL;
+    /* --resume refuses at the start what its joining would. */
+    input->wishes.with_other_streams =
+        container && !container_holds_one_stream(container) && !(job->parts && job->parts->count);
+    if (ret < 0 || (ret = input_open(input, job)) < 0 || (ret = range_open(range, input, &job->range)) < 0 ||
         (job->parts && (ret = place_part(pipeline)) < 0) || (ret = filter_context(job)) < 0 ||
         (may_seek && (ret = seek_before(input, job, range->from, ret)) < 0) ||
         (ret = filter_open(filter, job, input->first_frame, input_next_number(input))) < 0)
@@ -291,14 +314,15 @@ static int attempt(const MediaJob *job, const PartOrder *order, MediaScene *whol
     Pipeline pipeline = {.job = job, .sink = SINK_INIT};
     if (order)
         pipeline.order = *order;
-    int ret = order || !may_seek ? file_io_rewind(&job->input) : 0;
-    if (ret >= 0 && (ret = open_and_run(&pipeline, may_seek)) >= 0) {
+    int ret = open_and_run(&pipeline, may_seek);
+    if (ret >= 0) {
         *whole = scenes_whole(&pipeline.sink.scenes);
+        whole->frames = sink_frames(&pipeline.sink);
         /* Parts without a count are joined next, which tells of the damage. */
         ret = order && !order->place.count
                   ? MEDIA_COMPLETE
                   : (int)damage_conclude(job, &pipeline.input.damage, whole->frames);
-    } else if (ret != INPUT_LOST) {
+    } else if (ret != INPUT_LOST && ret != PART_UNLIKE) {
         ret = report_failure(job->input.name, "cannot start", ret);
     }
 
@@ -306,24 +330,26 @@ static int attempt(const MediaJob *job, const PartOrder *order, MediaScene *whol
     av_thread_message_queue_free(&pipeline.decoded);
     av_packet_free(&pipeline.packet);
     av_frame_free(&pipeline.frame);
+    av_frame_free(&pipeline.held.frame);
     sink_close(&pipeline.sink);
     filter_close(&pipeline.filter);
     range_close(&pipeline.range);
     input_close(&pipeline.input);
+    fingerprints_close(&pipeline.prints);
     return ret;
 }
 
-MediaResult pipeline_run(const MediaJob *job, const PartOrder *order, MediaScene *whole)
+int pipeline_run(const MediaJob *job, const PartOrder *order, MediaScene *whole)
 {
     int ret = attempt(job, order, whole, true);
     if (ret == INPUT_LOST) {
         report(MEDIA_DEBUG, job->input.name, "seeking is not exact; decoding from the start");
         ret = attempt(job, order, whole, false);
     }
-    return ret < 0 ? MEDIA_FAILED : (MediaResult)ret;
+    return ret < 0 && ret != PART_UNLIKE ? MEDIA_FAILED : ret;
 }
 
 MediaResult media_run(const MediaJob *job, MediaScene *whole)
 {
-    return pipeline_run(job, NULL, whole);
+    return (MediaResult)pipeline_run(job, NULL, whole);
 }

@@ -5,7 +5,7 @@
 #include "src/media/part_writer.h"
 
 /* As media_run(), into parts if there is an order. Where that has a count, the input gives the
- * times. */
-MediaResult pipeline_run(const MediaJob *job, const PartOrder *order, MediaScene *whole);
+ * times. Returns a MediaResult, or PART_UNLIKE. */
+int pipeline_run(const MediaJob *job, const PartOrder *order, MediaScene *whole);
 
 #endif

@@ -137,7 +137,7 @@ int pixels_distance(enum AVPixelFormat from, enum AVPixelFormat to)
            shortfall_or_excess(after->log2_chroma_h, before->log2_chroma_h);
 }
 
-void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
+void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to, unsigned told,
                                  const char *purpose, const char *remedy)
 {
     static const char *const names[] = {"chroma resolution", "bit depth", "exact colour values",
@@ -145,7 +145,7 @@ void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum
     if (from == to)
         return;
 
-    const unsigned loss = pixels_loss(from, to);
+    const unsigned loss = pixels_loss(from, to) & told;
     char losses[128] = "";
     for (unsigned i = 0; i < FF_ARRAY_ELEMS(names); i++) {
         const char *joint = !losses[0] ? ", which loses " : loss >> (i + 1) ? ", " : " and ";
@@ -159,5 +159,5 @@ void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum
 void pixels_announce(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
                      const char *purpose)
 {
-    pixels_announce_with_remedy(file, from, to, purpose, "");
+    pixels_announce_with_remedy(file, from, to, ~0U, purpose, "");
 }

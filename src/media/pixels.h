@@ -71,8 +71,8 @@ int pixels_distance(enum AVPixelFormat from, enum AVPixelFormat to);
 void pixels_announce(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
                      const char *purpose);
 
-/* The same, and `remedy` ends the line if the conversion loses anything. */
-void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
+/* The same, and `remedy` ends the line if the conversion loses any of what is to be `told`. */
+void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to, unsigned told,
                                  const char *purpose, const char *remedy);
 
 #endif

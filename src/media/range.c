@@ -20,7 +20,7 @@ static int64_t exact_end(const Input *input, const MediaRange *wanted)
     return FFMAX(av_sat_add64(input->first_frame->pts, nearest), video_time(input, end));
 }
 
-int range_open(Range *range, const Input *input, const MediaRange *wanted)
+int range_open(Range *range, Input *input, const MediaRange *wanted)
 {
     *range = (Range){
         .input = input,

@@ -6,7 +6,7 @@
 
 /* Times are the video's. */
 typedef struct Range {
-    const Input *input;
+    Input *input;
     int64_t from, until, frames_left; /* as asked for; the limits may be INT64_MAX */
     int64_t end;                      /* `until` without its allowance for rounding */
     int64_t origin;                   /* what becomes time 0, or AV_NOPTS_VALUE if none does */
@@ -18,7 +18,7 @@ typedef struct Range {
 } Range;
 
 /* `range` starts zeroed, and needs closing even if opening fails. */
-int range_open(Range *range, const Input *input, const MediaRange *wanted);
+int range_open(Range *range, Input *input, const MediaRange *wanted);
 void range_close(Range *range);
 
 /* INT64_MAX and AV_NOPTS_VALUE stay as they are. */

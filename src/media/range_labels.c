@@ -36,7 +36,7 @@ static int advance_timecode(AVDictionary **tags, AVRational rate, int64_t frames
 
 int range_begin(Range *range, int64_t pts, int64_t number)
 {
-    const Input *input = range->input;
+    Input *input = range->input;
     const bool moves = range_has_start(range);
     if (!moves && !range_has_end(range))
         return 0;
@@ -44,7 +44,11 @@ int range_begin(Range *range, int64_t pts, int64_t number)
     const int64_t length =
         range_rescale(range->frames_left, av_inv_q(input->frame_rate), input->video->time_base);
     const int64_t end = length < INT64_MAX ? av_sat_add64(pts, length) : INT64_MAX;
+    const AVRational nanosecond = {1, 1000000000};
     cut_chapters(range, moves ? pts : 0, FFMIN(end, range->end));
+    input->range.cut = true;
+    input->range.start = range_time_in(range, moves ? pts : 0, nanosecond);
+    input->range.end = range_time_in(range, FFMIN(end, range->end), nanosecond);
     if (!moves)
         return 0;
 

@@ -1,9 +1,9 @@
 /* Cuts the streams that are copied. */
 #include "src/media/range.h"
 
-#include <string.h>
+#include <libavutil/intreadwrite.h>
 
-#include <libavutil/avstring.h>
+#include "src/media/recoder.h"
 
 enum {
     MAX_INTERLEAVE = 10 * AV_TIME_BASE, /* the farthest that muxers store sound from its picture */
@@ -41,22 +41,29 @@ int range_add_packet(Range *range, AVPacket *packet)
     return ret;
 }
 
-/* The bytes that hold one sample of every channel, if the sound is not compressed; or 0. */
-static int sample_bytes(const AVCodecParameters *audio)
+/* A sample of data holds until the next. GoPro's are readings that are spread over their time. */
+static bool is_a_state(const AVCodecParameters *stream)
 {
-    const char *name = avcodec_get_name(audio->codec_id);
-    if (!av_strstart(name, "pcm_", NULL) || strstr(name, "planar"))
-        return 0;
-    return av_get_exact_bits_per_sample(audio->codec_id) / 8 * audio->ch_layout.nb_channels;
+    return stream->codec_type == AVMEDIA_TYPE_SUBTITLE ||
+           (stream->codec_type == AVMEDIA_TYPE_DATA &&
+            stream->codec_tag != MKTAG('g', 'p', 'm', 'd'));
 }
 
-/* Subtitles and uncompressed sound can be cut anywhere. Returns whether anything is left. */
+/* QuickTime's timecode is the number of the frame at which the sample starts. */
+static void advance_timecode(AVPacket *packet, const AVStream *stream, int64_t time)
+{
+    if (stream->codecpar->codec_tag == MKTAG('t', 'm', 'c', 'd') && packet->size == 4 &&
+        stream->avg_frame_rate.num > 0 && av_packet_make_writable(packet) >= 0)
+        AV_WB32(packet->data, AV_RB32(packet->data) + av_rescale_q(time, stream->time_base,
+                                                                   av_inv_q(stream->avg_frame_rate)));
+}
+
+/* States and uncompressed sound can be cut anywhere. Returns whether anything is left. */
 static bool shorten(AVPacket *packet, const AVStream *stream, int64_t start, int64_t end)
 {
     const AVCodecParameters *parameters = stream->codecpar;
-    const int bytes = sample_bytes(parameters);
-    if (packet->pts == AV_NOPTS_VALUE || packet->duration <= 0 ||
-        !(bytes || parameters->codec_type == AVMEDIA_TYPE_SUBTITLE))
+    const int bytes = recoder_sample_bytes(parameters);
+    if (packet->pts == AV_NOPTS_VALUE || packet->duration <= 0 || !(bytes || is_a_state(parameters)))
         return time_of(packet, stream) >= start;
 
     const int64_t head = FFMAX(av_sat_sub64(start, packet->pts), 0);
@@ -69,6 +76,7 @@ static bool shorten(AVPacket *packet, const AVStream *stream, int64_t start, int
         packet->data += first * bytes;
         packet->size = (int)(av_rescale(tail, samples, packet->duration) - first) * bytes;
     }
+    advance_timecode(packet, stream, head);
     packet->pts = packet->dts = packet->pts + head;
     packet->duration = tail - head;
     return packet->size > 0;

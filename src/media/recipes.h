@@ -23,7 +23,7 @@ typedef struct Recipe {
     int min_side;
     bool whole_chroma; /* the size must be a multiple of the subsampling */
     bool codes_fields;
-    bool fixed_rate;
+    bool has_few_sizes;
     bool for_editing; /* worth keeping even if the encoder has fewer bits than the decoder */
     bool paletted;
 } Recipe;

@@ -1,16 +1,15 @@
 #include "src/media/recoder.h"
 
+#include <libswresample/swresample.h>
+
 #include "src/media/report.h"
 
-const enum AVCodecID *recoder_targets(const AVCodecParameters *source)
+bool recoder_form(const AVCodecParameters *source, int index, RecoderForm *form)
 {
-    static const enum AVCodecID none[] = {AV_CODEC_ID_NONE};
-    const enum AVCodecID *targets = NULL;
-    if (source->codec_type == AVMEDIA_TYPE_AUDIO)
-        targets = recoder_audio_targets(source);
-    else if (source->codec_type == AVMEDIA_TYPE_SUBTITLE)
-        targets = recoder_text_targets(source);
-    return targets ? targets : none;
+    if (!avcodec_find_decoder(source->codec_id))
+        return false;
+    return source->codec_type == AVMEDIA_TYPE_AUDIO ? recoder_audio_form(source, index, form)
+                                                    : recoder_text_form(source, index, form);
 }
 
 int recoder_skip(Recoder *recoder, int error)
@@ -24,11 +23,10 @@ int recoder_skip(Recoder *recoder, int error)
     return 0;
 }
 
-static int open_codecs(Recoder *recoder, enum AVCodecID target)
+static int open_codecs(Recoder *recoder, const AVCodecParameters *source, const RecoderForm *form)
 {
-    const AVCodecParameters *source = recoder->source->codecpar;
     const AVCodec *decoder = avcodec_find_decoder(source->codec_id);
-    const AVCodec *encoder = avcodec_find_encoder(target);
+    const AVCodec *encoder = avcodec_find_encoder(form->codec);
     if (!decoder || !encoder)
         return AVERROR(ENOSYS);
     recoder->decoder = avcodec_alloc_context3(decoder);
@@ -40,26 +38,26 @@ static int open_codecs(Recoder *recoder, enum AVCodecID target)
     recoder->decoder->pkt_timebase = recoder->source->time_base;
     if (ret < 0 || (ret = avcodec_open2(recoder->decoder, NULL, NULL)) < 0)
         return ret;
-    ret = source->codec_type == AVMEDIA_TYPE_AUDIO ? recoder_open_audio(recoder)
+    ret = source->codec_type == AVMEDIA_TYPE_AUDIO ? recoder_open_audio(recoder, form)
                                                    : recoder_open_text(recoder);
     recoder->time_base = recoder->encoder->time_base;
     return ret < 0 ? ret : avcodec_parameters_from_context(recoder->parameters, recoder->encoder);
 }
 
 int recoder_create(Recoder **created, const char *name, const AVStream *source,
-                   enum AVCodecID target)
+                   const AVCodecParameters *parameters, const RecoderForm *form, bool wants_header)
 {
     Recoder *recoder = *created = av_mallocz(sizeof(*recoder));
     if (!recoder)
         return AVERROR(ENOMEM);
     recoder->name = name;
     recoder->source = source;
+    recoder->wants_header = wants_header;
     recoder->parameters = avcodec_parameters_alloc();
     recoder->result = av_packet_alloc();
     if (!recoder->parameters || !recoder->result)
         return AVERROR(ENOMEM);
-    return target == source->codecpar->codec_id ? recoder_open_framing(recoder)
-                                                : open_codecs(recoder, target);
+    return form->codec ? open_codecs(recoder, parameters, form) : recoder_open_framing(recoder);
 }
 
 void recoder_free(Recoder **freed)
@@ -69,6 +67,7 @@ void recoder_free(Recoder **freed)
         return;
     if (recoder->samples)
         av_audio_fifo_free(recoder->samples);
+    swr_free(&recoder->resampler);
     avcodec_free_context(&recoder->encoder);
     avcodec_free_context(&recoder->decoder);
     av_bsf_free(&recoder->filter);

@@ -8,17 +8,17 @@ enum {
     MAX_CUE_BYTES = 64 << 10,
 };
 
-const enum AVCodecID *recoder_text_targets(const AVCodecParameters *source)
+bool recoder_text_form(const AVCodecParameters *source, int index, RecoderForm *form)
 {
     static const enum AVCodecID targets[] = {AV_CODEC_ID_SUBRIP, AV_CODEC_ID_WEBVTT,
-                                             AV_CODEC_ID_MOV_TEXT, AV_CODEC_ID_TEXT,
-                                             AV_CODEC_ID_NONE};
+                                             AV_CODEC_ID_MOV_TEXT, AV_CODEC_ID_TEXT};
     const AVCodecDescriptor *descriptor = avcodec_descriptor_get(source->codec_id);
     /* Closed captions count as text, but their cues are not timed by their packets. */
-    return descriptor && descriptor->props & AV_CODEC_PROP_TEXT_SUB &&
-                   source->codec_id != AV_CODEC_ID_EIA_608
-               ? targets
-               : NULL;
+    if (!descriptor || !(descriptor->props & AV_CODEC_PROP_TEXT_SUB) ||
+        source->codec_id == AV_CODEC_ID_EIA_608 || index >= (int)FF_ARRAY_ELEMS(targets))
+        return false;
+    *form = (RecoderForm){.codec = targets[index]};
+    return true;
 }
 
 void recoder_name_lost_styling(Recoder *recoder)

@@ -15,12 +15,23 @@ enum {
 
 static MediaLog *sink;
 static _Thread_local Complaint complaint;
+static _Thread_local HeldError *held_error;
 
 static void report_arguments(MediaLevel level, const char *file, const char *format, va_list args)
 {
     char line[MAX_LINE];
     vsnprintf(line, sizeof(line), format, args);
-    sink(level, file, line);
+    if (!held_error) {
+        sink(level, file, line);
+    } else if (level == MEDIA_ERROR && !held_error->line[0]) {
+        held_error->file = file;
+        av_strlcpy(held_error->line, line, sizeof(held_error->line));
+    }
+}
+
+void report_hold(HeldError *held)
+{
+    held_error = held;
 }
 
 void report(MediaLevel level, const char *file, const char *format, ...)
@@ -53,6 +64,11 @@ Complaint report_take_complaint(void)
     const Complaint taken = complaint;
     complaint = (Complaint){0};
     return taken;
+}
+
+void report_restore_complaint(const Complaint *taken)
+{
+    complaint = *taken;
 }
 
 static bool is_demuxer(void *context)

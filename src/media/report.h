@@ -30,5 +30,14 @@ int report_failure(const char *file, const char *what, int error);
 
 /* Returns and forgets the first error that libav has logged on this thread. */
 Complaint report_take_complaint(void);
+void report_restore_complaint(const Complaint *taken);
+
+typedef struct HeldError {
+    const char *file;
+    char line[512]; /* empty if there was none */
+} HeldError;
+
+/* Until it is called with NULL, this thread's messages are dropped, but for the first error. */
+void report_hold(HeldError *held);
 
 #endif

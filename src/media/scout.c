@@ -1,8 +1,5 @@
 #include "src/media/scout.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include <libavutil/avstring.h>
 
 #include "src/media/compat.h"
@@ -98,7 +95,7 @@ static void read_packets(Scout *scout, int64_t more)
 
 static bool seek_to_best(Scout *scout)
 {
-    if (av_seek_frame(scout->input.demuxer, scout->input.video->index, scout->best.seek_time,
+    if (demux_seek(&scout->input, scout->input.video->index, scout->best.seek_time,
                       AVSEEK_FLAG_BACKWARD) < 0)
         return false;
     while (next_video_packet(scout) && scout->packet->dts <= scout->best.seek_time)
@@ -152,28 +149,18 @@ static bool find(Scout *scout)
     return true;
 }
 
-/* Returns where the first demuxer has the file, or an error. */
-static int64_t open_scout(Scout *scout, const MediaJob *job)
+static int open_scout(Scout *scout, const Input *input, const MediaJob *job)
 {
-    const off_t position = lseek(job->input.fd, 0, SEEK_CUR);
-    if (position < 0 || lseek(job->input.fd, 0, SEEK_SET) < 0)
-        return AVERROR(ESPIPE);
-    scout->input.second_look = true;
-    const int ret =
-        (scout->packet = av_packet_alloc()) ? demux_open(&scout->input, job) : AVERROR(ENOMEM);
-    return ret < 0 ? ret : position;
+    scout->packet = av_packet_alloc();
+    return scout->packet ? demux_open_again(&scout->input, input, job) : AVERROR(ENOMEM);
 }
 
-/* With the result of opening, which it passes on if that is an error. */
-static int close_scout(Scout *scout, const MediaJob *job, int64_t position)
+static void close_scout(Scout *scout)
 {
     av_free(scout->keys);
     av_packet_free(&scout->packet);
     demux_close(&scout->input);
-    if (position < 0)
-        return (int)position;
     report_take_complaint();
-    return lseek(job->input.fd, position, SEEK_SET) < 0 ? AVERROR(errno) : 0;
 }
 
 int scout_key_frame(KeyFrame *key, const Input *input, const MediaJob *job, int64_t pts, int frames)
@@ -187,11 +174,11 @@ int scout_key_frame(KeyFrame *key, const Input *input, const MediaJob *job, int6
         .passed = AV_NOPTS_VALUE,
         .keys = av_calloc(frames + REORDER, sizeof(KeyFrame)),
     };
-    const int64_t position = scout.keys ? open_scout(&scout, job) : AVERROR(ENOMEM);
-    const bool found = position >= 0 && find(&scout) && scout.best.pts > scout.first_pts;
+    const int ret = scout.keys ? open_scout(&scout, input, job) : AVERROR(ENOMEM);
+    const bool found = ret >= 0 && find(&scout) && scout.best.pts > scout.first_pts;
     *key = scout.best;
     key->number -= scout.hidden;
-    const int ret = close_scout(&scout, job, position);
+    close_scout(&scout);
     return ret < 0 ? ret : found;
 }
 
@@ -216,10 +203,10 @@ int64_t scout_duration(const Input *input, const MediaJob *job)
     if (stated > 0)
         return stated;
     Scout scout = {0};
-    const int64_t position = open_scout(&scout, job);
-    while (position >= 0 && next_video_packet(&scout))
+    const int ret = open_scout(&scout, input, job);
+    while (ret >= 0 && next_video_packet(&scout))
         scout.packets++;
-    const int ret = close_scout(&scout, job, position);
+    close_scout(&scout);
     return ret < 0
                ? ret
                : av_rescale_q(scout.packets, av_inv_q(input->frame_rate), input->video->time_base);

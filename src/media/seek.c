@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "src/media/demux.h"
 #include "src/media/scout.h"
 
 static int jump(Input *input, int64_t pts, int64_t number, bool moved)
@@ -42,7 +43,7 @@ int seek_before(Input *input, const MediaJob *job, int64_t pts, int frames)
         return FFMIN(ret, 0);
     const bool moved = key.seek_time != AV_NOPTS_VALUE;
     if (moved &&
-        av_seek_frame(input->demuxer, input->video->index, key.seek_time, AVSEEK_FLAG_BACKWARD) < 0)
+        demux_seek(input, input->video->index, key.seek_time, AVSEEK_FLAG_BACKWARD) < 0)
         return INPUT_LOST;
     return jump(input, key.pts, key.number, moved);
 }

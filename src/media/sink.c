@@ -1,12 +1,13 @@
 #include "src/media/sink.h"
 
 #include "src/media/compat.h"
+#include "src/media/decoder_grain.h"
 #include "src/media/show.h"
 
 int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Range *range,
               const Filter *filter)
 {
-    const Input *input = range->input;
+    Input *input = range->input;
     const bool gray = filter->workspace.format.color == AVD_COLOR_GRAY;
     sink->job = job;
     sink->range = range;
@@ -17,14 +18,19 @@ int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Ran
     sink->frames_expected =
         resumes ? input_estimate_frames(input) : range_estimate_frames(range, filter->sent);
 
-    int ret = job->parts    ? part_writer_open(&sink->parts, job, order, input, &filter->picture)
-              : sink->muxes ? output_open(&sink->output, job, input, &filter->picture)
-                            : 0;
-    if (ret >= 0 && grain_is_measured(job))
-        ret = grain_meter_open(&sink->meter, &filter->picture);
+    if (!job->container)
+        return 0;
+    /* All parts describe the video alike, whatever frames they start with. */
+    sink->plan = (Plan){job, input, filter->picture,
+                        shape_of(job->parts ? input->first_frame : input->early_frame),
+                        .for_parts = job->parts != NULL};
+    int ret = plan_make(&sink->plan);
+    if (ret >= 0)
+        ret = job->parts ? part_writer_open(&sink->parts, &sink->plan, order)
+                         : output_open(&sink->output, &sink->plan);
     if (ret < 0 || !job->grain.table)
         return ret;
-    return grain_open(&sink->grain, &job->grain, input, encoder_evens_times(&sink->output.encoder));
+    return grain_open(&sink->grain, &job->grain, input, &sink->output.pacing);
 }
 
 void sink_close(Sink *sink)
@@ -33,13 +39,14 @@ void sink_close(Sink *sink)
     grain_meter_close(&sink->meter);
     part_writer_close(&sink->parts);
     output_close(&sink->output);
+    plan_close(&sink->plan);
 }
 
-int sink_expect_frame(Sink *sink, const AVFrame *frame)
+int sink_expect_frame(Sink *sink)
 {
     if (sink->job->parts)
         part_writer_note_damage(&sink->parts);
-    return sink->muxes ? output_expect_frame(&sink->output, frame) : 0;
+    return sink->muxes ? output_expect_frame(&sink->output) : 0;
 }
 
 int sink_copy_packet(void *opaque, AVPacket *packet)
@@ -57,7 +64,15 @@ static int measure_grain(Sink *sink, const Filtered *filtered, GrainRun *run)
         .start = frame->pts,
         .end = av_sat_add64(frame->pts, *compat_frame_duration(frame)),
     };
-    const int ret = grain_meter_add(&sink->meter, &run->sums, filtered->source, frame);
+    int ret = 0;
+    if (frame->width != sink->metered.width || frame->height != sink->metered.height) {
+        const Picture picture = pixels_picture_of(frame);
+        grain_meter_close(&sink->meter);
+        sink->metered = shape_of(frame);
+        ret = grain_meter_open(&sink->meter, &picture);
+    }
+    if (ret >= 0)
+        ret = grain_meter_add(&sink->meter, &run->sums, filtered->source, frame);
     if (ret >= 0 && sink->job->grain.table)
         grain_add(&sink->grain, run);
     return ret;
@@ -68,7 +83,8 @@ static int write_video(Sink *sink, Filtered *filtered)
     const MediaJob *job = sink->job;
     GrainRun grain;
     int ret;
-    if ((grain_is_measured(job) && (ret = measure_grain(sink, filtered, &grain)) < 0) ||
+    if ((filtered->source && (ret = decoder_grain_imitate(filtered->source, filtered->frame)) < 0) ||
+        (grain_is_measured(job) && (ret = measure_grain(sink, filtered, &grain)) < 0) ||
         (ret = show_apply(job->show, filtered->frame, filtered->source)) < 0)
         return ret;
     if (job->parts)
@@ -78,16 +94,25 @@ static int write_video(Sink *sink, Filtered *filtered)
     return output_write_frame(&sink->output, filtered->frame);
 }
 
-int sink_write(Sink *sink, Filtered *filtered)
+int64_t sink_frames(const Sink *sink)
+{
+    return sink->muxes ? sink->output.frames : sink->scenes.whole.frames;
+}
+
+static void show_progress(const Sink *sink)
 {
     const MediaJob *job = sink->job;
-    scenes_add(&sink->scenes, filtered);
-    if (!filtered)
-        return sink->muxes ? output_write_frame(&sink->output, NULL) : 0;
-    const int ret = job->container ? write_video(sink, filtered) : 0;
-    if (ret >= 0 && job->progress)
-        job->progress(job->progress_opaque, sink->frames_before + sink->scenes.whole.frames,
+    if (job->progress)
+        job->progress(job->progress_opaque, sink->frames_before + sink_frames(sink),
                       sink->frames_expected);
+}
+
+int sink_write(Sink *sink, Filtered *filtered)
+{
+    scenes_add(&sink->scenes, filtered);
+    const int ret = filtered && sink->job->container ? write_video(sink, filtered) : 0;
+    if (ret >= 0 && filtered)
+        show_progress(sink);
     return ret;
 }
 
@@ -95,6 +120,9 @@ int sink_finish(Sink *sink)
 {
     if (sink->job->parts)
         return part_writer_finish(&sink->parts);
+    const int64_t frames = sink_frames(sink);
     const int ret = sink->muxes ? output_finish(&sink->output) : 0;
+    if (ret >= 0 && sink_frames(sink) != frames)
+        show_progress(sink);
     return ret < 0 || !sink->job->grain.table ? ret : grain_finish(&sink->grain);
 }

@@ -12,10 +12,12 @@ typedef struct Sink {
     const MediaJob *job;
     const Range *range;
     bool muxes; /* into `output`, with the other streams */
+    Plan plan;
     Output output;
     PartWriter parts;
     Scenes scenes;
     GrainMeter meter;
+    Shape metered;
     Grain grain;
     int64_t frames_before, frames_expected; /* for the progress */
 } Sink;
@@ -31,12 +33,15 @@ int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Ran
 void sink_close(Sink *sink);
 
 /* For the thread that reads, as in output.h. */
-int sink_expect_frame(Sink *sink, const AVFrame *frame);
+int sink_expect_frame(Sink *sink);
 int sink_copy_packet(void *opaque, AVPacket *packet); /* with the sink as `opaque` */
 
 /* For another. The frames may be changed. NULL marks their end. */
 int sink_write(Sink *sink, Filtered *filtered);
 
 int sink_finish(Sink *sink);
+
+/* Those that the output has, with repeats; or else those that were denoised. */
+int64_t sink_frames(const Sink *sink);
 
 #endif

@@ -56,18 +56,15 @@ static int copy(const MediaFile *file, AVIOContext *source)
     return ret;
 }
 
-int spool_input(MediaFile *spool, AVIOContext **io)
+int spool_input(MediaFile *spool, AVIOContext *io)
 {
     const char *folder = getenv("TMPDIR");
     if (!folder || !folder[0])
         folder = "/tmp";
 
     int ret;
-    if ((ret = create_nameless(spool, folder)) < 0 || (ret = copy(spool, *io)) < 0)
+    if ((ret = create_nameless(spool, folder)) < 0 || (ret = copy(spool, io)) < 0)
         return report_error(spool->name, "cannot keep a copy in %s: %s; set TMPDIR, or name a file",
                             folder, av_err2str(ret));
-    if ((*io)->error)
-        return report_error(spool->name, "%s", av_err2str((*io)->error));
-    file_io_free(io);
-    return (*io = file_io_reader(spool)) ? 0 : AVERROR(ENOMEM);
+    return io->error ? report_error(spool->name, "%s", av_err2str(io->error)) : 0;
 }

@@ -9,7 +9,7 @@
 /* `io` has just been probed, and found to hold `format`. */
 bool spool_is_needed(const AVIOContext *io, const AVInputFormat *format);
 
-/* Replaces `*io` with a reader of the copy. The caller closes `spool->fd`, even after a failure. */
-int spool_input(MediaFile *spool, AVIOContext **io);
+/* Copies all that `io` has yet to give. The caller closes `spool->fd`, even after a failure. */
+int spool_input(MediaFile *spool, AVIOContext *io);
 
 #endif

@@ -1,17 +1,14 @@
 #include "src/media/streams.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "src/media/compat.h"
 #include "src/media/header.h"
+#include "src/media/labels.h"
 #include "src/media/metadata.h"
+#include "src/media/pacing.h"
 #include "src/media/video_stream.h"
-
-enum {
-    MAX_UNSEEN_OFFSET_MS = 50, /* between sound and picture */
-};
 
 /* Matroska stores cover art as an attached file, which libav shows as a stream of one packet. */
 static int add_cover_file(AVFormatContext *muxer, const AVStream *source)
@@ -45,22 +42,21 @@ static int adapt_parameters(AVCodecParameters *adapted, const AVCodecParameters 
     return ret;
 }
 
-static int add_stream(const Layout *layout, const AVStream *source)
+static int add_stream(const Layout *layout, const AVStream *source, const AVCodecParameters *parameters)
 {
     Route *route = &layout->routes[source->index];
     const Recoder *recoder = route->recoder;
     AVStream *stream = route->stream = avformat_new_stream(layout->muxer, NULL);
     if (!stream)
         return AVERROR(ENOMEM);
-    int ret = adapt_parameters(stream->codecpar, recoder ? recoder->parameters : source->codecpar,
-                               layout->muxer);
+    int ret = adapt_parameters(stream->codecpar, parameters, layout->muxer);
     stream->time_base = route->source_time_base = recoder ? recoder->time_base : source->time_base;
     stream->sample_aspect_ratio = source->sample_aspect_ratio;
 
     const AVPacketSideData *data;
     for (int i = 0; ret >= 0 && (data = compat_side_data(source, i)); i++)
         ret = compat_set_side_data(stream, data->type, data->data, data->size);
-    return ret < 0 ? ret : metadata_label_stream(stream, source, recoder);
+    return ret < 0 ? ret : metadata_label_stream(layout, stream, source, recoder);
 }
 
 static bool fits(const Layout *layout, const AVCodecParameters *parameters)
@@ -76,14 +72,44 @@ static bool fits(const Layout *layout, const AVCodecParameters *parameters)
     return accepted;
 }
 
-/* Leaves the route with a recoder if its result fits the container. */
-static int try_recoder(const Layout *layout, const AVStream *source, enum AVCodecID target)
+/* These return whether the stream has been added, or an error. */
+static int add_if_it_fits(const Layout *layout, const AVStream *source, const AVCodecParameters *parameters)
 {
+    const int ret = fits(layout, parameters) ? add_stream(layout, source, parameters) : 0;
+    return ret < 0 ? ret : layout->routes[source->index].stream != NULL;
+}
+
+static int add_recoded(const Layout *layout, const AVStream *source, const AVCodecParameters *parameters, const RecoderForm *form)
+{
+    const AVOutputFormat *container = layout->muxer->oformat;
+    const AVCodecParameters target = {.codec_type = parameters->codec_type, .codec_id = form->codec};
+    if (form->codec && !container_holds_stream(container, layout->name, &target))
+        return false;
     Recoder **recoder = &layout->routes[source->index].recoder;
-    const int ret = recoder_create(recoder, layout->name, source, target);
-    if (ret < 0 || !fits(layout, (*recoder)->parameters))
+    int ret = recoder_create(recoder, layout->name, source, parameters, form,
+                             container->flags & AVFMT_GLOBALHEADER);
+    ret = ret >= 0 ? add_if_it_fits(layout, source, (*recoder)->parameters)
+                   : ret == AVERROR(ENOMEM) ? ret : false;
+    if (ret <= 0)
         recoder_free(recoder);
-    return ret == AVERROR(ENOMEM) ? ret : 0;
+    return ret;
+}
+
+/* The muxers pass the packets of these two through untouched. */
+static int add_stand_in(const Layout *layout, const AVStream *source)
+{
+    AVCodecParameters *parameters = avcodec_parameters_alloc();
+    if (!parameters)
+        return AVERROR(ENOMEM);
+    const bool mp4 = layout->copier == &copier_mp4;
+    parameters->codec_type = mp4 ? AVMEDIA_TYPE_DATA : AVMEDIA_TYPE_SUBTITLE;
+    parameters->codec_id = mp4 ? AV_CODEC_ID_BIN_DATA : AV_CODEC_ID_SUBRIP;
+    parameters->codec_tag = mp4 ? MKTAG('g', 'p', 'm', 'd') : 0;
+    const int ret = add_if_it_fits(layout, source, parameters);
+    avcodec_parameters_free(&parameters);
+    if (ret > 0)
+        layout->routes[source->index].stream->disposition &= AV_DISPOSITION_DEFAULT;
+    return ret;
 }
 
 /* Muxers reframe packets by themselves, except in these cases. */
@@ -103,122 +129,95 @@ static bool needs_reframing(const AVFormatContext *muxer, const AVCodecParameter
     }
 }
 
-/* Adds the stream as it is, or converted, or not at all. */
-static int add_in_some_form(const Layout *layout, const AVStream *source, const char *what)
+static bool is_chapter_track(const AVStream *stream)
 {
-    const AVCodecParameters *parameters = source->codecpar;
-    const Route *route = &layout->routes[source->index];
-    int ret = 0;
-
-    if (needs_reframing(layout->muxer, parameters)) {
-        ret = try_recoder(layout, source, parameters->codec_id);
-        return route->recoder ? add_stream(layout, source) : ret;
-    }
-    if (fits(layout, parameters))
-        return add_stream(layout, source);
-
-    const enum AVCodecID *target = recoder_targets(parameters);
-    for (; ret >= 0 && !route->recoder && *target != AV_CODEC_ID_NONE; target++)
-        ret = try_recoder(layout, source, *target);
-    if (!route->recoder)
-        return ret;
-    report(MEDIA_NOTICE, layout->name, "converting %s to %s", what,
-           avcodec_get_name(route->recoder->parameters->codec_id));
-    if (parameters->codec_id == AV_CODEC_ID_ASS)
-        recoder_name_lost_styling(route->recoder);
-    return add_stream(layout, source);
+    const AVCodecParameters *track = stream->codecpar;
+    return track->codec_type == AVMEDIA_TYPE_DATA && (track->codec_tag == MKTAG('t', 'e', 'x', 't') ||
+                                                      track->codec_tag == MKTAG('t', 'x', '3', 'g'));
 }
 
-static const char *remedy_for(const Layout *layout, const AVStream *source)
+static bool is_unreadable(const AVCodecParameters *stream)
 {
-    static const struct {
-        const char *container, *remedy;
-    } roomy[] = {{"matroska", "; .mkv keeps it"},
-                 {"mp4", "; .mp4 keeps it"},
-                 {"mov", "; .mov keeps it"},
-                 {"mpegts", "; .ts keeps it"}};
-
-    if (source->disposition & AV_DISPOSITION_ATTACHED_PIC ||
-        *recoder_targets(source->codecpar) != AV_CODEC_ID_NONE)
-        return container_holds_attachments(layout->muxer->oformat) ? "" : roomy[0].remedy;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(roomy); i++) {
-        const AVOutputFormat *container = av_guess_format(roomy[i].container, NULL, NULL);
-        if (container && container != layout->muxer->oformat &&
-            container_holds_stream(container, "", source->codecpar))
-            return roomy[i].remedy;
-    }
-    return "; keep the original if you need it";
+    return (stream->codec_type == AVMEDIA_TYPE_AUDIO && stream->sample_rate <= 0) ||
+           (stream->codec_type == AVMEDIA_TYPE_VIDEO && !stream->width);
 }
 
-/* A container without timestamps starts all of its streams together. */
-static void name_lost_offset(const Layout *layout, const AVStream *source)
+/* Only raw sound can be padded with silence. */
+static bool needs_raw_sound(const Layout *layout, const AVStream *source)
 {
-    const Input *input = layout->input;
-    if (!container_has_fixed_rate(layout->muxer->oformat) || source->start_time == AV_NOPTS_VALUE ||
-        source->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
-        return;
-    const double offset_ms =
-        1000 * fabs((double)source->start_time * av_q2d(source->time_base) -
-                    (double)input->first_frame->pts * av_q2d(input->video->time_base));
-    if (offset_ms > MAX_UNSEEN_OFFSET_MS) {
-        char what[96];
-        snprintf(what, sizeof(what), "the %.0f ms between the video's start and stream %d's",
-                 offset_ms, source->index);
-        layout_report_dropped(layout, what, "; .mkv and .mp4 keep it");
-    }
+    const AVOutputFormat *container = layout->muxer->oformat;
+    return source->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
+           (container_locks_sound(container) ||
+            (container_has_fixed_rate(container) && !recoder_sample_bytes(source->codecpar) &&
+             (pacing_offset(layout->input, source) > 0 || layout->input->sound_pauses)));
 }
 
-static void describe(char *text, size_t size, const AVStream *source)
+/* Returns AVERROR_EOF past the last form. */
+static int add_in_form(const Layout *layout, const AVStream *source, int index)
 {
-    const AVCodecParameters *parameters = source->codecpar;
-    const char *kind = source->disposition & AV_DISPOSITION_ATTACHED_PIC
-                           ? "cover art"
-                           : av_get_media_type_string(parameters->codec_type);
-    char tag[AV_FOURCC_MAX_STRING_SIZE];
-    const bool known_by_tag =
-        parameters->codec_tag > UINT8_MAX &&
-        (parameters->codec_id == AV_CODEC_ID_NONE || parameters->codec_id == AV_CODEC_ID_BIN_DATA);
-    snprintf(text, size, "stream %d (%s, %s)", source->index, kind ? kind : "unknown",
-             known_by_tag ? av_fourcc_make_string(tag, parameters->codec_tag)
-                          : avcodec_get_name(parameters->codec_id));
+    const TrackFacts facts = labels_of_track(layout->input, source);
+    const bool may_stand_in = layout->copier && facts.can_stand_in;
+    const bool raw = needs_raw_sound(layout, source);
+    AVCodecParameters parameters = *source->codecpar;
+    if (index == FORM_STAND_IN)
+        return may_stand_in && !recoder_sample_bytes(&parameters) ? add_stand_in(layout, source) : false;
+    if (is_unreadable(&parameters) || source->disposition & AV_DISPOSITION_TIMED_THUMBNAILS)
+        return index == FORM_AS_IT_IS ? false : AVERROR_EOF;
+    if (index == FORM_AS_IT_IS && (raw || (may_stand_in && (facts.is_webvtt || facts.type == AVMEDIA_TYPE_DATA))))
+        return false;
+    if (index == FORM_AS_IT_IS)
+        return needs_reframing(layout->muxer, &parameters)
+                   ? add_recoded(layout, source, &parameters, &(RecoderForm){0})
+                   : add_if_it_fits(layout, source, &parameters);
+
+    RecoderForm form;
+    parameters.codec_id = facts.is_webvtt ? AV_CODEC_ID_WEBVTT : parameters.codec_id;
+    if (!recoder_form(&parameters, index - FORM_RECODED, &form))
+        return AVERROR_EOF;
+    return raw && !av_get_exact_bits_per_sample(form.codec) ? false : add_recoded(layout, source, &parameters, &form);
 }
 
-/* QuickTime's chapter and timecode tracks also arrive as chapters and tags, and travel as those. */
-static bool travels_as_metadata(const AVStream *source)
+static int add_in_some_form(const Layout *layout, const AVStream *source)
 {
-    return source->discard == AVDISCARD_ALL ||
-           (source->codecpar->codec_tag == MKTAG('t', 'm', 'c', 'd') &&
-            av_dict_get(source->metadata, "timecode", NULL, 0));
+    Route *route = &layout->routes[source->index];
+    int ret;
+    route->form = layout->plan->first_forms[source->index];
+    while (!(ret = add_in_form(layout, source, route->form)))
+        route->form++;
+    return ret == AVERROR_EOF ? 0 : FFMIN(ret, 0);
+}
+
+static bool is_cover(const AVStream *stream)
+{
+    return stream->disposition & AV_DISPOSITION_ATTACHED_PIC &&
+           !(stream->disposition & AV_DISPOSITION_TIMED_THUMBNAILS);
 }
 
 static int add_other(const Layout *layout, const AVStream *source)
 {
     const AVOutputFormat *container = layout->muxer->oformat;
     const AVCodecParameters *parameters = source->codecpar;
-    const bool cover = source->disposition & AV_DISPOSITION_ATTACHED_PIC;
-    if (travels_as_metadata(source))
+    Route *route = &layout->routes[source->index];
+    const bool is_file = is_cover(source) || parameters->codec_type == AVMEDIA_TYPE_ATTACHMENT;
+    const bool is_timecode = parameters->codec_tag == MKTAG('t', 'm', 'c', 'd') &&
+                             av_dict_get(source->metadata, "timecode", NULL, 0);
+    /* A DVD's navigation packets describe the old file's layout. */
+    route->travels_as_label = (is_file && layout->copier) || (is_timecode && !layout->copier) ||
+                              (is_chapter_track(source) && layout->writes_chapters) ||
+                              parameters->codec_id == AV_CODEC_ID_DVD_NAV;
+    if (route->travels_as_label || container_holds_one_stream(container))
         return 0;
-    if (cover && container_holds_attachments(container) && !layout->video_only)
-        return add_cover_file(layout->muxer, source);
-
-    char what[128];
-    describe(what, sizeof(what), source);
-    if ((parameters->codec_type == AVMEDIA_TYPE_AUDIO && parameters->sample_rate <= 0) ||
-        (parameters->codec_type == AVMEDIA_TYPE_VIDEO && !parameters->width)) {
-        report(MEDIA_WARNING, layout->name, "dropping %s, which is empty or unreadable", what);
-        return 0;
-    }
 
     int ret = 0;
-    if (!layout->video_only && !cover)
-        ret = add_in_some_form(layout, source, what);
-    else if (!layout->video_only && container_holds_cover(container, parameters->codec_id))
-        ret = add_stream(layout, source);
-
-    if (ret >= 0 && layout->routes[source->index].stream)
-        name_lost_offset(layout, source);
-    else if (ret >= 0)
-        layout_report_dropped(layout, what, remedy_for(layout, source));
+    if (!is_cover(source))
+        ret = add_in_some_form(layout, source);
+    else if ((route->travels_as_label = container_holds_attachments(container)))
+        ret = add_cover_file(layout->muxer, source);
+    else if (container_holds_cover(container, parameters->codec_id))
+        ret = add_stream(layout, source, parameters);
+    route->travels_as_label |= is_timecode && !route->stream;
+    route->unreadable = !route->stream && !is_cover(source) && is_unreadable(parameters) &&
+                        !layout->input->original.copier;
     return ret;
 }
 
@@ -228,7 +227,6 @@ static int add_streams(const Layout *layout)
     const bool video_first = container_orders_packets_itself(layout->muxer->oformat);
     int ret = video_first ? video_stream_add(layout) : 0;
     for (unsigned i = 0; ret >= 0 && i < input->demuxer->nb_streams; i++) {
-        layout->routes[i].last_dts = AV_NOPTS_VALUE;
         if (input->demuxer->streams[i] != input->video)
             ret = add_other(layout, input->demuxer->streams[i]);
         else if (!video_first)
@@ -241,4 +239,64 @@ int streams_lay_out(const Layout *layout)
 {
     const int ret = add_streams(layout);
     return ret < 0 ? ret : metadata_copy(layout);
+}
+
+/* libav has no name for the newest kinds of sound in a broadcast: MPEG-H and AC-4. */
+static enum AVMediaType type_of(const Input *input, const AVStream *source)
+{
+    const uint32_t tag = source->codecpar->codec_tag;
+    const bool broadcast = !strcmp(input->demuxer->iformat->name, "mpegts");
+    if (broadcast && (tag == 0x2d || tag == 0x2e || tag == MKTAG('A', 'C', '-', '4')))
+        return AVMEDIA_TYPE_AUDIO;
+    return labels_of_track(input, source).type;
+}
+
+Remedy streams_describe(const Input *input, const AVStream *source)
+{
+    const AVCodecParameters *parameters = source->codecpar;
+    const char *kind = is_cover(source) ? "cover art" : av_get_media_type_string(type_of(input, source));
+    char tag[AV_FOURCC_MAX_STRING_SIZE];
+    const bool known_by_tag =
+        parameters->codec_tag > UINT8_MAX &&
+        (parameters->codec_id == AV_CODEC_ID_NONE || parameters->codec_id == AV_CODEC_ID_BIN_DATA);
+    const char *codec = labels_of_track(input, source).is_webvtt ? "webvtt"
+                        : known_by_tag ? av_fourcc_make_string(tag, parameters->codec_tag)
+                        : parameters->codec_id ? avcodec_get_name(parameters->codec_id)
+                                               : "unknown";
+    Remedy name;
+    snprintf(name.text, sizeof(name.text), "stream %d (%s, %.24s)", source->index, kind ? kind : "unknown", codec);
+    return name;
+}
+
+Fate streams_fate(const Plan *plan, const AVStream *source)
+{
+    const enum AVMediaType type = type_of(plan->input, source);
+    const bool played =
+        type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_VIDEO || type == AVMEDIA_TYPE_SUBTITLE;
+    return played && !(source->disposition & AV_DISPOSITION_ATTACHED_PIC) &&
+                   !container_holds_one_stream(plan->container)
+               ? FATE_OF_CONTENT
+               : FATE_OF_LABEL;
+}
+
+Remedy streams_remedy(const Plan *plan, const AVStream *source)
+{
+    static const struct {
+        const char *container, *name;
+    } roomy[] = {{"matroska", ".mkv"}, {"mov", ".mov"}, {"mpegts", ".ts"}, {"mpegts", ".m2ts"}};
+
+    Remedy remedy = fate_own_kind(plan);
+    const TrackFacts facts = labels_of_track(plan->input, source);
+    const bool is_file = is_cover(source) || facts.type == AVMEDIA_TYPE_ATTACHMENT;
+    if (remedy.text[0] && plan->input->original.copier && (facts.can_stand_in || is_file))
+        return remedy;
+    remedy.text[0] = '\0';
+    for (size_t i = 0; !remedy.text[0] && i < FF_ARRAY_ELEMS(roomy); i++) {
+        const AVOutputFormat *container = av_guess_format(roomy[i].container, NULL, NULL);
+        if (container && container != plan->container &&
+            (is_file ? !i : container_holds_stream(container, roomy[i].name, source->codecpar) ||
+                                recoder_form(source->codecpar, 0, &(RecoderForm){0})))
+            snprintf(remedy.text, sizeof(remedy.text), "%s keeps it", roomy[i].name);
+    }
+    return remedy;
 }

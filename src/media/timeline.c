@@ -21,13 +21,13 @@ void timeline_prepare(Timeline *timeline, AVFormatContext *muxer, const AVFormat
         muxer->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
 }
 
-static int64_t microseconds(int64_t time, const AVStream *stream)
+static int64_t microseconds(int64_t time, const AVPacket *packet)
 {
-    return av_rescale_q(time, stream->time_base, AV_TIME_BASE_Q);
+    return av_rescale_q(time, packet->time_base, AV_TIME_BASE_Q);
 }
 
 /* Matroska stores this once, and readers subtract it from each of the stream's times. */
-static int64_t codec_delay(const AVOutputFormat *container, const AVStream *stream)
+static int64_t codec_delay(const AVOutputFormat *container, const AVStream *stream, AVRational base)
 {
     const AVCodecParameters *audio = stream->codecpar;
     if (!container_is_matroska_family(container) || audio->sample_rate <= 0)
@@ -36,8 +36,7 @@ static int64_t codec_delay(const AVOutputFormat *container, const AVStream *stre
     if (!opus && !COMPAT_MATROSKA_ADDS_CODEC_DELAY)
         return 0;
     return av_rescale_q(audio->initial_padding,
-                        (AVRational){1, opus ? OPUS_SAMPLE_RATE : audio->sample_rate},
-                        stream->time_base);
+                        (AVRational){1, opus ? OPUS_SAMPLE_RATE : audio->sample_rate}, base);
 }
 
 /* The time that the container will store for a packet, and that must not be negative. */
@@ -45,15 +44,14 @@ static int64_t stored_time(const AVOutputFormat *container, const AVStream *stre
                            const AVPacket *packet)
 {
     if (container_is_matroska_family(container) || packet->dts == AV_NOPTS_VALUE)
-        return microseconds(av_sat_add64(packet->pts, codec_delay(container, stream)), stream);
-    return microseconds(packet->dts, stream);
+        return microseconds(av_sat_add64(packet->pts, codec_delay(container, stream, packet->time_base)), packet);
+    return microseconds(packet->dts, packet);
 }
 
 void timeline_anchor(Timeline *timeline, const Interleaver *waiting)
 {
     const AVOutputFormat *container = waiting->muxer->oformat;
     int64_t first_shown = INT64_MAX, first_stored = INT64_MAX;
-    timeline->anchored = true;
 
     for (unsigned i = 0; i < waiting->muxer->nb_streams; i++) {
         const AVStream *stream = waiting->muxer->streams[i];
@@ -62,10 +60,10 @@ void timeline_anchor(Timeline *timeline, const Interleaver *waiting)
             stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
             continue;
         if (stream == waiting->video && container_has_fixed_rate(container)) {
-            timeline->shift = av_sat_sub64(0, microseconds(packet->pts, stream));
+            timeline->shift = av_sat_sub64(0, microseconds(packet->pts, packet));
             return;
         }
-        first_shown = FFMIN(first_shown, microseconds(packet->pts, stream));
+        first_shown = FFMIN(first_shown, microseconds(packet->pts, packet));
         first_stored = FFMIN(first_stored, stored_time(container, stream, packet));
     }
     if (first_shown == INT64_MAX)
@@ -82,9 +80,14 @@ void timeline_anchor(Timeline *timeline, const Interleaver *waiting)
 void timeline_apply(const Timeline *timeline, const AVFormatContext *muxer, AVPacket *packet)
 {
     const AVStream *stream = muxer->streams[packet->stream_index];
-    int64_t shift = av_rescale_q(timeline->shift, AV_TIME_BASE_Q, stream->time_base);
+    /* In the finer of the two bases, neither the shift nor a count of samples is rounded. */
+    if (av_cmp_q(stream->time_base, packet->time_base) < 0) {
+        av_packet_rescale_ts(packet, packet->time_base, stream->time_base);
+        packet->time_base = stream->time_base;
+    }
+    int64_t shift = av_rescale_q(timeline->shift, AV_TIME_BASE_Q, packet->time_base);
     if (!COMPAT_MATROSKA_ADDS_CODEC_DELAY)
-        shift = av_sat_add64(shift, codec_delay(muxer->oformat, stream));
+        shift = av_sat_add64(shift, codec_delay(muxer->oformat, stream, packet->time_base));
     if (packet->pts != AV_NOPTS_VALUE)
         packet->pts = av_sat_add64(packet->pts, shift);
     if (packet->dts != AV_NOPTS_VALUE)

@@ -6,7 +6,6 @@
 
 typedef struct Timeline {
     bool starts_anywhere; /* the source's times are readings of a clock, as in a broadcast */
-    bool anchored;
     int64_t shift; /* in microseconds */
 } Timeline;
 

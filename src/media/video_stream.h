@@ -6,7 +6,4 @@
 
 int video_stream_add(const Layout *layout);
 
-/* The name of the HDR data that the frame has for itself alone, or NULL. */
-const char *video_stream_dynamic_hdr(const AVFrame *frame);
-
 #endif

@@ -1,5 +1,5 @@
 /*
- * Reads y4m. libavformat interprets the header, but only a short and tidy one; and its own reader
+ * y4m's frames. libavformat interprets the header, but only a short and tidy one; and its own reader
  * allocates every frame afresh, and takes a frame that is cut short for the end of the stream.
  */
 #ifndef SRC_MEDIA_Y4M_H
@@ -11,6 +11,7 @@ typedef struct Y4mReader {
     AVIOContext *io;
     AVIOContext *header; /* in memory, for the demuxer to read */
     AVBufferPool *pool;
+    enum AVPixelFormat format;
     int frame_size;
     int64_t first_position, frames_read;
 } Y4mReader;
@@ -25,5 +26,8 @@ int y4m_seek(Y4mReader *reader, int64_t frame);
 
 /* As av_read_frame(). */
 int y4m_read(Y4mReader *reader, AVPacket *packet);
+
+/* Writes a wrapped frame after libav's header. Its muxer cuts deep chroma of an odd width short. */
+void y4m_write(AVIOContext *io, const AVPacket *packet);
 
 #endif
