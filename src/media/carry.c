@@ -19,6 +19,18 @@ static bool has_distinct_tracks(const Input *input)
     return input->video->id > 0;
 }
 
+static bool is_same_kind(const Plan *plan)
+{
+    const char *named = media_container_for(plan->input->name);
+    return named && !strcmp(named, plan->container->name);
+}
+
+static bool fits_quicktime(const Encoder *encoder)
+{
+    const AVOutputFormat *quicktime = av_guess_format("mov", NULL, NULL);
+    return quicktime && container_holds_codec(quicktime, encoder->context->codec_id);
+}
+
 static const Copier *choose_copier(const Plan *plan)
 {
     const Original *original = &plan->input->original;
@@ -27,7 +39,7 @@ static const Copier *choose_copier(const Plan *plan)
         return av_match_name(name, "mp4,mov,ipod,3gp,3g2") && has_distinct_tracks(plan->input)
                    ? original->copier
                    : NULL;
-    return av_match_name(name, original->dialect ? "matroska,webm" : "matroska") ? original->copier
+    return av_match_name(name, original->dialect || is_same_kind(plan) ? "matroska,webm" : "matroska") ? original->copier
                                                                                  : NULL;
 }
 
@@ -64,10 +76,12 @@ static Remake describe_remake(const Plan *plan, const Encoder *encoder)
     const Input *input = plan->input;
     const AVFrame *first = input->first_frame;
     const AVCodecContext *video = encoder->context;
-    const char *named = media_container_for(input->name);
-    const bool quicktime = !strcmp(plan->container->name, "mov");
+    /* A QuickTime file that is named like an MP4 stays what it is, if its codec allows. */
+    const bool quicktime = !strcmp(plan->container->name, "mov") ||
+                           (is_same_kind(plan) && input->original.copier == &copier_mp4 &&
+                            input->original.dialect && fits_quicktime(encoder));
     return (Remake){
-        .same_kind = named && !strcmp(named, plan->container->name),
+        .same_kind = is_same_kind(plan),
         .same_dialect = input->original.dialect == quicktime,
         .quicktime = quicktime,
         .same_codec = video->codec_id == input->decoder->codec_id,
@@ -106,16 +120,14 @@ void carry_close(Carry *carry)
 const char *carry_muxer(const Carry *carry, const Encoder *encoder)
 {
     const AVOutputFormat *container = carry->plan->container;
-    const AVOutputFormat *quicktime = av_guess_format("mov", NULL, NULL);
-    const AVFormatContext *demuxer = carry->plan->input->demuxer;
-    if (carry->copier != &copier_mp4 || !carry->remake.same_dialect || !quicktime ||
-        !container_holds_codec(quicktime, encoder->context->codec_id))
+    if (carry->copier != &copier_mp4 || !carry->remake.same_dialect || !fits_quicktime(encoder))
         return container->name;
+    const AVFormatContext *demuxer = carry->plan->input->demuxer;
+    bool needed = carry->remake.quicktime;
     for (unsigned i = 0; i < demuxer->nb_streams; i++)
-        if (recoder_sample_bytes(demuxer->streams[i]->codecpar) &&
-            !container_knows_tag(container, demuxer->streams[i]->codecpar))
-            return quicktime->name;
-    return container->name;
+        needed |= recoder_sample_bytes(demuxer->streams[i]->codecpar) &&
+                  !container_knows_tag(container, demuxer->streams[i]->codecpar);
+    return needed ? "mov" : container->name;
 }
 
 int carry_note_tracks(Carry *carry, const Layout *layout)

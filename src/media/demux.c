@@ -300,6 +300,18 @@ static int repair_joints(Input *input, AVPacket *packet)
     return ret;
 }
 
+/* For a last sample that has no length, libav guesses one: that of the sample before. */
+static void end_with_track(const Input *input, AVPacket *packet)
+{
+    const AVStream *stream = input->demuxer->streams[packet->stream_index];
+    if (input->original.copier != &copier_mp4 || input->original.fragmented || stream == input->video ||
+        stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO || stream->duration <= 0 ||
+        stream->start_time == AV_NOPTS_VALUE || packet->pts == AV_NOPTS_VALUE)
+        return;
+    const int64_t left = av_sat_sub64(av_sat_add64(stream->start_time, stream->duration), packet->pts);
+    packet->duration = FFMIN(packet->duration, FFMAX(left, 1));
+}
+
 static int read_packet(Input *input, AVPacket *packet)
 {
     report_take_complaint();
@@ -308,6 +320,8 @@ static int read_packet(Input *input, AVPacket *packet)
     if (input->images.first)
         return image_reader_read(&input->images, packet);
     const int ret = lookahead_read(&input->ahead, input->demuxer, packet);
+    if (ret >= 0)
+        end_with_track(input, packet);
     return ret < 0 || input->wishes.is_ours ||
                    !av_match_name(input->demuxer->iformat->name, "mpeg,mpegts")
                ? ret

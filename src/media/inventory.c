@@ -147,14 +147,15 @@ static void list_colours(Inventory *inventory)
     static const AVFrame nothing = {.colorspace = AVCOL_SPC_UNSPECIFIED};
     const AVCodecContext *given = inventory->output->encoder.context;
     const AVFrame *found = inventory->found ? inventory->found->first_frame : &nothing;
-    const bool yuv = pixels_model(given->pix_fmt) == PIXELS_YUV;
+    const bool yuv = pixels_model(given->pix_fmt) == PIXELS_YUV &&
+                     pixels_model(inventory->input->first_frame->format) == PIXELS_YUV;
     const bool has_usual_matrix = is_bt601(given->colorspace) && is_bt601(found->colorspace);
     const struct {
         const char *name, *value;
         bool lost;
     } tags[] = {
         {"matrix", av_color_space_name(given->colorspace),
-         yuv && given->colorspace != found->colorspace && !has_usual_matrix},
+         yuv && given->colorspace != found->colorspace && !has_usual_matrix && found->colorspace != AVCOL_SPC_RGB},
         {"primaries", av_color_primaries_name(given->color_primaries),
          given->color_primaries != found->color_primaries},
         {"transfer", av_color_transfer_name(given->color_trc), given->color_trc != found->color_trc},
@@ -260,6 +261,7 @@ static void list_labels(Inventory *inventory)
                            ASPECT_TOLERANCE))
         drop(inventory, FATE_OF_LABEL, "the exact aspect");
     if (encoder->context->field_order > AV_FIELD_PROGRESSIVE &&
+        compat_field_order(inventory->input->first_frame) != AV_FIELD_PROGRESSIVE &&
         !(found && compat_field_order(found->first_frame) != AV_FIELD_PROGRESSIVE))
         drop(inventory, FATE_OF_LABEL, "the order of the fields");
 }
@@ -299,6 +301,8 @@ static void list_unknown_to_libav(Inventory *inventory)
         av_bprint_clear(&list);
     }
     drop_list(inventory, "the container's own data", &list);
+    if (original->fragmented && carry->copier && inventory->output->mux.io->seekable && !inventory->refusing)
+        report(MEDIA_NOTICE, inventory->plan->job->output.name, "writing the fragments as one piece");
     if (original->hidden_tracks)
         drop_because(inventory, FATE_OF_LABEL, (Remedy){""}, "a track of buttons or logos",
                      "which FFmpeg cannot read");

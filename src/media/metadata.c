@@ -29,6 +29,7 @@ static const char *const stale_in_file[] = {"encoder",
                                             "application_platform",
                                             "operational_pattern_ul",
                                             "material_package_umid",
+"lasttimestamp", "lastkeyframe", "datasize", "hasAudio", "hasVideo", "hasKeyframes", "hasMetadata", "hasCuePoints", "canSeekToEnd", "metadatacreator",
                                             NULL};
 
 /* The tags that have a place of their own. */

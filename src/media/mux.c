@@ -74,6 +74,7 @@ int mux_prepare(Mux *mux, const Layout *layout)
         };
     }
     timeline_prepare(&mux->timeline, mux->muxer, input->demuxer);
+    mux->timeline.keeps_delays = mux->carry.copier;
     const int ret = carry_note_tracks(&mux->carry, layout);
     return ret < 0 ? ret : interleaver_open(&mux->interleaver, mux->muxer, mux->video);
 }
@@ -124,6 +125,9 @@ static int write_packet(Mux *mux, AVPacket *packet)
     const int index = packet->stream_index;
     const AVStream *stream = muxer->streams[index];
     av_packet_rescale_ts(packet, packet->time_base, stream->time_base);
+    /* MP4's edit list would hide a last sample that has no length, or guess one for it. */
+    if (packet->duration <= 0 && container_is_mp4_family(muxer->oformat))
+        packet->duration = 1;
     keep_order(mux, packet);
     tally_add(&mux->tallies[index], packet, stream->time_base);
     if (stream == mux->video)
@@ -277,6 +281,13 @@ static int complete_file(Mux *mux)
     return ret;
 }
 
+static void name_empty_tracks(const Mux *mux)
+{
+    for (unsigned i = 0; container_is_mp4_family(mux->muxer->oformat) && i < mux->muxer->nb_streams; i++)
+        if (!mux->tallies[i].packets && !mux->tallies[i].hidden && mux->io->seekable)
+            report(MEDIA_NOTICE, mux->name, "leaving out stream %u, which is empty", i);
+}
+
 int mux_finish(Mux *mux)
 {
     int ret = write_waiting(mux, true);
@@ -285,6 +296,7 @@ int mux_finish(Mux *mux)
                             av_inv_q(mux->plan->input->frame_rate));
     if (ret < 0 || (ret = animation_set_last_delay(mux->muxer, mux->last_delay)) < 0)
         return report_failure(mux->name, "cannot write", ret);
+    name_empty_tracks(mux);
     report_take_complaint();
     ret = check_write(mux, av_write_trailer(mux->muxer));
     return ret < 0 ? ret : complete_file(mux);

@@ -13,9 +13,9 @@ int64_t pacing_offset(const Input *input, const AVStream *stream)
 {
     if (stream->start_time == AV_NOPTS_VALUE || stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
         return 0;
-    const int64_t video =
-        input->range.start ? input->range.start / 1000
-                           : av_rescale_q(input->first_frame->pts, input->video->time_base, AV_TIME_BASE_Q);
+    const int64_t first = input_lacks_times(input) ? 0 : input->first_frame->pts;
+    const int64_t video = input->range.start ? input->range.start / 1000
+                                             : av_rescale_q(first, input->video->time_base, AV_TIME_BASE_Q);
     const int64_t offset =
         av_sat_sub64(av_rescale_q(stream->start_time, stream->time_base, AV_TIME_BASE_Q), video);
     return offset > UNSEEN_OFFSET || (offset < -UNSEEN_OFFSET && !input->range.start) ? offset : 0;

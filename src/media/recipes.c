@@ -177,15 +177,15 @@ static int limit_threads(AVCodecContext *context)
     return 0;
 }
 
-/* x265 3.5 writes past its buffers if deep video is narrower than a coding unit. */
-static int shrink_coding_units(AVCodecContext *context)
+/* x265 3.5 writes past its buffers when it weighs the blocks of a narrow picture. */
+static int spare_narrow_video(AVCodecContext *context)
 {
     enum {
-        LARGEST_UNIT = 64
+        SAFE_WIDTH = 64
     };
-    const bool endangered = !strcmp(context->codec->name, "libx265") &&
-                            context->width < LARGEST_UNIT && pixels_depth(context->pix_fmt) > 8;
-    return endangered ? codec_options_add(context, "x265-params", "ctu=16") : 0;
+    return !strcmp(context->codec->name, "libx265") && context->width < SAFE_WIDTH
+               ? codec_options_add(context, "x265-params", "cutree=0")
+               : 0;
 }
 
 int recipes_tune(AVCodecContext *context, const Input *input)
@@ -199,7 +199,7 @@ int recipes_tune(AVCodecContext *context, const Input *input)
         tune_ffv1(context);
         return 0;
     default: {
-        const int ret = shrink_coding_units(context);
+        const int ret = spare_narrow_video(context);
         return ret < 0 ? ret : limit_threads(context);
     }
     }

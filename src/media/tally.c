@@ -62,13 +62,15 @@ static bool agrees(const Tally *written, const Tally *found, const Plan *plan)
     const bool timed = !(plan->container->flags & AVFMT_NOTIMESTAMPS);
     if (written->is_main)
         return found->packets == written->packets && (!timed || has_length(written, found));
+    if (plan->rehearsing) /* a parser may not know where so few packets end */
+        return found->packets + found->hidden;
     const bool sound = written->type == AVMEDIA_TYPE_AUDIO;
     const double spared = sound && container_locks_sound(plan->container)
                               ? SOUND_TOLERANCE / (length_of(written, 0) + written->longest)
                               : 0;
     return (found->packets + found->hidden >= written->packets ||
             (double)found->bytes >= (double)written->bytes * (1 - spared)) &&
-           (!sound || has_length(written, found));
+           (found->type != AVMEDIA_TYPE_AUDIO || has_length(written, found));
 }
 
 /* Streams may come back in another order. Takes the likeliest one out of `found`. */
@@ -77,13 +79,13 @@ static Tally take_counterpart(const Tally *written, Tally *found, unsigned count
     Tally *best = NULL, none = {0};
     double least = INFINITY;
     for (Tally *tally = found; tally < found + count; tally++) {
-        const bool timed_data = written->type != AVMEDIA_TYPE_AUDIO &&
-                                written->type != AVMEDIA_TYPE_VIDEO &&
-                                tally->type != AVMEDIA_TYPE_AUDIO;
-        const double distance = fabs(log((double)tally->bytes / (double)written->bytes)) +
+        /* A short stream may give a demuxer too little to tell what it is. */
+        const bool is_vague = !written->is_main && tally->type != AVMEDIA_TYPE_AUDIO &&
+                              (tally->type != AVMEDIA_TYPE_VIDEO || written->type == AVMEDIA_TYPE_DATA);
+        const double distance = fabs(log((double)(tally->bytes + 1) / (double)written->bytes)) +
                                 (tally->packets != written->packets) * 1e-3 +
                                 (tally->type != written->type) * 1e3;
-        if (tally->packets && (tally->type == written->type || timed_data) && distance < least) {
+        if (tally->packets + tally->hidden && (tally->type == written->type || is_vague) && distance < least) {
             least = distance;
             best = tally;
         }

@@ -44,7 +44,9 @@ class Resume(TestCase):
         ffmpeg("-i video.y4m -f lavfi -i sine=duration=24 -c:v libx264 -g 50 -c:a flac in.mkv")
         for seed, codec in enumerate(["ffv1", "libx264"]):
             # Parts end at the same frames however often the job stops, so even lossy ones agree.
-            job = [*RESUME, "-c", codec, "--grain-table"]
+            # x264's code for AVX-512 reads past so narrow a picture, and varies from run to run.
+            plain = ["-x", "x264-params=asm=0"] * (codec == "libx264")
+            job = [*RESUME, "-c", codec, *plain, "--grain-table"]
             began = time.monotonic()
             self.denoise(*job[codec == "ffv1":], "whole.tbl", "in.mkv", "whole.mkv")
             patience, chance, kills = (time.monotonic() - began) / 8, random.Random(seed), 0

@@ -19,9 +19,10 @@ static Origin origin_in_video(const Remake *remake, uint32_t id)
 static Origin origin_in_track(TrackForm form, uint32_t id)
 {
     if (IS_ONE_OF(id, MKV_TRACK_NUMBER, MKV_TRACK_TIME_SCALE, MKV_LACING, MKV_MIN_CACHE,
-                  MKV_MAX_CACHE, MKV_OVERLAY, MKV_ENCODINGS, MKV_FIELD_DURATION, MKV_CODEC_DELAY,
-                  MKV_PRE_ROLL))
+                  MKV_MAX_CACHE, MKV_OVERLAY, MKV_ENCODINGS, MKV_FIELD_DURATION))
         return FROM_MADE;
+    if (IS_ONE_OF(id, MKV_CODEC_DELAY, MKV_PRE_ROLL))
+        return form == TRACK_COPIED ? FROM_MADE_OR_ORIGINAL : FROM_MADE;
     if (id == MKV_VIDEO && form == TRACK_DENOISED)
         return FROM_BOTH;
     if (IS_ONE_OF(id, MKV_TRACK_TYPE, MKV_CODEC, MKV_CODEC_PRIVATE, MKV_AUDIO))

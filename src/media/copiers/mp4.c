@@ -61,6 +61,7 @@ static int read_original(Original *original)
     if (ret > 0 && movie.end - movie.body <= TREE_MAX_HEADER)
         ret = read_body(original->view, &movie, TREE_MAX_HEADER, &original->header);
     const Bytes header = buffer_bytes(&original->header), layers = mp4_find_layers(header);
+    original->fragmented = box_at(header, "mvex").size;
     if (layers.size)
         original->second_view = movie.body + (layers.data - header.data);
     /* One that is compressed shows no track. */
@@ -194,7 +195,7 @@ static int read_type(Rewrite *rewrite, const Original *original, const Remake *r
     if (ret < 0)
         return ret;
     if (remake->same_kind && remake->same_dialect && remake->same_codec && type.id == BOX("ftyp") &&
-        type.end <= MAX_TYPE_BOX && !box_at(buffer_bytes(&original->header), "mvex").size)
+        type.end <= MAX_TYPE_BOX && !original->fragmented)
         return file_view_read(original->view, 0, type.end, &rewrite->type);
     const int read = read_body(made, made_type, MAX_TYPE_BOX, &rewrite->made_movie);
     put_type(&rewrite->type, buffer_bytes(&rewrite->made_movie), remake);

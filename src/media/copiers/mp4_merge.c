@@ -74,7 +74,7 @@ static Origin origin_of(const Merge *merge, uint32_t parent, const Node *box)
                    ? FROM_ORIGINAL_OR_MADE
                    : FROM_MADE;
     if (code_is_among(id, "vmhd smhd gmhd nmhd sthd hmhd"))
-        return stand_in ? FROM_ORIGINAL : FROM_MADE;
+        return stand_in ? FROM_ORIGINAL : remake->same_dialect && code_is_among(id, "vmhd smhd") ? FROM_ORIGINAL_OR_MADE : FROM_MADE;
     return id == BOX("tapt") && !remake->same_shape ? FROM_MADE : FROM_ORIGINAL;
 }
 
@@ -100,10 +100,13 @@ static void put_header(const Merge *merge, const Node *made, Bytes original)
                           true);
     if (made->id == BOX("mdhd") && merge->remake->same_dialect)
         copy_from_end(out, original, 4, 2); /* the language */
-    if (made->id == BOX("tkhd"))
-        copy_from_end(out, original, 52, 6); /* the layer, the group of alternatives, the volume */
-    if (made->id == BOX("tkhd") && (merge->form != TRACK_DENOISED || merge->remake->same_shape))
+    if (made->id != BOX("tkhd"))
+        return;
+    copy_from_end(out, original, 52, 6); /* the layer, the group of alternatives, the volume */
+    if (merge->form != TRACK_DENOISED || merge->remake->same_shape)
         copy_from_end(out, original, 8, 8); /* the size */
+    if (merge->form == TRACK_STAND_IN || !bytes_be(original, original.size - 8, 8))
+        copy_from_end(out, original, 44, 36); /* the matrix, which libav writes only for video */
 }
 
 /* The original's references to tracks that are still there, and those of kinds that it lacks. */

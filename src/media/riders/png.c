@@ -4,12 +4,13 @@
 enum {
     SIGNATURE_SIZE = 8,
     CHUNK_FRAME = 12, /* a length, a type and a checksum */
+    DEPTH_AND_TYPE = 24,
     ANCILLARY = 0x20 << 24,
 };
 
 /* These depend on how the pixels are stored. */
-static const char of_the_encoding[] = "tRNS bKGD sBIT hIST sPLT acTL fcTL fdAT iDOT";
-static const char known_to_libav[] = "pHYs iCCP sRGB cICP cHRM mDCV cLLI sTER";
+static const char of_the_encoding[] = "tRNS sBIT hIST sPLT acTL fcTL fdAT iDOT";
+static const char worth_no_word[] = "bKGD pHYs iCCP sRGB cICP cHRM mDCV cLLI sTER";
 
 static bool next_chunk(Bytes *rest, Bytes *chunk, uint32_t *type)
 {
@@ -24,6 +25,12 @@ static bool is_label(uint32_t type)
     return type & ANCILLARY && !code_is_among(type, of_the_encoding);
 }
 
+/* A background's colour is stored like the pixels, so its record has their layout for a form. */
+static int form_of_background(Bytes file)
+{
+    return 1 << 15 | (int)bytes_be(file, DEPTH_AND_TYPE, 2);
+}
+
 static void extract(Riders *riders, Bytes file, Bytes extradata)
 {
     (void)extradata;
@@ -36,11 +43,13 @@ static void extract(Riders *riders, Bytes file, Bytes extradata)
         } else if (code_is_among(type, "eXIf")) {
             records_add(riders, RIDER_EXIF, FORM_OWN, chunk);
             riders->orientation = tiff_orientation(body);
+        } else if (code_is_among(type, "bKGD")) {
+            records_add(riders, RIDER_IMAGE_LABELS, form_of_background(file), chunk);
         } else if (is_label(type)) {
             const bool xmp = bytes_start_with(body, BYTES("XML:com.adobe.xmp"));
             records_add(riders, xmp ? RIDER_XMP : RIDER_IMAGE_LABELS, FORM_OWN, chunk);
         }
-        if (code_is_among(type, known_to_libav))
+        if (code_is_among(type, worth_no_word))
             riders->kinds = before;
     }
 }
@@ -48,13 +57,15 @@ static void extract(Riders *riders, Bytes file, Bytes extradata)
 /* Every label may stand straight after the header. The source's replace the encoder's. */
 static void insert(Buffer *out, Bytes file, Records records)
 {
+    const int layout = form_of_background(file);
     buffer_put(out, bytes_take(&file, SIGNATURE_SIZE));
     Bytes chunk;
     for (uint32_t type; next_chunk(&file, &chunk, &type);) {
         if (!is_label(type))
             buffer_put(out, chunk);
         for (Record record; records_next(&records, &record);)
-            buffer_put(out, record.bytes);
+            if (record.form == FORM_OWN || record.form == layout)
+                buffer_put(out, record.bytes);
     }
 }
 
