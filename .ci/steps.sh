@@ -12,7 +12,7 @@ sanitizers='CFLAGS=-O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 export LSAN_OPTIONS="suppressions=$top/tests/leaks.supp:print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
-export AVD_TEST_FILES=$top/build/ordinary-files # made once for all builds
+export AVD_TEST_FILES=$top/build/test-files # made once for all builds
 export VERBOSE=1 # Automake then prints the logs of failed tests
 
 # step NAME COMMAND...: counts as one test.

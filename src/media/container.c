@@ -137,12 +137,12 @@ bool container_hides_early_packets(const AVOutputFormat *container)
 
 bool container_counts_frames(const AVOutputFormat *container)
 {
-    return container_has_fixed_rate(container) || container_leaves_gaps(container);
+    return container_has_fixed_rate(container) || is_one_of(container, "ogg,ogv");
 }
 
-bool container_leaves_gaps(const AVOutputFormat *container)
+bool container_leaves_gaps(const AVOutputFormat *container, enum AVCodecID codec)
 {
-    return is_one_of(container, "avi,ogg,ogv");
+    return is_one_of(container, codec == AV_CODEC_ID_THEORA ? "avi,ogg,ogv" : "avi");
 }
 
 bool container_has_fixed_rate(const AVOutputFormat *container)

@@ -26,7 +26,7 @@ bool container_hides_early_packets(const AVOutputFormat *container);
 
 /* Its times are numbers of frames. Some of those can leave a number without a frame. */
 bool container_counts_frames(const AVOutputFormat *container);
-bool container_leaves_gaps(const AVOutputFormat *container);
+bool container_leaves_gaps(const AVOutputFormat *container, enum AVCodecID codec);
 
 /* It counts frames and samples, so all of its streams start together at 0. */
 bool container_has_fixed_rate(const AVOutputFormat *container);

@@ -161,7 +161,7 @@ static bool can_follow_shapes(const Plan *plan, enum AVCodecID codec)
     const AVOutputFormat *container = plan->container;
     if (container_is_images(container))
         return !plan->for_parts;
-    if (plan->job->container_is_a_guess || plan->treatments & (TREAT_SQUARE_PIXELS | TREAT_FIT_CANVAS) ||
+    if (plan->job->container_is_a_guess || plan->treatments & TREAT_FIT_CANVAS ||
         !av_match_name(avcodec_get_name(codec), "h264,hevc,mpeg1video,mpeg2video,vp8,vp9,av1,mjpeg"))
         return false;
     if (container_is_matroska_family(container))
@@ -177,7 +177,9 @@ static void choose_riders(Encoder *encoder)
     const Riders *first = riders_in(input->first_frame->opaque_ref);
     const AVDOVIDecoderConfigurationRecord *record = labels_dolby_record(input);
     const enum AVCodecID codec = encoder->context->codec_id;
-    unsigned kinds = riders_held(input->decoder->codec_id, codec, candidates_are_images(plan->container));
+    const bool images = candidates_are_images(plan->container) ||
+                        (!strcmp(plan->container->name, "webp") && !plan->job->images);
+    unsigned kinds = riders_held(input->decoder->codec_id, codec, images);
     if (codec == AV_CODEC_ID_VP9 && !container_is_matroska_family(plan->container))
         kinds = 0;
     if (codec == AV_CODEC_ID_H264 && !encoder_side_data_holds_timecode(encoder->context, input))
@@ -277,6 +279,7 @@ static int restart_with(Encoder *encoder, Shape shape)
 int encoder_restart(Encoder *encoder)
 {
     encoder->first_number += frame_times_count(&encoder->times);
+    encoder->packets = 0;
     frame_times_close(&encoder->times);
     const int ret = frame_times_open(&encoder->times);
     return ret < 0 ? ret : restart_with(encoder, encoder->first_shape);
@@ -317,14 +320,18 @@ static int tell_of_late_losses(Encoder *encoder, const AVFrame *frame)
 static int follow_shape(Encoder *encoder, Shape shape, const PacketSink *sink)
 {
     const bool headed = encoder->plan->container->flags & AVFMT_GLOBALHEADER;
-    if (shape_equal(shape, encoder->shape))
+    const Shape wanted =
+        encoder->treatments & TREAT_SQUARE_PIXELS ? reshape_to_square_pixels(shape) : shape;
+    if (shape_equal(wanted, encoder->shape))
         return 0;
-    if (encoder->follows_shapes && (!headed || shape_same_aspect(shape, encoder->shape, 0.01))) {
+    if (encoder->follows_shapes && (!headed || shape_same_aspect(wanted, encoder->shape, 0.01))) {
+        encoder->is_ending = true;
         const int ret = frame_times_count(&encoder->times)
                             ? encoder_encode(encoder, NULL, (Span){0}, false, sink)
                             : 0;
+        encoder->is_ending = false;
         encoder->has_new_headers = true;
-        return ret < 0 ? ret : restart_with(encoder, shape);
+        return ret < 0 ? ret : restart_with(encoder, wanted);
     }
     const Shape fitted = reshape_fitted(shape, encoder->shape);
     if (encoder->told_of_shrinking || (fitted.width >= shape.width && fitted.height >= shape.height))
@@ -367,6 +374,18 @@ static int announce_new_headers(Encoder *encoder, AVPacket *packet)
     return 0;
 }
 
+/* MPEG-2 has to say so before its size or aspect changes. */
+static int end_sequence(Encoder *encoder, AVPacket *packet)
+{
+    if (++encoder->packets != frame_times_count(&encoder->times) || !encoder->is_ending ||
+        !av_match_name(encoder->context->codec->name, "mpeg1video,mpeg2video"))
+        return 0;
+    const int ret = av_grow_packet(packet, 4);
+    if (ret >= 0)
+        AV_WB32(packet->data + packet->size - 4, 0x1b7);
+    return ret;
+}
+
 static int complete_packet(Encoder *encoder, AVPacket *packet)
 {
     const enum AVCodecID codec = encoder->context->codec_id;
@@ -376,7 +395,7 @@ static int complete_packet(Encoder *encoder, AVPacket *packet)
     int ret;
     if ((codec == AV_CODEC_ID_GIF && (ret = palette_clear_after(packet)) < 0) ||
         (ret = riders_insert(packet, codec, riders_in(note.riders), kinds)) < 0 ||
-        (ret = announce_new_headers(encoder, packet)) < 0)
+        (ret = end_sequence(encoder, packet)) < 0 || (ret = announce_new_headers(encoder, packet)) < 0)
         return ret;
     return frame_times_restore(&encoder->times, packet);
 }

@@ -23,7 +23,8 @@ typedef struct Encoder {
     AVPacket *packet;
     Shape first_shape;
     int64_t first_number; /* of the frames, in the input */
-    bool has_new_headers; /* for the next packet */
+    int64_t packets;
+    bool is_ending, has_new_headers; /* before and after a change of shape */
     unsigned told_riders;
     bool told_of_shrinking, told_of_alpha;
 } Encoder;

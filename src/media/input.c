@@ -162,8 +162,34 @@ bool input_lacks_times(const Input *input)
     return input->video->codecpar->video_delay && !strcmp(input->demuxer->iformat->name, "avi");
 }
 
+/* At a new size or aspect, MPEG-2's decoder drops the frame that it holds, unless it is told that
+ * the sequence has ended. Returns whether that has taken the packet's place, or an error. */
+static int end_old_sequence(Input *input, AVPacket *packet)
+{
+    static const uint8_t end_code[] = {0, 0, 1, 0xb7};
+    const Bytes start = bytes_at((Bytes){packet->data, packet->size}, 0, 16);
+    const size_t header = bytes_find(start, BYTES("\0\0\1\xb3"));
+    const uint32_t before = input->sequence;
+    if (header == start.size || (input->decoder->codec_id != AV_CODEC_ID_MPEG2VIDEO &&
+                                 input->decoder->codec_id != AV_CODEC_ID_MPEG1VIDEO))
+        return false;
+    input->sequence = bytes_be(start, header + 4, 4);
+    if (!before || before == input->sequence)
+        return false;
+    av_packet_move_ref(input->deferred, packet);
+    int ret = av_new_packet(packet, sizeof(end_code));
+    if (ret >= 0) {
+        memcpy(packet->data, end_code, sizeof(end_code));
+        ret = avcodec_send_packet(input->decoder, packet);
+    }
+    return ret < 0 ? ret : true;
+}
+
 static int send_packet(Input *input, AVPacket *packet)
 {
+    const int ended = end_old_sequence(input, packet);
+    if (ended)
+        return FFMIN(ended, 0);
     if (input_lacks_times(input))
         packet->pts = AV_NOPTS_VALUE;
     input->packets_read++;
@@ -187,7 +213,8 @@ static int read_next(Input *input, AVFrame *frame, AVPacket *packet)
         if (ret >= 0)
             return INPUT_FRAME;
         if (ret == AVERROR(EAGAIN)) {
-            ret = demux_read(input, packet);
+            av_packet_move_ref(packet, input->deferred);
+            ret = packet->size ? 0 : demux_read(input, packet);
             if (ret < 0 && ret != AVERROR_EOF)
                 return ret;
             if (ret >= 0 && packet->stream_index != input->video->index)
@@ -216,8 +243,9 @@ static int decode_first_frame(Input *input)
 {
     input->first_frame = av_frame_alloc();
     input->early_frame = av_frame_alloc();
+    input->deferred = av_packet_alloc();
     input->early_packets = av_fifo_alloc2(16, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
-    if (!input->first_frame || !input->early_frame || !input->early_packets)
+    if (!input->first_frame || !input->early_frame || !input->deferred || !input->early_packets)
         return AVERROR(ENOMEM);
     av_fifo_auto_grow_limit(input->early_packets, MAX_EARLY_BYTES / sizeof(AVPacket) + 1);
 
@@ -285,6 +313,7 @@ void input_close(Input *input)
     drop_early_packets(input);
     av_fifo_freep2(&input->early_packets);
     av_frame_free(&input->early_frame);
+    av_packet_free(&input->deferred);
     av_frame_free(&input->first_frame);
     avcodec_free_context(&input->decoder);
     for (int i = 0; i < MAX_FRAMES_IN_DECODER; i++)
@@ -351,6 +380,7 @@ void input_jump(Input *input, int64_t pts, int64_t number, bool moved)
     if (moved)
         drop_early_packets(input);
     av_frame_unref(input->early_frame);
+    av_packet_unref(input->deferred);
     avcodec_flush_buffers(input->decoder);
     input->frames_decoded = number;
     input->ended = false;

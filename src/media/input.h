@@ -77,6 +77,8 @@ typedef struct Input {
     bool passing_over;      /* the packets before that one */
     int64_t last_pts, last_duration;
     bool retimed;
+    uint32_t sequence;  /* the size and aspect in MPEG-2's last header */
+    AVPacket *deferred; /* while the sequence before it is ended; otherwise empty */
     AVBufferRef *riders[MAX_FRAMES_IN_DECODER]; /* by their packets' numbers */
 } Input;
 

@@ -33,16 +33,25 @@ static bool jumps(const Joints *joints, const StreamClock *clock, const AVPacket
             (packet->dts > clock->end + LONGEST_GAP && !joints->keeps_gaps));
 }
 
+/* For a picture that has none, libav takes the time from a later packet, even past a jump. */
+static bool is_shown_past_jump(const AVPacket *packet)
+{
+    return packet->pts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE &&
+           (packet->pts > packet->dts + LONGEST_GAP || packet->pts < packet->dts - SMALLEST_STEP_BACK);
+}
+
 static int64_t shown_at(const AVPacket *packet)
 {
-    return packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts;
+    return packet->pts == AV_NOPTS_VALUE || is_shown_past_jump(packet) ? packet->dts : packet->pts;
 }
 
 static void advance(StreamClock *clock, const AVPacket *packet, bool anew)
 {
     if (packet->dts == AV_NOPTS_VALUE)
         return;
-    const int64_t end = shown_at(packet) + packet->duration;
+    clock->holds_frame = is_shown_past_jump(packet) ||
+                         (clock->holds_frame && !anew && shown_at(packet) == packet->dts);
+    const int64_t end = shown_at(packet) + packet->duration * (1 + clock->holds_frame);
     clock->end = anew || !clock->started ? end : FFMAX(clock->end, end);
     clock->last = packet->dts;
     clock->started = true;
@@ -150,6 +159,9 @@ int joints_repair(Joints *joints, Lookahead *ahead, AVFormatContext *demuxer, in
                             packet->dts != AV_NOPTS_VALUE &&
                             packet->dts + clock->offset > end + SECOND / 20;
     advance(clock, packet, jumped);
+    if (steady && !joints->keeps_gaps && is_shown_past_jump(packet) &&
+        follow(joints, ahead, demuxer, packet, packet->stream_index).jumps)
+        packet->pts = AV_NOPTS_VALUE;
     if (packet->pts != AV_NOPTS_VALUE)
         packet->pts += clock->offset;
     if (packet->dts != AV_NOPTS_VALUE)

@@ -12,6 +12,7 @@
 /* Times are in the 90 kHz that all streams share. */
 typedef struct StreamClock {
     bool started;
+    bool holds_frame; /* whose time of showing is not known */
     int64_t last, end; /* of decoding and of showing, as the file has them */
     int64_t offset;
     int joints; /* that it has passed */

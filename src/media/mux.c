@@ -216,13 +216,35 @@ static int keep_sound_in_step(Mux *mux, AVPacket *packet)
     return ret;
 }
 
+/* Ogg has no times but a count of packets, and in Theora an empty one stands for a repeat. */
+static int hold_theora_frame(Mux *mux, const AVPacket *next)
+{
+    const MuxTrack *track = &mux->tracks[next->stream_index];
+    const AVRational base = mux->video->time_base;
+    if (mux->video->codecpar->codec_id != AV_CODEC_ID_THEORA || !av_match_name(mux->muxer->oformat->name, "ogg,ogv") || track->last_dts == AV_NOPTS_VALUE)
+        return 0;
+    AVPacket *empty = av_packet_alloc();
+    int ret = empty ? av_new_packet(empty, 0) : AVERROR(ENOMEM);
+    while (ret >= 0 && av_compare_ts(track->last_dts + track->last_duration, base, next->dts,
+                                     next->time_base) < 0) {
+        empty->stream_index = next->stream_index;
+        empty->time_base = base;
+        empty->pts = empty->dts = track->last_dts + track->last_duration;
+        empty->duration = FFMAX(track->last_duration, 1);
+        ret = write_packet(mux, empty);
+    }
+    av_packet_free(&empty);
+    return ret;
+}
+
 static int write_in_step(Mux *mux, AVPacket *packet)
 {
     const AVStream *stream = mux->muxer->streams[packet->stream_index];
     timeline_apply(&mux->timeline, mux->muxer, packet);
     int ret = 0;
     if (stream == mux->video) {
-        ret = pad_all_sound(mux, packet->dts, packet->time_base);
+        if ((ret = pad_all_sound(mux, packet->dts, packet->time_base)) >= 0)
+            ret = hold_theora_frame(mux, packet);
     } else if (container_has_fixed_rate(mux->muxer->oformat) && packet->pts != AV_NOPTS_VALUE &&
                stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
         if ((ret = keep_sound_in_step(mux, packet)) >= 0 && !packet->size)

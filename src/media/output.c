@@ -38,7 +38,6 @@ int output_open(Output *output, const Plan *plan)
     output->still = container_is_images(plan->container) && !plan->job->sequence;
     output->next_number = input_next_number(input);
     buffer_open(&output->headers);
-    pacing_open(&output->pacing, plan);
     output->routes = av_calloc(input->demuxer->nb_streams, sizeof(*output->routes));
     output->last_frame = av_frame_alloc();
     output->last_picture = av_packet_alloc();
@@ -51,6 +50,7 @@ int output_open(Output *output, const Plan *plan)
     if ((ret = encoder_open(&output->encoder, plan)) < 0 ||
         (ret = mux_open(&output->mux, plan, &output->encoder)) < 0)
         return ret;
+    pacing_open(&output->pacing, plan, output->encoder.context->codec_id);
     if (plan->coded)
         output_reset_headers(output);
     output->video->source_time_base = output->pacing.time_base;

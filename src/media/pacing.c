@@ -21,14 +21,14 @@ int64_t pacing_offset(const Input *input, const AVStream *stream)
     return offset > UNSEEN_OFFSET || (offset < -UNSEEN_OFFSET && !input->range.start) ? offset : 0;
 }
 
-void pacing_open(Pacing *pacing, const Plan *plan)
+void pacing_open(Pacing *pacing, const Plan *plan, enum AVCodecID codec)
 {
     const Input *input = plan->input;
     const AVOutputFormat *container = plan->container;
     *pacing = (Pacing){
         .plan = plan,
         .counts_frames = container_counts_frames(container),
-        .leaves_gaps = container_leaves_gaps(container),
+        .leaves_gaps = container_leaves_gaps(container, codec),
     };
     pacing->time_base = pacing->counts_frames ? av_inv_q(input->frame_rate) : input->video->time_base;
     if (!container_has_fixed_rate(container) || container_holds_one_stream(container) ||
@@ -46,14 +46,9 @@ static int64_t slot_at(const Pacing *pacing, int64_t time)
                         pacing->time_base);
 }
 
-static int64_t first_slot(const Pacing *pacing)
-{
-    return av_rescale_q(pacing->origin, pacing->plan->input->video->time_base, pacing->time_base);
-}
-
 int64_t pacing_input_time(const Pacing *pacing, int64_t time)
 {
-    return pacing->origin + av_rescale_q(time - first_slot(pacing), pacing->time_base,
+    return pacing->origin + av_rescale_q(time - pacing->first, pacing->time_base,
                                          pacing->plan->input->video->time_base);
 }
 
@@ -63,6 +58,7 @@ static void start(Pacing *pacing, int64_t time)
     const int64_t first = pacing->plan->input->first_frame->pts;
     const bool continues = pacing->plan->for_parts && time > first;
     pacing->origin = av_sat_sub64(continues || pacing->lead ? first : time, pacing->lead);
+    pacing->first = av_rescale_q(pacing->origin, pacing->plan->input->video->time_base, pacing->time_base);
     pacing->next = pacing->end = continues ? slot_at(pacing, time) : 0;
     pacing->started = true;
 }
@@ -122,7 +118,7 @@ bool pacing_next(Pacing *pacing, Span *placed)
     const int64_t slot = pacing->next + (pacing->leaves_gaps && pacing->copies ? MAX_EMPTY_SLOTS - 1 : 0);
     if (slot >= pacing->end)
         return false;
-    *placed = (Span){av_sat_add64(first_slot(pacing), slot), 1};
+    *placed = (Span){av_sat_add64(pacing->first, slot), 1};
     pacing->next = slot + 1;
     pacing->copies++;
     return true;
@@ -133,7 +129,7 @@ int pacing_finish(Pacing *pacing, int64_t time)
     if (!pacing->counts_frames || !pacing->started)
         return 0;
     if (!pacing->leaves_gaps)
-        return hold_until(pacing, av_sat_sub64(time, first_slot(pacing)), pacing->end, false);
+        return hold_until(pacing, av_sat_sub64(time, pacing->first), pacing->end, false);
     /* A gap needs a frame at its end. */
     if (pacing->next < pacing->end && !pacing->cannot_repeat) {
         pacing->next = pacing->end - 1;

@@ -19,12 +19,13 @@ typedef struct Pacing {
     bool started;
     Span span;         /* of the frame at hand, in the input */
     int64_t origin;    /* the input's time at slot 0 */
+    int64_t first;     /* the output's */
     int64_t next, end; /* the first free slot, and the first after that frame's */
     int copies;        /* of that frame so far */
     bool told_of_repeats, told_of_moves, told_of_loss;
 } Pacing;
 
-void pacing_open(Pacing *pacing, const Plan *plan);
+void pacing_open(Pacing *pacing, const Plan *plan, enum AVCodecID codec);
 
 /* Takes the input's times of a frame. pacing_next() then gives the output's, for each copy. */
 int pacing_add(Pacing *pacing, Span span);

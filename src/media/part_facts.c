@@ -210,7 +210,8 @@ bool part_facts_same_video(const PartFacts *one, const PartFacts *other)
 {
     const AVCodecParameters *a = one->video.parameters, *b = other->video.parameters;
     FOR_EACH (number, codec_numbers)
-        if (load(a, number) != load(b, number))
+        /* A level is in the headers too, and not every encoder tells it apart from those. */
+        if (load(a, number) != load(b, number) && strcmp(number->key, "level") != 0)
             return false;
     const size_t size = binding_size(a);
     return one->video.treatments == other->video.treatments && a->codec_id == b->codec_id && a->format == b->format && size == binding_size(b) &&

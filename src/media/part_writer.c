@@ -27,7 +27,7 @@ static int begin_part(PartWriter *writer)
 static void open_pacing(PartWriter *writer, const Plan *plan)
 {
     const AVCodecDescriptor *codec = avcodec_descriptor_get(writer->encoder.context->codec_id);
-    pacing_open(&writer->pacing, plan);
+    pacing_open(&writer->pacing, plan, codec->id);
     writer->pacing.counts_frames &= !writer->pacing.leaves_gaps &&
                                     !(codec->props & AV_CODEC_PROP_INTRA_ONLY) &&
                                     !container_is_y4m(plan->container);

@@ -97,6 +97,8 @@ static int rehearse(Plan *plan, HeldError *cause)
     Rehearsal rehearsal;
     int ret = rehearsal_run(&rehearsal, plan);
     plan->readable = rehearsal.readable;
+    if (ret == REPORTED)
+        report(MEDIA_DEBUG, rehearsal.error.file, "in rehearsal: %s", rehearsal.error.line);
     if (ret >= 0) {
         if (!(ret = revise_picture(plan, &rehearsal)))
             ret = inventory_settle(plan, &rehearsal);

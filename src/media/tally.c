@@ -10,6 +10,8 @@
 
 void tally_add(Tally *tally, const AVPacket *packet, AVRational time_base)
 {
+    if (bytes_equal((Bytes){packet->data, packet->size}, BYTES("\0\0\1\xb7")))
+        return; /* the parser makes a packet of the end of an MPEG-2 sequence */
     tally->hidden += packet->size && packet->flags & AV_PKT_FLAG_DISCARD;
     if (!packet->size || packet->flags & AV_PKT_FLAG_DISCARD)
         return;

@@ -1,6 +1,7 @@
 /*
  * Preloaded into the program, this fails the call that FAILING_CALL names (write, fsync or close)
  * on its temporary files. "rename" fails the one that would create a name that ends in 3.png.
+ * "loss" makes every large write but the first store nothing, as a disk that lies would.
  */
 #include <errno.h>
 #include <limits.h>
@@ -11,6 +12,10 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+    LARGEST_HEADER = 4096,
+};
 
 static bool is_chosen(const char *call)
 {
@@ -36,6 +41,9 @@ static int no_space(void)
 
 ssize_t write(int fd, const void *buf, size_t n)
 {
+    static int writes;
+    if (should_fail("loss", fd) && n > LARGEST_HEADER && writes++)
+        return lseek(fd, (off_t)n, SEEK_CUR) < 0 ? -1 : (ssize_t)n;
     return should_fail("write", fd) ? no_space() : syscall(SYS_write, fd, buf, n);
 }
 

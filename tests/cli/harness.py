@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, Sequence
 
 PROGRAM = os.path.abspath(os.environ["AVDENOISE"])
+SHIM = Path(__file__).resolve().with_name("failing_disk.c")
 TIMEOUT = 300  # seconds; only a hang takes this long
 for variable in [name for name in os.environ if name.startswith(("AVDENOISE_", "AVD_STANDIN_"))]:
     del os.environ[variable]
@@ -78,6 +80,18 @@ def frame_times(name: str) -> list[float]:
     return [float(frame["pts_time"]) for frame in frames]
 
 
+def video(name: str) -> Any:
+    return probe(name, "-select_streams v:0 -show_streams")["streams"][0]
+
+
+def sound_seconds(name: str) -> list[float]:
+    """Of each stream, as it is decoded."""
+    found = probe(name, "-select_streams a -show_entries stream=index,sample_rate:"
+                        "frame=stream_index,nb_samples")
+    return [sum(f["nb_samples"] for f in found["frames"] if f["stream_index"] == stream["index"]) /
+            int(stream["sample_rate"]) for stream in found["streams"]]
+
+
 def make_long(name: str, options: str = "", filters: str = "", frames: int = 360) -> None:
     """Tiny frames, with a cut, and enough of them that a range near the end can be sought."""
     source = f"{picture('48x32', frames)},negate=enable='gte(n,290)'"
@@ -103,11 +117,11 @@ LONG_FILES = [
 ]
 
 
-def ordinary_files() -> Path:
-    """The folder that make-ordinary-files fills, made once and kept in $AVD_TEST_FILES or else
-    beside the program."""
-    script = Path(__file__).resolve().with_name("make-ordinary-files")
-    folder = Path(os.environ.get("AVD_TEST_FILES") or Path(PROGRAM).with_name("ordinary-files"))
+def generated_files(kind: str) -> Path:
+    """The folder that make-ordinary-files or make-hard-files fills. It is made once, and kept in
+    $AVD_TEST_FILES or else beside the program."""
+    script = Path(__file__).resolve().with_name(f"make-{kind}-files")
+    folder = Path(os.environ.get("AVD_TEST_FILES") or Path(PROGRAM).with_name("test-files"), kind)
     folder.mkdir(parents=True, exist_ok=True)
     done = folder / "done"
     with open(folder / "lock", "w") as lock:
@@ -134,6 +148,16 @@ class TestCase(unittest.TestCase):
     def need_encoder(self, name: str) -> None:
         if f" {name} ".encode() not in ffmpeg_once("-encoders"):
             self.skipTest(f"this FFmpeg has no {name}")
+
+    def with_shim(self, call: str) -> dict[str, str]:
+        """An environment in which failing_disk.c spoils this call."""
+        if not shutil.which("cc") or not Path("/proc/self/fd").exists():
+            self.skipTest("the shim needs a compiler and /proc")
+        shim = Path(os.environ["XDG_CACHE_HOME"], "shim.so")
+        if not shim.exists():
+            subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", shim, SHIM], check=True)
+        return {**os.environ, "LD_PRELOAD": str(shim), "FAILING_CALL": call,
+                "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
     def denoise(self, *arguments: str, status: int = 0, last_line: bool = False,
                 **options: Any) -> Result:

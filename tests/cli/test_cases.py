@@ -8,9 +8,9 @@ import subprocess
 from pathlib import Path
 from typing import Any, Callable
 
-from harness import TIMEOUT, Result, TestCase, main, ordinary_files
+from harness import TIMEOUT, Result, TestCase, generated_files, main
 
-FILES = ordinary_files()
+FILES = generated_files("ordinary")
 
 KEPT_OF_EVERY_STREAM = ["codec_type", "disposition", "sample_rate", "channels"]
 KEPT_OF_VIDEO = ["codec_name", "width", "height", "pix_fmt", "sample_aspect_ratio", "color_range",
@@ -26,12 +26,10 @@ OPTIONS = {"vhs-unflagged.avi": ["--field-order", "tff"]}
 CHANGED = {
     "pal8.png": {"pix_fmt"},
     "vhs-unflagged.avi": {"interlaced_frame"},
-    "size-change.ts": {"width", "height"},
 }
 SAID = {
     "pal8.png": "converting pal8",
     "prores-4444-alpha.mov": "loses bit depth",  # FFmpeg writes ProRes from 10 bits only
-    "size-change.ts": "changes to 160x90",
 }
 NOISELESS = ["no-noise.mkv"]
 TOO_SMALL_TO_JUDGE = ["2x2.y4m", "17x9.mkv"]
@@ -146,6 +144,8 @@ class Case(TestCase):
 
     def assert_video_kept(self, name: str, before: Facts, after: Facts) -> None:
         self.assert_times(after.frame_times(), before.frame_times())
+        self.assertEqual([(frame["width"], frame["height"]) for frame in after.frames],
+                         [(frame["width"], frame["height"]) for frame in before.frames])
         self.assertEqual(after.side_data(), before.side_data())
         keys = set(KEPT_OF_VIDEO)
         if before.video["codec_name"] in ["prores", "dnxhd"]:

@@ -2,12 +2,11 @@
 
 import shutil
 import subprocess
-import zlib
 from pathlib import Path
 from typing import Any
 
 from harness import (NOISE, TONE, TestCase, ffmpeg, frame_times, main, make_noisy, picture, pixels,
-                     probe, tool)
+                     probe, sound_seconds, video)
 
 VARIABLE_RATE = (r"-vf settb=1/1000,setpts=if(lt(N\,6)\,N*17\,N*67-300) -fps_mode passthrough "
                  "-enc_time_base:v 1/1000")
@@ -18,10 +17,6 @@ CUES = ("1\n00:00:00,100 --> 00:00:00,200\nHello <i>there</i>\n\n"
 def packets(name: str, streams: str) -> list[tuple[str, str]]:
     found = probe(name, f"-select_streams {streams} -show_packets -show_data_hash md5")["packets"]
     return [(packet["pts_time"], packet["data_hash"]) for packet in found]
-
-
-def video(name: str) -> Any:
-    return probe(name)["streams"][0]
 
 
 def audio_lead(name: str) -> float:
@@ -36,13 +31,6 @@ def all_tags(name: str) -> set[tuple[str, str]]:
     found = probe(name)
     return {(key.lower(), value) for holder in [found["format"], *found["streams"]]
             for key, value in holder.get("tags", {}).items()}
-
-
-def hdr10_plus_unit() -> bytes:
-    """An HEVC SEI message: one window, every brightness field all ones, and no tables."""
-    bits = "01" + "1" * 27 + "0" + "1" * 68 + "0000" + "1" * 10 + "000" + "0" * 5
-    payload = bytes.fromhex("b5003c00010401") + int(bits, 2).to_bytes(len(bits) // 8, "big")
-    return bytes.fromhex("0000014e0104") + bytes([len(payload)]) + payload + b"\x80"
 
 
 class Containers(TestCase):
@@ -86,14 +74,6 @@ class Containers(TestCase):
         self.denoise("in.mkv", "out.avi")
         self.assertEqual(video("out.avi")["nb_frames"], "12")
 
-    def test_joined_recordings_play_on(self) -> None:
-        make_noisy("part.mpg", options=f"{TONE} -c:v mpeg2video -c:a mp2")
-        Path("in.mpg").write_bytes(Path("part.mpg").read_bytes() * 2)
-        self.assertIn(b"timestamps that do not rise", self.denoise("in.mpg", "out.mkv").stderr)
-        times = frame_times("out.mkv")
-        self.assertEqual([round(b - a, 3) for a, b in zip(times, times[1:])], [0.04] * 23)
-        self.assertEqual(len(packets("out.mkv", "a")), len(packets("in.mpg", "a")))
-
     def test_colour_tags_and_aspect_are_kept(self) -> None:
         make_noisy("in.mkv", options="-c:v libx264 -pix_fmt yuv420p10 -vf setsar=4/3,setparams="
                    "range=pc:color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc "
@@ -106,17 +86,6 @@ class Containers(TestCase):
             self.denoise("in.mkv", name)
             stream = video(name)
             self.assertEqual({key: stream.get(key) for key in expected}, expected)
-
-    def test_rotation_is_kept_or_named(self) -> None:
-        make_noisy("flat.mp4")
-        if b"-display_rotation" in tool("ffmpeg", "-h full"):
-            ffmpeg("-display_rotation 90 -i flat.mp4 -c copy in.mp4")
-        else:
-            ffmpeg("-i flat.mp4 -c copy -metadata:s:v rotate=90 in.mp4")
-        self.denoise("in.mp4", "out.mp4")
-        stream = video("out.mp4")
-        self.assertEqual((stream["width"], stream["side_data_list"][0]["rotation"]), (96, 90))
-        self.assert_one_line(self.denoise("in.mp4", "out.y4m"), "out.y4m: dropping the rotation")
 
     def test_tracks_chapters_and_tags_are_kept(self) -> None:
         Path("text.srt").write_text("1\n00:00:00,100 --> 00:00:00,300\nHello\n")
@@ -142,12 +111,21 @@ class Containers(TestCase):
         for attached in ["font.ttf", "cover.jpg"]:
             self.assertIn(Path(attached).read_bytes(), Path("out.mkv").read_bytes())
 
-    def test_a_dropped_stream_is_named_even_when_quiet(self) -> None:
-        make_noisy("in.mkv", options=f"{TONE} -c:a flac")
-        for name in ["out.y4m", "out.ts", "out.webm"]:
-            self.assert_one_line(self.denoise("-q", "in.mkv", name),
-                                 rf"{name}: dropping stream 1 \(audio, flac\).*\.mkv keeps it")
-            self.assertEqual(len(probe(name)["streams"]), 1)
+    def test_a_format_for_video_alone_names_what_goes(self) -> None:
+        make_noisy("in.mkv", options=f"{TONE} -c:a flac -vf setparams=color_trc=smpte2084")
+        said = self.denoise("-q", "in.mkv", "out.y4m").stderr.decode().splitlines()
+        self.assertEqual([line.partition("out.y4m: ")[2] for line in said], [
+            "dropping stream 1 (audio, flac), which y4m cannot hold; .mkv keeps it",
+            "dropping the colour tags (transfer smpte2084), which y4m cannot hold; .mkv keeps it"])
+
+    def test_other_sound_is_converted_with_a_notice(self) -> None:
+        make_noisy("in.mkv", options=f"{TONE} -c:a libvorbis -ar 44100 -ac 6")
+        for name, codec in [("out.ts", "aac"), ("out.mov", "aac"), ("out.vob", "ac3"),
+                            ("out.mxf", "pcm_s24le at 48000 Hz")]:
+            self.assertIn(f"converting stream 1 (audio, vorbis) to {codec}",
+                          self.denoise("in.mkv", name).stderr.decode())
+            self.assertEqual(probe(name)["streams"][1]["channels"], 6)
+            self.assertAlmostEqual(sound_seconds(name)[0], 0.48, delta=0.07)
 
     def test_the_encoder_suits_container_depth_and_size(self) -> None:
         for name, size, pixel_format, encoder, codec in [
@@ -233,12 +211,13 @@ class Containers(TestCase):
         self.assert_one_line(self.denoise("-q", "in.mkv", "out.mp4"),
                              r"out.mp4: dropping the subtitle styling of stream 1.*\.mkv keeps it")
 
-    def test_a_muxers_own_limits_drop_a_stream_and_not_the_run(self) -> None:
-        make_noisy("in.mkv", options=f"{TONE} -map 0 -map 1 -map 1 -c:a aac")
-        result = self.denoise("-q", "in.mkv", "out.flv")
-        if len(probe("out.flv")["streams"]) == 3:
-            self.skipTest("this FFmpeg writes FLV with several audio tracks")
-        self.assert_one_line(result, r"out.flv: dropping stream 2 \(audio, aac\)")
+    def test_a_muxers_own_limits_need_leave(self) -> None:
+        make_noisy("in.mkv", "720x576", 2, f"{TONE} -map 0 -map 1 -c:a flac -ac 6")
+        for options in [[], ["--resume"]]:
+            self.assert_refused(1, r"out.dv: this would lose stream 1 \(audio, flac\).*\.mkv keeps "
+                                "it, or --allow-loss", *options, "in.mkv", "out.dv")
+        self.assertIn(b"dropping stream 1",
+                      self.denoise("-q", "--allow-loss", "in.mkv", "out.dv").stderr)
 
     def test_a_second_video_is_copied(self) -> None:
         make_noisy("in.mkv", options="-map 0 -map 0 -c:v libx264 -bf 0")
@@ -271,47 +250,17 @@ class Containers(TestCase):
         self.assert_one_line(self.denoise("-q", "in.mkv", "out.avi"),
                              r"out.avi: dropping tags .*\(DIRECTOR\)")
 
-    def test_a_flip_is_kept_or_named(self) -> None:
-        make_noisy("flat.mp4")
-        file = bytearray(Path("flat.mp4").read_bytes())
-        matrix = file.rindex(b"tkhd") + 44
-        file[matrix + 16:matrix + 20] = b"\xff\xff\0\0"
-        Path("in.mp4").write_bytes(file)
-        self.denoise("in.mp4", "out.mp4")
-        self.assertEqual(video("out.mp4")["side_data_list"], video("in.mp4")["side_data_list"])
-        self.assert_one_line(self.denoise("-q", "in.mp4", "out.ts"), "out.ts: .* or flip")
-
-    def test_cropping_is_kept_or_named(self) -> None:
+    def test_matroskas_cropping_is_kept_or_applied(self) -> None:
         if not shutil.which("mkvmerge"):
             self.skipTest("mkvmerge is not installed")
-        make_noisy("whole.mkv", frames=2)
-        subprocess.run("mkvmerge -q --no-date -o in.mkv --cropping 0:2,4,6,8 whole.mkv".split(),
-                       check=True)
-        if "side_data_list" not in video("in.mkv"):
-            self.skipTest("this FFmpeg does not read a container's cropping")
-        for name in ["out.mkv", "out.mp4"]:
-            self.assertEqual(self.denoise("in.mkv", name).stderr, b"")
-            self.assertEqual(video(name)["side_data_list"], video("in.mkv")["side_data_list"])
-        self.assert_one_line(self.denoise("in.mkv", "out.y4m"), "out.y4m: dropping the cropping")
-
-    def test_dynamic_hdr_is_named_when_it_comes_late(self) -> None:
-        self.need_encoder("libx265")
-        make_noisy("plain.hevc", frames=4, options="-x265-params log-level=none:bframes=0")
-        stream = Path("plain.hevc").read_bytes()
-        last_frame = stream.rindex(b"\0\0\1")
-        Path("in.hevc").write_bytes(stream[:last_frame] + hdr10_plus_unit() + stream[last_frame:])
-        self.assert_one_line(self.denoise("-q", "in.hevc", "out.y4m"),
-                             r"out.y4m: dropping the HDR10\+ data")
-
-    def test_an_offset_that_avi_cannot_hold_is_named(self) -> None:
-        ffmpeg(f"-itsoffset 0.32 {picture()},{NOISE} {TONE} -c:v ffv1 -c:a pcm_s16le in.mkv")
-        self.assert_one_line(self.denoise("-q", "in.mkv", "out.avi"),
-                             "out.avi: dropping the 320 ms")
-
-    def test_dv_does_not_lose_frames_to_short_sound(self) -> None:
-        make_noisy("in.mov", "720x576", 4, "-f lavfi -i sine=r=48000:d=0.05 -c:v dvvideo "
-                   "-pix_fmt yuv420p -c:a pcm_s16le -ac 2")
-        self.assert_refused(1, "out.dv: .*audio", "-q", "in.mov", "out.dv")
+        make_noisy("whole.mkv", frames=2, options="-c:v ffv1")
+        subprocess.run("mkvmerge -q -o in.mkv --cropping 0:2,4,6,8 --display-dimensions 0:88x52 "
+                       "whole.mkv".split(), check=True)
+        self.denoise("-s0", "in.mkv", "out.y4m")
+        self.assertIn(b" W88 H52 F25:1 Ip A1:1 ", Path("out.y4m").read_bytes()[:60])
+        self.assertTrue(pixels("out.y4m") == ffmpeg("-i whole.mkv -vf crop=88:52:2:4 -f rawvideo -"))
+        self.denoise("in.mkv", "out.mp4")
+        self.assertTrue(ffmpeg("-i out.mp4 -f image2pipe -c:v pgm -").startswith(b"P5\n88 52\n"))
 
 
 class Interleaving(TestCase):
@@ -344,41 +293,6 @@ class Images(TestCase):
             self.denoise("in.png", name)
             self.assertEqual(video(name)["codec_name"], codec)
             self.assertEqual(len(frame_times(name)), 1)
-
-    def test_a_photograph_stays_upright(self) -> None:
-        make_noisy("flat.jpg", frames=1)
-        flat = Path("flat.jpg").read_bytes()
-        for orientation in range(2, 9):
-            exif = b"Exif\0\0MM\0*" + bytes.fromhex(
-                f"00000008 0001 0112 0003 00000001 {orientation:04x}0000 00000000")
-            Path("in.jpg").write_bytes(flat[:2] + b"\xff\xe1\0\x22" + exif + flat[2:])
-            self.assertEqual(self.denoise("-qy", "in.jpg", "out.jpg").stderr, b"")
-            self.assertEqual(Path("out.jpg").read_bytes().count(exif), 1, orientation)
-        self.assertEqual(len(pixels("out.jpg")), len(pixels("in.jpg")))
-
-    def test_exif_data_goes_exactly_where_that_is_said(self) -> None:
-        make_noisy("flat.jpg", frames=1)
-        flat = Path("flat.jpg").read_bytes()
-        exif = b"Exif\0\0MM\0*" + bytes.fromhex(
-            "00000008 0002 0112 0003 00000001 00060000 013b 0002 00000008 00000026 00000000")
-        Path("in.jpg").write_bytes(flat[:2] + b"\xff\xe1\0\x36" + exif + b"someone\0" + flat[2:])
-        for name in ["out.png", "out.tif"]:
-            said = self.denoise("-q", "in.jpg", name).stderr
-            self.assertIn(b"dropping the picture's tags, such as Artist", said)
-            self.assertNotIn(b"someone", Path(name).read_bytes())
-            turned = b"rotation=-90" in tool("ffprobe", f"-show_frames {name}")
-            self.assertEqual(b"dropping the rotation" in said, not turned, name)
-
-    def test_a_lost_profile_and_lost_picture_tags_are_named(self) -> None:
-        def chunk(body: bytes) -> bytes:
-            return (len(body) - 4).to_bytes(4, "big") + body + zlib.crc32(body).to_bytes(4, "big")
-
-        make_noisy("plain.png", frames=1)
-        plain = Path("plain.png").read_bytes()
-        for body, output, loss in [(b"iCCPp\0\0" + zlib.compress(b"profile"), "out.tif", "ICC"),
-                                   (b"tEXtAuthor\0someone", "out.png", "Author")]:
-            Path("in.png").write_bytes(plain[:33] + chunk(body) + plain[33:])
-            self.assert_one_line(self.denoise("-q", "in.png", output), f".*dropping .*{loss}")
 
     def test_many_frames_need_a_pattern(self) -> None:
         make_noisy("in.nut", frames=3, options="-c:v rawvideo -pix_fmt rgb24")

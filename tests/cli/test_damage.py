@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import PROGRAM, TIMEOUT, TestCase, main, ordinary_files
+from harness import PROGRAM, TIMEOUT, TestCase, generated_files, main
 
 WAYS = 300 if b"__asan_init" in Path(PROGRAM).read_bytes() else 60
 SEED = int(os.environ.get("DAMAGE_SEED", "0"))
@@ -72,7 +72,7 @@ def try_one(source: Path, way: int) -> tuple[int, str]:
 
 class Damage(TestCase):
     def test_every_way_ends_in_order(self) -> None:
-        files = sorted(path for path in (ordinary_files() / "good").glob("*")
+        files = sorted(path for path in (generated_files("ordinary") / "good").glob("*")
                        if path.is_file())
         if not files:
             self.skipTest("this FFmpeg cannot make the files")

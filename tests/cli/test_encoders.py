@@ -137,7 +137,7 @@ class Choice(Encoders):
 class Pixels(Encoders):
     def test_a_loss_is_a_warning_with_a_remedy(self) -> None:
         self.make("in.mkv", "ffv1 -pix_fmt yuva444p10")
-        self.assertIn("loses chroma resolution, bit depth and transparency; .mkv",
+        self.assertIn("loses chroma resolution and bit depth; .mkv",
                       self.recode("-q", "-c", "flv", "in.mkv", "out.flv"))
 
     def test_colours_survive_a_change_of_matrix_and_range(self) -> None:

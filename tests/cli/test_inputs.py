@@ -164,9 +164,9 @@ class Limits(TestCase):
 
     def test_a_huge_frame_in_mid_stream_is_damage(self) -> None:
         for size in [(16000, 16000), (40000, 2)]:
-            source = png(16, 16) * 2 + png(*size) + png(16, 16)
+            source = png(16, 16) * 2 + png(*size) + png(16, 16)  # the second one is repeated
             result = self.denoise("-j1", "-", "-", input=source, status=3, preexec_fn=limit_memory)
-            self.assertRegex(result.stderr, rb"%dx%d is too large; the limits.*saved 3 " % size)
+            self.assertRegex(result.stderr, rb"%dx%d is too large; the limits.*saved 4 " % size)
 
     def test_the_widest_picture_passes(self) -> None:
         source = b"YUV4MPEG2 W32768 H2 F25:1 Cmono\nFRAME\n" + bytes(65536)

@@ -2,14 +2,11 @@
 
 import os
 import resource
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 from harness import PROGRAM, TIMEOUT, TestCase, main, make_noisy
-
-SHIM = Path(__file__).resolve().with_name("failing_disk.c")
 
 
 class OutputFile(TestCase):
@@ -113,12 +110,6 @@ class OutputFile(TestCase):
                 self.assertEqual(os.listdir(), ["in.y4m"])
 
     def test_a_failing_disk_leaves_the_older_files(self) -> None:
-        if not shutil.which("cc") or not Path("/proc/self/fd").exists():
-            self.skipTest("the shim needs a compiler and /proc")
-        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "shim.so", SHIM],
-                       check=True)
-        environment = {**os.environ, "LD_PRELOAD": "./shim.so",
-                       "ASAN_OPTIONS": "verify_asan_link_order=0"}
         for name in ["out.y4m", "out.mp4", "1.png", "3.png"]:
             Path(name).write_text("old")
         before = sorted(os.listdir())
@@ -126,8 +117,7 @@ class OutputFile(TestCase):
                  for output in ["out.y4m", "out.mp4", "%d.png"]]
         for call, output in cases + [("rename", "%d.png")]:
             with self.subTest(call=call, output=output):
-                result = self.denoise("-qys0", "in.y4m", output, status=1,
-                                      env={**environment, "FAILING_CALL": call})
+                result = self.denoise("-qys0", "in.y4m", output, status=1, env=self.with_shim(call))
                 self.assertEqual(result.stderr.count(b"No space left on device"), 1)
                 self.assertEqual(sorted(os.listdir()), before)
                 for name in ["out.y4m", "out.mp4", "1.png", "3.png"]:

@@ -2,7 +2,9 @@
 
 import os
 import random
+import re
 import shutil
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -144,6 +146,88 @@ class Lossy(PartTest):
                 self.denoise(*FAST, "-c", encoder, "-j", "3", "-y", "--part=2/2", "in.y4m", "parts")
                 self.join("in.y4m", f"out.{kind}")
                 self.check_plays(f"out.{kind}", 9)
+
+
+def murmur3(data: bytes) -> bytes:
+    """With seed 0, which ffmpeg's own command does not use."""
+    mask, factors = (1 << 64) - 1, [0x87c37b91114253d5, 0x4cf5ad432745937f]
+
+    def rotate(value: int, bits: int) -> int:
+        return (value << bits | (value & mask) >> 64 - bits) & mask
+
+    state = [0, 0]
+    for start in range(0, len(data), 16):
+        for i, (bits, offset) in enumerate([(27, 0x52dce729), (31, 0x38495ab5)]):
+            word = int.from_bytes(data[start + 8 * i:start + 8 * i + 8], "little")
+            state[i] ^= rotate(word * factors[i], 31 + 2 * i) * factors[1 - i] & mask
+            if start + 16 <= len(data):
+                state[i] = ((rotate(state[i], bits) + state[1 - i]) * 5 + offset) & mask
+    one, other = (value ^ len(data) for value in state)
+    state = [one + other & mask, one + 2 * other & mask]
+    for factor in [0xff51afd7ed558ccd, 0xc4ceb9fe1a85ec53, 1]:
+        state = [(value ^ value >> 33) * factor & mask for value in state]
+    return struct.pack("<QQ", sum(state) & mask, sum(state) + state[1] & mask)
+
+
+def rewrite_facts(part: Path, old: bytes, new: bytes) -> None:
+    body = part.read_bytes()[:-16]
+    assert old in body and len(old) == len(new)
+    body = body.replace(old, new)
+    part.write_bytes(body + murmur3(body))
+
+
+class Changes(PartTest):
+    def test_one_image_of_many(self) -> None:
+        make_noisy("in%d.png", "16x16", 600)
+        self.make_parts(2, "in%d.png", "-s0")
+        shutil.copy("in1.png", "in599.png")
+        self.assert_refused(1, "parts/part-2-of-2: this part was made from another input", "--join",
+                            "parts", "in%d.png", "out.mkv")
+        self.denoise("-y", "-s0", "--part=2/2", "in%d.png", "parts")
+        self.join("in%d.png", "out.mkv")
+        self.assertTrue(ffmpeg("-i out.mkv -pix_fmt rgb24 -f rawvideo -") == pixels("in%d.png"))
+
+    def test_one_byte_of_a_large_file(self) -> None:
+        frame = b"FRAME\n" + bytes(1 << 20)
+        Path("in.y4m").write_bytes(b"YUV4MPEG2 W1024 H1024 F25:1 Cmono\n" + frame * 70)
+        self.make_parts(2, "in.y4m", "-s0")
+        self.denoise("-s0", "--resume", "--grain-table=/dev/full", "in.y4m", "new.mkv", status=1)
+        with open("in.y4m", "r+b") as file:
+            file.seek(200_000)  # between two of the samples that tell one input from another
+            file.write(b"\1")
+        said = self.denoise("--join", "parts", "in.y4m", "out.mkv", status=1).stderr
+        self.assertIn(b"part-1-of-2: this part was made from another input", said)
+        self.assert_refused(1, "new.mkv.avdenoise-parts/part-1: .* another input", "-s0",
+                            "--resume", "in.y4m", "new.mkv")
+
+    def test_mixed_revisions_of_the_filter_are_told(self) -> None:
+        make_noisy("in.y4m", "32x24")
+        self.make_parts(3, "in.y4m", *FAST)
+        ours = re.findall(b"\0revision=.", Path("parts/part-1-of-3").read_bytes())[0]
+        for index in [2, 3]:
+            rewrite_facts(Path(f"parts/part-{index}-of-3"), ours, b"\0revision=9")
+        self.assert_one_line(self.denoise("-q", "--join", "parts", "in.y4m", "out.mkv"),
+                             r"out.mkv: the parts mix revisions \d and 9 of the filter.* part 2")
+
+    def test_both_formats_make_one_job(self) -> None:
+        source = str(STORED / "in.y4m")
+        shutil.copytree(STORED / "of-2", "parts", copy_function=shutil.copyfile)
+        os.chmod("parts", 0o700)
+        self.denoise("-y", "-s0", "--part=2/2", source, "parts")
+        self.assertEqual([Path(f"parts/part-{k}-of-2").read_bytes()[12] for k in "12"], [1, 2])
+        self.denoise("--join", "parts", source, "out.mkv")
+        self.assertEqual(pixels("out.mkv"), pixels(source))
+
+    def test_resuming_makes_parts_again_that_would_not_join(self) -> None:
+        make_long("in.y4m", frames=70)
+        self.denoise("-s0", "--resume", "--grain-table=/dev/full", "in.y4m", "out.mkv", status=1)
+        folder = Path("out.mkv.avdenoise-parts")
+        (folder / "part-3").unlink()
+        for index in [1, 2]:
+            rewrite_facts(folder / f"part-{index}", b"\0treatments=0", b"\0treatments=1")
+        said = self.denoise("-s0", "--resume", "in.y4m", "out.mkv").stderr
+        self.assertIn(b"making them again", said)
+        self.assertTrue(pixels("out.mkv") == pixels("in.y4m"))
 
 
 class Refusals(PartTest):

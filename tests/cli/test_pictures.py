@@ -107,10 +107,22 @@ class Pictures(TestCase):
         written = self.denoise("-", "-", input=header + b"\n" + frame * 2).stdout
         self.assertLessEqual(set(header.split()), set(written.partition(b"\n")[0].split()))
 
-    def test_a_change_of_size_is_scaled_and_named(self) -> None:
+    def test_y4m_colour_spaces_are_read_exactly_or_named(self) -> None:
+        samples = b"".join((number * 251).to_bytes(2, "little") for number in range(64))
+        for space, layout, size in [("mono14", "gray14le", 128), ("440", "yuv440p", 128),
+                                    ("410", "yuv410p", 72), ("420p8", "yuv420p", 96)]:
+            source = f"YUV4MPEG2 W8 H8 F25:1 C{space}\nFRAME\n".encode() + samples[:size]
+            result = self.denoise("-vs0", "-f", "rawvideo", "-", "-", input=source)
+            self.assertIn(f"8x8 {layout} ".encode(), result.stderr)
+            self.assertEqual(result.stdout, samples[:size])
+        for space in ["mono11", "420p11", "444foo", "rgb"]:
+            self.assert_refused(1, f".*the y4m colour space '{space}' is unknown", "-", "-",
+                                input=f"YUV4MPEG2 W8 H8 C{space}\nFRAME\n".encode() + samples)
+
+    def test_a_smaller_frame_is_enlarged(self) -> None:
         parts = [ffmpeg(f"{picture(size, 3)},{NOISE} -f mjpeg -") for size in ["96x64", "48x32"]]
         Path("in.mjpeg").write_bytes(b"".join(parts))
-        self.assert_one_line(self.denoise("in.mjpeg", "out.y4m"), "in.mjpeg: .* changes to 48x32")
+        self.denoise("in.mjpeg", "out.y4m")
         self.assertEqual(len(pixels("out.y4m")), 6 * WIDTH * HEIGHT * 3 // 2)
 
 

@@ -1,6 +1,7 @@
 """--start, --duration and --frames."""
 
 import os
+import itertools
 import random
 from pathlib import Path
 from typing import Optional
@@ -18,7 +19,8 @@ CHAPTERS = ";FFMETADATA1\n" + "".join(
 
 
 def frames_of(y4m: bytes) -> list[bytes]:
-    return y4m.split(b"FRAME\n")[1:]
+    """Without the repeats that hold a gap."""
+    return [frame for frame, _ in itertools.groupby(y4m.split(b"FRAME\n")[1:])]
 
 
 class Ranges(TestCase):
@@ -114,7 +116,8 @@ class Ranges(TestCase):
         info = probe("out.mkv")
         self.assertEqual([(c["tags"]["title"], float(c["start_time"]), float(c["end_time"]))
                           for c in info["chapters"]], [("5", 0, 1), ("11", 1, 2)])
-        self.assertEqual(info["streams"][0]["tags"]["TIMECODE"], "01:00:10:00")
+        tags = {**info["format"]["tags"], **info["streams"][0].get("tags", {})}
+        self.assertEqual(tags["TIMECODE"], "01:00:10:00")
 
     def test_wrong_values(self) -> None:
         for text in ["", "-1", "1:60", "1:2:3:4", ":30", "1:", "1.5:00", "1s2m", "1e3", "90x", " 9",
