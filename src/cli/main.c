@@ -29,7 +29,8 @@ static ExitStatus denoise(const Options *options)
     if (!media_check_codec(&options->codec))
         return STATUS_USAGE;
     /* In a batch, an extension that will not do fails only its own file. */
-    if ((options->output || options->format) && !job_container(options, options->inputs[0], options->output))
+    if ((options->output || options->format) &&
+        !job_container(options, options->inputs[0], options->output))
         return STATUS_USAGE;
     if (options->resume && options->output && output_file_is_stream(options->output)) {
         message_fail("--resume", "OUTPUT has to be a regular file");

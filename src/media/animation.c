@@ -15,7 +15,8 @@ int animation_plays(const Input *input)
     buffer_open(&start);
     Bytes found = {0};
     if (file_view_read(&input->view, 0, FILE_VIEW_TAIL, &start) >= 0)
-        found = bytes_from(buffer_bytes(&start), bytes_find(buffer_bytes(&start), mark) + mark.size);
+        found =
+            bytes_from(buffer_bytes(&start), bytes_find(buffer_bytes(&start), mark) + mark.size);
     /* GIF counts the repeats after the first time. */
     const uint64_t count = png ? bytes_be(found, 4, 4) : bytes_le(found, gif ? 0 : 8, 2);
     const int plays = !found.size ? 1 : (int)FFMIN(count + (gif && count), UINT16_MAX);

@@ -155,6 +155,18 @@ static inline void buffer_put_le(Buffer *buffer, int size, uint64_t number)
     buffer_put_number(buffer, size, number, false);
 }
 
+/* Writes into zeroed memory, which the caller has made large enough. */
+typedef struct Bits {
+    uint8_t *data;
+    int count;
+} Bits;
+
+static inline void bits_put(Bits *bits, int count, unsigned value)
+{
+    for (; count--; bits->count++)
+        bits->data[bits->count / 8] |= (value >> count & 1) << (7 - bits->count % 8);
+}
+
 /* Adds to a list of names for a message, unless it is there already. */
 static inline void buffer_list(Buffer *list, const char *name)
 {

@@ -224,8 +224,8 @@ static bool would_surprise(const Search *search, enum AVCodecID codec)
 {
     const Input *input = search->input;
     const char *container = search->container->name;
-    const bool was_there =
-        input->decoder->codec_id == codec && av_match_name(container, input->demuxer->iformat->name);
+    const bool was_there = input->decoder->codec_id == codec &&
+                           av_match_name(container, input->demuxer->iformat->name);
     return !search->settings->name && !was_there &&
            ((codec == AV_CODEC_ID_FFV1 && !strcmp(container, "mp4")) ||
             (codec == AV_CODEC_ID_H264 && !strcmp(container, "mxf")));
@@ -390,7 +390,12 @@ int candidates_find(Candidates *candidates, const Plan *plan, const Picture *pic
     const MediaJob *job = plan->job;
     const AVOutputFormat *container = plan->container;
     *candidates = (Candidates){.lossless_source = is_lossless(plan->input)};
-    Search search = {candidates, &job->codec, container, plan->input, picture, plan,
+    Search search = {candidates,
+                     &job->codec,
+                     container,
+                     plan->input,
+                     picture,
+                     plan,
                      .keeps_depth = !job->picture.depth};
     if (candidates_are_images(container))
         search.image_codec = image_codec_for(job->output.name);

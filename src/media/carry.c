@@ -39,8 +39,10 @@ static const Copier *choose_copier(const Plan *plan)
         return av_match_name(name, "mp4,mov,ipod,3gp,3g2") && has_distinct_tracks(plan->input)
                    ? original->copier
                    : NULL;
-    return av_match_name(name, original->dialect || is_same_kind(plan) ? "matroska,webm" : "matroska") ? original->copier
-                                                                                 : NULL;
+    return av_match_name(name,
+                         original->dialect || is_same_kind(plan) ? "matroska,webm" : "matroska")
+               ? original->copier
+               : NULL;
 }
 
 static int release_header(Carry *carry, size_t size)
@@ -144,10 +146,10 @@ int carry_note_tracks(Carry *carry, const Layout *layout)
             continue;
         carry->tracks[route->stream->index] = (MadeTrack){
             route->stream->id = labels_track_key(input, source),
-            source == input->video          ? TRACK_DENOISED
+            source == input->video         ? TRACK_DENOISED
             : route->form == FORM_STAND_IN ? TRACK_STAND_IN
-            : route->recoder                ? TRACK_CONVERTED
-                                            : TRACK_COPIED,
+            : route->recoder               ? TRACK_CONVERTED
+                                           : TRACK_COPIED,
         };
     }
     return 0;

@@ -46,10 +46,18 @@ const char *media_codec_spelling(const char *name)
     static const struct {
         const char *typed, *meant;
     } aliases[] = {
-        {"h265,h.265,hvc1", "hevc"}, {"h.264,avc,avc1", "h264"},    {"x264", "libx264"},
-        {"x265", "libx265"},         {"svtav1,svt-av1", "libsvtav1"}, {"aom,libaom", "libaom-av1"},
-        {"mpeg2,mpeg-2", "mpeg2video"}, {"mpeg1,mpeg-1", "mpeg1video"}, {"mpeg-4,divx,xvid", "mpeg4"},
-        {"dv", "dvvideo"},           {"dnxhr", "dnxhd"},            {"jpeg,jpg", "mjpeg"},
+        {"h265,h.265,hvc1", "hevc"},
+        {"h.264,avc,avc1", "h264"},
+        {"x264", "libx264"},
+        {"x265", "libx265"},
+        {"svtav1,svt-av1", "libsvtav1"},
+        {"aom,libaom", "libaom-av1"},
+        {"mpeg2,mpeg-2", "mpeg2video"},
+        {"mpeg1,mpeg-1", "mpeg1video"},
+        {"mpeg-4,divx,xvid", "mpeg4"},
+        {"dv", "dvvideo"},
+        {"dnxhr", "dnxhd"},
+        {"jpeg,jpg", "mjpeg"},
         {"raw", "rawvideo"},
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(aliases); i++)

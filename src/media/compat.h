@@ -15,7 +15,7 @@
 #define COMPAT_MATROSKA_ADDS_CODEC_DELAY (LIBAVFORMAT_VERSION_MAJOR >= 60)
 
 #define COMPAT_MATROSKA_HOLDS_HDR10_PLUS (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
-#define COMPAT_READS_CROPPING (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)) /* 7.1 */
+#define COMPAT_READS_CROPPING            (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)) /* 7.1 */
 
 /* Where FFmpeg does not know a kind of side data yet, its name stands for one that nothing has. */
 #define COMPAT_NO_FRAME_DATA ((enum AVFrameSideDataType)INT_MAX)

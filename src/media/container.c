@@ -43,9 +43,12 @@ static const AVOutputFormat *guess_from_extension(const char *extension)
     static const struct {
         const char *extensions, *container;
     } aliases[] = {
-        {"mod,vro,ps,m2p,mpv2,evo", "vob"}, {"tod,trp,tp,m2t,rec", "mpegts"},
-        {"lrv,lrf,insv,360,3gpp", "mp4"},   {"qt", "mov"},
-        {"divx,xvid", "avi"},               {"mk3d", "matroska"},
+        {"mod,vro,ps,m2p,mpv2,evo", "vob"},
+        {"tod,trp,tp,m2t,rec", "mpegts"},
+        {"lrv,lrf,insv,360,3gpp", "mp4"},
+        {"qt", "mov"},
+        {"divx,xvid", "avi"},
+        {"mk3d", "matroska"},
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(aliases); i++)
         if (av_match_name(extension, aliases[i].extensions))
@@ -72,8 +75,8 @@ const char *media_container_of(const MediaFile *file)
     if (io && av_probe_input_buffer2(io, &format, "", NULL, 0, 0) < 0)
         format = NULL;
     uint8_t start[12] = {0};
-    const bool iso = io && avio_read(io, start, sizeof(start)) > 0 && !memcmp(start + 4, "ftyp", 4) &&
-                     memcmp(start + 8, "qt", 2) != 0;
+    const bool iso = io && avio_read(io, start, sizeof(start)) > 0 &&
+                     !memcmp(start + 4, "ftyp", 4) && memcmp(start + 8, "qt", 2) != 0;
     file_io_free(&io);
     file_view_close(&view);
 
@@ -163,10 +166,14 @@ const AVInputFormat *container_demuxer(const AVOutputFormat *container)
     static const struct {
         const char *muxers, *demuxer;
     } others[] = {
-        {"ipod,ismv,f4v,psp,avif", "mp4"}, {"vob,vcd,svcd,dvd", "mpeg"},
-        {"mxf_d10,mxf_opatom", "mxf"},     {"mpeg1video,mpeg2video", "mpegvideo"},
-        {"ogv", "ogg"},                    {"asf_stream", "asf"},
-        {"avm2", "swf"},                   {"image2,image2pipe,rawvideo", ""},
+        {"ipod,ismv,f4v,psp,avif", "mp4"},
+        {"vob,vcd,svcd,dvd", "mpeg"},
+        {"mxf_d10,mxf_opatom", "mxf"},
+        {"mpeg1video,mpeg2video", "mpegvideo"},
+        {"ogv", "ogg"},
+        {"asf_stream", "asf"},
+        {"avm2", "swf"},
+        {"image2,image2pipe,rawvideo", ""},
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(others); i++)
         if (is_one_of(container, others[i].muxers))
@@ -253,4 +260,3 @@ bool container_holds_attachments(const AVOutputFormat *container)
 {
     return is_one_of(container, "matroska");
 }
-

@@ -110,7 +110,8 @@ static bool ogg_is_cut(Bytes tail)
     return page.size && (page.size < size || !(bytes_be(page, FLAGS, 1) & ENDS_STREAM));
 }
 
-/* The header may state the size. Every tag is followed by its own, which leads back to its start. */
+/* The header may state the size. Every tag is followed by its own, which leads back to its start.
+ */
 static bool flv_is_cut(const FileView *view, Bytes head, Bytes tail)
 {
     enum {
@@ -134,7 +135,8 @@ static bool asf_is_cut(const FileView *view, Bytes head)
         PACKET_SIZE = 92,
         DATA_HEAD = 50
     };
-    const Bytes file = bytes_from(head, bytes_find(head, BYTES("\xa1\xdc\xab\x8c\x47\xa9\xcf\x11")));
+    const Bytes file =
+        bytes_from(head, bytes_find(head, BYTES("\xa1\xdc\xab\x8c\x47\xa9\xcf\x11")));
     const double size = (double)bytes_le(head, 16, 8) + DATA_HEAD +
                         (double)bytes_le(file, PACKETS, 8) * (double)bytes_le(file, PACKET_SIZE, 4);
     return !(bytes_le(file, FLAGS, 1) & 1) && size > (double)view->size;
@@ -149,7 +151,8 @@ static bool is_cut_by_its_bytes(const Input *input)
     buffer_open(&head);
     buffer_open(&tail);
     bool cut = false;
-    if (av_match_name(format, "ogg,flv,asf") && file_view_read(view, 0, FILE_VIEW_TAIL, &head) >= 0 &&
+    if (av_match_name(format, "ogg,flv,asf") &&
+        file_view_read(view, 0, FILE_VIEW_TAIL, &head) >= 0 &&
         file_view_read_tail(view, &tail) >= 0)
         cut = !strcmp(format, "ogg")   ? ogg_is_cut(buffer_bytes(&tail))
               : !strcmp(format, "flv") ? flv_is_cut(view, buffer_bytes(&head), buffer_bytes(&tail))

@@ -10,7 +10,7 @@
 #include "src/media/components.h"
 
 enum {
-    TILE = 128,      /* the pattern repeats after this */
+    TILE = 128,        /* the pattern repeats after this */
     RANDOM_SIGMA = 32, /* of AV1's random numbers, in 8-bit steps */
 };
 
@@ -89,7 +89,8 @@ static void add_plane(AVFrame *frame, const AVFilmGrainAOMParams *grain, int pla
 
 int decoder_grain_imitate(AVFrame *source, const AVFrame *described)
 {
-    const AVFrameSideData *data = av_frame_get_side_data(described, AV_FRAME_DATA_FILM_GRAIN_PARAMS);
+    const AVFrameSideData *data =
+        av_frame_get_side_data(described, AV_FRAME_DATA_FILM_GRAIN_PARAMS);
     const AVFilmGrainParams *parameters = data ? (const AVFilmGrainParams *)data->data : NULL;
     if (!parameters || parameters->type != AV_FILM_GRAIN_PARAMS_AV1)
         return 0;

@@ -96,7 +96,8 @@ static int hide_second_view(Input *input, const AVInputFormat *format)
 {
     const MediaFile file = input->view.file;
     int ret = read_original(input, format);
-    if (ret >= 0 && input->original.second_view && (ret = open_reader(input, &file, input->view.prints)) >= 0)
+    if (ret >= 0 && input->original.second_view &&
+        (ret = open_reader(input, &file, input->view.prints)) >= 0)
         input->view.hidden_box = input->original.second_view;
     return ret;
 }
@@ -131,7 +132,8 @@ static int open_container(Input *input, const MediaJob *job)
     ask_for_all_data(input->demuxer);
     input->view.keeps_head = false;
     if (compat_has_tiles(input->demuxer))
-        return report_error(input->name, "this picture is stored in tiles; convert it to PNG first");
+        return report_error(input->name,
+                            "this picture is stored in tiles; convert it to PNG first");
     /* Of a pipe, the header can be seen only now that it has passed through. */
     return input->view.seekable ? 0 : read_original(input, format);
 }
@@ -304,11 +306,13 @@ static int repair_joints(Input *input, AVPacket *packet)
 static void end_with_track(const Input *input, AVPacket *packet)
 {
     const AVStream *stream = input->demuxer->streams[packet->stream_index];
-    if (input->original.copier != &copier_mp4 || input->original.fragmented || stream == input->video ||
-        stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO || stream->duration <= 0 ||
-        stream->start_time == AV_NOPTS_VALUE || packet->pts == AV_NOPTS_VALUE)
+    if (input->original.copier != &copier_mp4 || input->original.fragmented ||
+        stream == input->video || stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO ||
+        stream->duration <= 0 || stream->start_time == AV_NOPTS_VALUE ||
+        packet->pts == AV_NOPTS_VALUE)
         return;
-    const int64_t left = av_sat_sub64(av_sat_add64(stream->start_time, stream->duration), packet->pts);
+    const int64_t left =
+        av_sat_sub64(av_sat_add64(stream->start_time, stream->duration), packet->pts);
     packet->duration = FFMIN(packet->duration, FFMAX(left, 1));
 }
 

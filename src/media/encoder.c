@@ -14,6 +14,7 @@
 #include "src/media/formats.h"
 #include "src/media/labels.h"
 #include "src/media/palette.h"
+#include "src/media/theora.h"
 
 enum {
     MAX_ENCODER_THREADS = 16, /* x265 refuses more, and the others gain little */
@@ -87,6 +88,7 @@ static int start_codec(Encoder *encoder, const Candidate *candidate, const Media
     AVCodecContext *context = encoder->context = avcodec_alloc_context3(codec);
     if (!context)
         return AVERROR(ENOMEM);
+    encoder->frames_of_run = encoder->packets_of_run = 0;
     describe_video(encoder, candidate);
     context->thread_count = FFMIN(plan->job->threads, MAX_ENCODER_THREADS);
     /* Its headers say whether it has threads, and all parts have to share them. */
@@ -97,9 +99,15 @@ static int start_codec(Encoder *encoder, const Candidate *candidate, const Media
     if ((ret = codec_options_follow_recipe(context, candidate->recipe, candidate->lossless,
                                            settings)) < 0 ||
         (ret = recipes_tune(context, plan->input)) < 0 ||
-        (ret = encoder_side_data_declare(context, plan->input, encoder->first_number + frame_times_count(&encoder->times))) < 0 ||
+        (ret = encoder_side_data_declare(
+             context, plan->input, encoder->first_number + frame_times_count(&encoder->times))) <
+            0 ||
         (ret = codec_options_follow_user(context, settings, encoder->name)) < 0)
         return ret;
+    /* At a change of shape, FFmpeg's decoder loses the frame that it holds back without this. */
+    if (codec->id == AV_CODEC_ID_MPEG2VIDEO && plan->input->shapes.count > 1 &&
+        !context->max_b_frames)
+        context->flags |= AV_CODEC_FLAG_LOW_DELAY;
     return codec_options_open(context, settings, encoder->name);
 }
 
@@ -123,8 +131,7 @@ static int start_best(Encoder *encoder, const Candidates *candidates)
         Complaint cause = report_take_complaint();
         if (!cause.text[0])
             av_strerror(ret, cause.text, sizeof(cause.text));
-        if (settings->option_count &&
-            start_codec(encoder, candidate, &without_options) >= 0)
+        if (settings->option_count && start_codec(encoder, candidate, &without_options) >= 0)
             return report_error(encoder->name, "%s refuses a --codec-option: %s",
                                 candidate->encoder->name, cause.text);
         report(MEDIA_DEBUG, encoder->name, "%s does not start with %s: %s",
@@ -133,7 +140,8 @@ static int start_best(Encoder *encoder, const Candidates *candidates)
             first = cause;
     }
     return report_error(encoder->name, "%s cannot take this %dx%d video (%s); use .mkv%s",
-                        candidates->list[0].encoder->name, encoder->shape.width, encoder->shape.height, first.text,
+                        candidates->list[0].encoder->name, encoder->shape.width,
+                        encoder->shape.height, first.text,
                         settings->name ? " without --codec" : "");
 }
 
@@ -143,7 +151,8 @@ static Shape choose_shape(Encoder *encoder)
     const Input *input = plan->input;
     const unsigned all = plan->treatments, due = all & ~plan->done;
     const Reshape whole = {all & TREAT_CROP ? labels_crop(input) : (Crop){0},
-                           all & TREAT_TURN ? labels_turn(input) : (Turn){0}, .widener.source = {0}};
+                           all & TREAT_TURN ? labels_turn(input) : (Turn){0},
+                           .widener.source = {0}};
     if (due & TREAT_CROP)
         encoder->reshape.crop = whole.crop;
     if (due & TREAT_TURN)
@@ -162,7 +171,8 @@ static bool can_follow_shapes(const Plan *plan, enum AVCodecID codec)
     if (container_is_images(container))
         return !plan->for_parts;
     if (plan->job->container_is_a_guess || plan->treatments & TREAT_FIT_CANVAS ||
-        !av_match_name(avcodec_get_name(codec), "h264,hevc,mpeg1video,mpeg2video,vp8,vp9,av1,mjpeg"))
+        !av_match_name(avcodec_get_name(codec),
+                       "h264,hevc,mpeg1video,mpeg2video,vp8,vp9,av1,mjpeg"))
         return false;
     if (container_is_matroska_family(container))
         return plan->input->original.copier && !crop_removes_pixels(labels_crop(plan->input));
@@ -191,8 +201,9 @@ static void choose_riders(Encoder *encoder)
 
     encoder->riders = kinds;
     encoder->copies_image_labels = kinds & RIDER_EXIF && first->records.len;
-    encoder->told_riders = first->kinds | (record ? RIDER_DOLBY_VISION | RIDER_ENHANCEMENT : 0) |
-                           (labels_of_track(input, input->video).second_view ? RIDER_SECOND_VIEW : 0);
+    encoder->told_riders =
+        first->kinds | (record ? RIDER_DOLBY_VISION | RIDER_ENHANCEMENT : 0) |
+        (labels_of_track(input, input->video).second_view ? RIDER_SECOND_VIEW : 0);
     if (kinds & RIDER_DOLBY_VISION && (record || first->kinds & RIDER_DOLBY_VISION))
         encoder->treatments |= TREAT_CARRY_DOLBY;
     if (kinds & first->kinds)
@@ -279,7 +290,6 @@ static int restart_with(Encoder *encoder, Shape shape)
 int encoder_restart(Encoder *encoder)
 {
     encoder->first_number += frame_times_count(&encoder->times);
-    encoder->packets = 0;
     frame_times_close(&encoder->times);
     const int ret = frame_times_open(&encoder->times);
     return ret < 0 ? ret : restart_with(encoder, encoder->first_shape);
@@ -297,7 +307,8 @@ int encoder_tell_of_alpha(const Encoder *encoder, const Plan *plan)
 {
     const bool image = container_is_images(plan->container);
     return fate_tell(plan, FATE_OF_CONTENT,
-                     image ? (Remedy){".png keeps it"} : (Remedy){".mkv with --codec ffv1 keeps it"},
+                     image ? (Remedy){".png keeps it"}
+                           : (Remedy){".mkv with --codec ffv1 keeps it"},
                      "the transparency, which cannot be put into %s",
                      container_is_y4m(plan->container) ? "y4m" : encoder->choice.encoder->name);
 }
@@ -334,7 +345,8 @@ static int follow_shape(Encoder *encoder, Shape shape, const PacketSink *sink)
         return ret < 0 ? ret : restart_with(encoder, wanted);
     }
     const Shape fitted = reshape_fitted(shape, encoder->shape);
-    if (encoder->told_of_shrinking || (fitted.width >= shape.width && fitted.height >= shape.height))
+    if (encoder->told_of_shrinking ||
+        (fitted.width >= shape.width && fitted.height >= shape.height))
         return 0;
     encoder->told_of_shrinking = true;
     return fate_tell(encoder->plan, FATE_OF_CONTENT, (Remedy){".ts and numbered images keep it"},
@@ -377,7 +389,7 @@ static int announce_new_headers(Encoder *encoder, AVPacket *packet)
 /* MPEG-2 has to say so before its size or aspect changes. */
 static int end_sequence(Encoder *encoder, AVPacket *packet)
 {
-    if (++encoder->packets != frame_times_count(&encoder->times) || !encoder->is_ending ||
+    if (++encoder->packets_of_run != encoder->frames_of_run || !encoder->is_ending ||
         !av_match_name(encoder->context->codec->name, "mpeg1video,mpeg2video"))
         return 0;
     const int ret = av_grow_packet(packet, 4);
@@ -394,8 +406,11 @@ static int complete_packet(Encoder *encoder, AVPacket *packet)
     const unsigned kinds = encoder->riders & ~(note.repeat ? RIDER_CAPTIONS | RIDER_TIMECODE : 0);
     int ret;
     if ((codec == AV_CODEC_ID_GIF && (ret = palette_clear_after(packet)) < 0) ||
+        (codec == AV_CODEC_ID_THEORA && !packet->size &&
+         (ret = theora_fill_empty_packet(encoder->context, packet)) < 0) ||
         (ret = riders_insert(packet, codec, riders_in(note.riders), kinds)) < 0 ||
-        (ret = end_sequence(encoder, packet)) < 0 || (ret = announce_new_headers(encoder, packet)) < 0)
+        (ret = end_sequence(encoder, packet)) < 0 ||
+        (ret = announce_new_headers(encoder, packet)) < 0)
         return ret;
     return frame_times_restore(&encoder->times, packet);
 }
@@ -404,11 +419,16 @@ int encoder_encode(Encoder *encoder, AVFrame *frame, Span span, bool repeat, con
 {
     AVPacket *packet = encoder->packet;
     if (frame) {
+        encoder->frames_of_run++;
         *compat_frame_duration(frame) = 1;
         frame->pts = frame_times_add(&encoder->times, (FrameNote){span, frame->opaque_ref, repeat});
     }
-    int ret = frame && frame->pts < 0 ? (int)frame->pts : avcodec_send_frame(encoder->context, frame);
+    int ret =
+        frame && frame->pts < 0 ? (int)frame->pts : avcodec_send_frame(encoder->context, frame);
     while (ret >= 0 && (ret = avcodec_receive_packet(encoder->context, packet)) >= 0) {
+        /* x265 sets its delay only when the third frame comes. */
+        if (!frame && encoder->frames_of_run <= 2 && encoder->context->codec_id == AV_CODEC_ID_HEVC)
+            packet->dts = packet->pts - encoder->context->has_b_frames;
         if ((ret = complete_packet(encoder, packet)) >= 0)
             ret = sink->write(sink->opaque, packet);
         av_packet_unref(packet);

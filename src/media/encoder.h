@@ -22,9 +22,9 @@ typedef struct Encoder {
     FrameTimes times;
     AVPacket *packet;
     Shape first_shape;
-    int64_t first_number; /* of the frames, in the input */
-    int64_t packets;
-    bool is_ending, has_new_headers; /* before and after a change of shape */
+    int64_t first_number;                  /* of the frames, in the input */
+    int64_t frames_of_run, packets_of_run; /* since the codec started */
+    bool is_ending, has_new_headers;       /* before and after a change of shape */
     unsigned told_riders;
     bool told_of_shrinking, told_of_alpha;
 } Encoder;

@@ -7,8 +7,7 @@
 #include "src/media/codec_options.h"
 #include "src/media/container.h"
 
-static void announce_encoder(const Plan *plan, const Candidate *choice,
-                             bool lossless_source)
+static void announce_encoder(const Plan *plan, const Candidate *choice, bool lossless_source)
 {
     const MediaCodec *settings = &plan->job->codec;
     const enum AVCodecID source = plan->input->decoder->codec_id;

@@ -271,7 +271,8 @@ static int feed(Filter *filter, const AVFrame *frame,
 int filter_prime(Filter *filter, AVFrame *frame)
 {
     int ret = filter_takes_size(filter, frame) ? 0 : filter_resize(filter, frame);
-    if (ret < 0 || (ret = prepare(filter, frame)) < 0 || (ret = feed(filter, frame, relay_prime)) < 0)
+    if (ret < 0 || (ret = prepare(filter, frame)) < 0 ||
+        (ret = feed(filter, frame, relay_prime)) < 0)
         return ret;
     filter->received = filter->sent;
     for (LaneKind kind = 0; kind < LANES; kind++)

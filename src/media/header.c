@@ -44,7 +44,8 @@ static int add_mp4_options(AVDictionary **options, const AVFormatContext *muxer,
     return ret;
 }
 
-int header_write(AVFormatContext *muxer, const AVStream *video, const char *file_name, const AVDictionary *more)
+int header_write(AVFormatContext *muxer, const AVStream *video, const char *file_name,
+                 const AVDictionary *more)
 {
     /* Deep y4m, and FLAC or TrueHD in MP4, are behind this in some versions. */
     muxer->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;

@@ -5,7 +5,8 @@
 #include "src/media/layout.h"
 
 /* `more` options may be NULL. */
-int header_write(AVFormatContext *muxer, const AVStream *video, const char *file_name, const AVDictionary *more);
+int header_write(AVFormatContext *muxer, const AVStream *video, const char *file_name,
+                 const AVDictionary *more);
 
 /*
  * Whether the muxer would take one more stream beside the video and those of the same kind.

@@ -8,7 +8,8 @@
 
 static const AVRational frame_rate = {25, 1};
 
-void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence, Fingerprints *prints)
+void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence,
+                       Fingerprints *prints)
 {
     AVStream *video = demuxer->streams[0];
     *reader = (ImageReader){
@@ -55,8 +56,9 @@ int image_reader_read(ImageReader *reader, AVPacket *packet)
         return AVERROR_EOF;
 
     int ret = index ? read_numbered(sequence, sequence->numbers[index], packet)
-                          : read_whole(reader->first, packet);
-    if (ret < 0 || (reader->prints && (ret = fingerprints_take(reader->prints, (int64_t)index, 1)) < 0))
+                    : read_whole(reader->first, packet);
+    if (ret < 0 ||
+        (reader->prints && (ret = fingerprints_take(reader->prints, (int64_t)index, 1)) < 0))
         return ret;
     packet->pts = packet->dts = (int64_t)reader->images_read++ * reader->duration;
     packet->duration = reader->duration;

@@ -18,7 +18,8 @@ typedef struct ImageReader {
 } ImageReader;
 
 /* Also describes the stream, as avformat_find_stream_info() would. */
-void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence, Fingerprints *prints);
+void image_reader_open(ImageReader *reader, AVFormatContext *demuxer, const MediaImages *sequence,
+                       Fingerprints *prints);
 
 /* As av_read_frame(). */
 int image_reader_read(ImageReader *reader, AVPacket *packet);

@@ -16,7 +16,8 @@ static int mux_one(AVFormatContext *muxer, const AVStream *model, AVPacket *pack
 
     int ret;
     if ((ret = avcodec_parameters_copy(stream->codecpar, model->codecpar)) < 0 ||
-        (ret = header_write(muxer, stream, name, NULL)) < 0 || (ret = av_write_frame(muxer, packet)) < 0)
+        (ret = header_write(muxer, stream, name, NULL)) < 0 ||
+        (ret = av_write_frame(muxer, packet)) < 0)
         return ret;
     return av_write_trailer(muxer);
 }

@@ -102,8 +102,8 @@ int64_t input_estimate_frames(const Input *input);
 
 /*
  * Fills in either the next video frame or the next packet of another stream, and returns which.
- * Frames have their riders, a duration and rising timestamps, in the video stream's time base. Damage is noted
- * and passed over where possible. AVERROR_EOF follows the last of both.
+ * Frames have their riders, a duration and rising timestamps, in the video stream's time base.
+ * Damage is noted and passed over where possible. AVERROR_EOF follows the last of both.
  */
 int input_read(Input *input, AVFrame *frame, AVPacket *packet);
 

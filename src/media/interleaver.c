@@ -41,7 +41,8 @@ static size_t cost(const AVPacket *packet)
 static int64_t time_of(const AVPacket *packet)
 {
     const int64_t time = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
-    return av_rescale_q_rnd(time, packet->time_base, AV_TIME_BASE_Q, AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX);
+    return av_rescale_q_rnd(time, packet->time_base, AV_TIME_BASE_Q,
+                            AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX);
 }
 
 int interleaver_add(Interleaver *interleaver, AVPacket *packet)

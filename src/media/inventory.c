@@ -155,10 +155,12 @@ static void list_colours(Inventory *inventory)
         bool lost;
     } tags[] = {
         {"matrix", av_color_space_name(given->colorspace),
-         yuv && given->colorspace != found->colorspace && !has_usual_matrix && found->colorspace != AVCOL_SPC_RGB},
+         yuv && given->colorspace != found->colorspace && !has_usual_matrix &&
+             found->colorspace != AVCOL_SPC_RGB},
         {"primaries", av_color_primaries_name(given->color_primaries),
          given->color_primaries != found->color_primaries},
-        {"transfer", av_color_transfer_name(given->color_trc), given->color_trc != found->color_trc},
+        {"transfer", av_color_transfer_name(given->color_trc),
+         given->color_trc != found->color_trc},
         {"range", "full",
          yuv && given->color_range == AVCOL_RANGE_JPEG && found->color_range != AVCOL_RANGE_JPEG},
         {"chroma siting", av_chroma_location_name(given->chroma_sample_location),
@@ -293,7 +295,8 @@ static void list_unknown_to_libav(Inventory *inventory)
         return;
     Buffer list;
     buffer_open(&list);
-    const int ret = original->copier->list_left(original, carry->copier ? &carry->remake : NULL, &list);
+    const int ret =
+        original->copier->list_left(original, carry->copier ? &carry->remake : NULL, &list);
     inventory->error = ret < 0 ? ret : inventory->error;
     if (carry->copier && list.len) {
         drop_because(inventory, FATE_OF_LABEL, (Remedy){""}, list.str,
@@ -301,8 +304,10 @@ static void list_unknown_to_libav(Inventory *inventory)
         av_bprint_clear(&list);
     }
     drop_list(inventory, "the container's own data", &list);
-    if (original->fragmented && carry->copier && inventory->output->mux.io->seekable && !inventory->refusing)
-        report(MEDIA_NOTICE, inventory->plan->job->output.name, "writing the fragments as one piece");
+    if (original->fragmented && carry->copier && inventory->output->mux.io->seekable &&
+        !inventory->refusing)
+        report(MEDIA_NOTICE, inventory->plan->job->output.name,
+               "writing the fragments as one piece");
     if (original->hidden_tracks)
         drop_because(inventory, FATE_OF_LABEL, (Remedy){""}, "a track of buttons or logos",
                      "which FFmpeg cannot read");

@@ -162,7 +162,8 @@ MediaResult media_join(const MediaJob *job)
         report_failure(job->output.name, "cannot join", ret);
     else
         result = damage_conclude(
-            job, join.chain.damage.text[0] ? &join.chain.damage : &join.input.damage, join.output.frames);
+            job, join.chain.damage.text[0] ? &join.chain.damage : &join.input.damage,
+            join.output.frames);
 
     close_part(&join);
     grain_close(&join.grain);

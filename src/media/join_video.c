@@ -38,7 +38,9 @@ int join_video_open(JoinVideo *video, Output *output, const MediaJob *job, Input
     video->output = output;
     video->stands_alone = codec && codec->props & AV_CODEC_PROP_INTRA_ONLY && !chain->delay;
     video->plan = (Plan){
-        job, input, picture_of(parameters),
+        job,
+        input,
+        picture_of(parameters),
         .shape = {parameters->width, parameters->height, parameters->sample_aspect_ratio},
         .coded = decodes ? NULL : coded,
         .done = coded->treatments & ~(decodes ? TREAT_CARRY_DOLBY : 0),

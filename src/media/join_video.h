@@ -17,7 +17,8 @@ typedef struct JoinVideo {
 } JoinVideo;
 
 /* Opens the output too. `video` starts zeroed, and needs closing even if opening fails. */
-int join_video_open(JoinVideo *video, Output *output, const MediaJob *job, Input *input, const PartChain *chain);
+int join_video_open(JoinVideo *video, Output *output, const MediaJob *job, Input *input,
+                    const PartChain *chain);
 void join_video_close(JoinVideo *video);
 
 void join_video_start_part(JoinVideo *video);

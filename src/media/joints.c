@@ -37,7 +37,8 @@ static bool jumps(const Joints *joints, const StreamClock *clock, const AVPacket
 static bool is_shown_past_jump(const AVPacket *packet)
 {
     return packet->pts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE &&
-           (packet->pts > packet->dts + LONGEST_GAP || packet->pts < packet->dts - SMALLEST_STEP_BACK);
+           (packet->pts > packet->dts + LONGEST_GAP ||
+            packet->pts < packet->dts - SMALLEST_STEP_BACK);
 }
 
 static int64_t shown_at(const AVPacket *packet)
@@ -65,8 +66,8 @@ static Crossing follow(const Joints *joints, Lookahead *ahead, AVFormatContext *
     for (size_t i = 0; packet && i < PACKETS_AHEAD; packet = lookahead_peek(ahead, demuxer, i++)) {
         if (packet->stream_index != index || packet->dts == AV_NOPTS_VALUE)
             continue;
-        if (crossing.jumps && (packet->dts > crossing.start ||
-                               packet->dts < crossing.start - STREAMS_APART))
+        if (crossing.jumps &&
+            (packet->dts > crossing.start || packet->dts < crossing.start - STREAMS_APART))
             break;
         if (crossing.jumps)
             crossing.start = FFMIN(crossing.start, shown_at(packet));

@@ -12,7 +12,7 @@
 /* Times are in the 90 kHz that all streams share. */
 typedef struct StreamClock {
     bool started;
-    bool holds_frame; /* whose time of showing is not known */
+    bool holds_frame;  /* whose time of showing is not known */
     int64_t last, end; /* of decoding and of showing, as the file has them */
     int64_t offset;
     int joints; /* that it has passed */
@@ -24,7 +24,7 @@ typedef struct Joints {
     int count;
     int64_t offset, time; /* of the last one */
     bool sound_pauses;
-    bool keeps_gaps;      /* a jump forwards stays, as it has in parts of the first format */
+    bool keeps_gaps; /* a jump forwards stays, as it has in parts of the first format */
 } Joints;
 
 /* `joints` starts zeroed. */

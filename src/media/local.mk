@@ -177,6 +177,8 @@ libmedia_la_SOURCES = \
 	src/media/survey.h \
 	src/media/tally.c \
 	src/media/tally.h \
+	src/media/theora.c \
+	src/media/theora.h \
 	src/media/timeline.c \
 	src/media/timeline.h \
 	src/media/video_stream.c \

@@ -8,11 +8,11 @@
 
 #include "src/avdenoise.h"
 
-#define MEDIA_CONTAINER_Y4M    "yuv4mpegpipe"
-#define MEDIA_CONTAINER_IMAGES "image2"   /* one still, or a sequence of them */
-#define MEDIA_CONTAINER_PARTS  "matroska" /* what their video suits, unless told otherwise */
-#define MEDIA_MAX_EXTENSION    16
-#define MEDIA_MAX_DEVICES      32
+#define MEDIA_CONTAINER_Y4M     "yuv4mpegpipe"
+#define MEDIA_CONTAINER_IMAGES  "image2"   /* one still, or a sequence of them */
+#define MEDIA_CONTAINER_PARTS   "matroska" /* what their video suits, unless told otherwise */
+#define MEDIA_MAX_EXTENSION     16
+#define MEDIA_MAX_DEVICES       32
 #define MEDIA_MAX_CODEC_OPTIONS 64
 
 typedef enum MediaLevel {
@@ -121,9 +121,9 @@ typedef struct MediaJob {
     const MediaParts *parts;       /* NULL for media_run() */
     MediaPicture picture;
     MediaCodec codec;
-    const char *container; /* NULL to write no video */
+    const char *container;     /* NULL to write no video */
     bool container_is_a_guess; /* parts are made for any, and joining tells which */
-    bool allow_loss;       /* of picture or sound, which is otherwise an error */
+    bool allow_loss;           /* of picture or sound, which is otherwise an error */
     MediaRange range;
     MediaShow show;
     MediaGrain grain;

@@ -29,7 +29,16 @@ static const char *const stale_in_file[] = {"encoder",
                                             "application_platform",
                                             "operational_pattern_ul",
                                             "material_package_umid",
-"lasttimestamp", "lastkeyframe", "datasize", "hasAudio", "hasVideo", "hasKeyframes", "hasMetadata", "hasCuePoints", "canSeekToEnd", "metadatacreator",
+                                            "lasttimestamp",
+                                            "lastkeyframe",
+                                            "datasize",
+                                            "hasAudio",
+                                            "hasVideo",
+                                            "hasKeyframes",
+                                            "hasMetadata",
+                                            "hasCuePoints",
+                                            "canSeekToEnd",
+                                            "metadatacreator",
                                             NULL};
 
 /* The tags that have a place of their own. */
@@ -55,12 +64,15 @@ static int remove_tags(AVDictionary **tags, const char *const *prefixes)
     return ret;
 }
 
-int metadata_label_stream(const Layout *layout, AVStream *stream, const AVStream *source, bool recoded)
+int metadata_label_stream(const Layout *layout, AVStream *stream, const AVStream *source,
+                          bool recoded)
 {
     stream->disposition = source->disposition;
     stream->avg_frame_rate = source->avg_frame_rate;
     const int ret = av_dict_copy(&stream->metadata, source->metadata, 0);
-    return ret < 0 || !(recoded || layout->input->range.cut) ? ret : remove_tags(&stream->metadata, stale_in_stream);
+    return ret < 0 || !(recoded || layout->input->range.cut)
+               ? ret
+               : remove_tags(&stream->metadata, stale_in_stream);
 }
 
 static bool has_place(const AVOutputFormat *container, const char *key)
@@ -213,7 +225,8 @@ static void copy_packet_ids(const Layout *layout)
         const int id = demuxer->streams[i]->id;
         if (!layout->routes[i].stream)
             continue;
-        if (id < LOWEST_PID || id > HIGHEST_PID || (id >= FIRST_PROGRAM_MAP_PID && id <= last_map) ||
+        if (id < LOWEST_PID || id > HIGHEST_PID ||
+            (id >= FIRST_PROGRAM_MAP_PID && id <= last_map) ||
             (blu_ray && (id == BLU_RAY_MAP_PID || id == BLU_RAY_CLOCK_PID)))
             return;
         for (unsigned j = 0; j < i; j++)

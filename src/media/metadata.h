@@ -5,7 +5,8 @@
 #include "src/media/layout.h"
 
 /* Copies tags and flags. `recoded` leaves out the tags that describe the old bitstream. */
-int metadata_label_stream(const Layout *layout, AVStream *stream, const AVStream *source, bool recoded);
+int metadata_label_stream(const Layout *layout, AVStream *stream, const AVStream *source,
+                          bool recoded);
 
 /* Copies what belongs to the file as a whole, once its streams are there. */
 int metadata_copy(const Layout *layout);

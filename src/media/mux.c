@@ -33,7 +33,8 @@ int mux_open(Mux *mux, const Plan *plan, const Encoder *encoder)
             container->name);
 
     /* libav's muxer for images opens files by name. Its twin for pipes writes where it is told. */
-    const char *name = container_is_images(container) ? "image2pipe" : carry_muxer(&mux->carry, encoder);
+    const char *name =
+        container_is_images(container) ? "image2pipe" : carry_muxer(&mux->carry, encoder);
     const int ret = avformat_alloc_output_context2(&mux->muxer, NULL, name, NULL);
     if (ret >= 0)
         mux->muxer->pb = mux->io;
@@ -129,7 +130,7 @@ static int write_packet(Mux *mux, AVPacket *packet)
     if (packet->duration <= 0 && container_is_mp4_family(muxer->oformat))
         packet->duration = 1;
     keep_order(mux, packet);
-    tally_add(&mux->tallies[index], packet, stream->time_base);
+    tally_add(&mux->tallies[index], packet, stream);
     if (stream == mux->video)
         mux->last_delay = (double)packet->duration * av_q2d(stream->time_base);
 
@@ -176,7 +177,8 @@ static int pad_all_sound(Mux *mux, int64_t time, AVRational base)
         const AVStream *stream = mux->muxer->streams[i];
         if (container_locks_sound(mux->muxer->oformat) && recoder_sample_bytes(stream->codecpar))
             ret = add_silence(mux, stream,
-                              av_rescale_q_rnd(time, base, (AVRational){1, stream->codecpar->sample_rate},
+                              av_rescale_q_rnd(time, base,
+                                               (AVRational){1, stream->codecpar->sample_rate},
                                                AV_ROUND_UP));
     }
     return ret;
@@ -194,7 +196,8 @@ static int keep_sound_in_step(Mux *mux, AVPacket *packet)
     int64_t gap = av_rescale_q(packet->pts, packet->time_base, sample) - track->samples;
     const bool pauses = gap > (locked ? 0 : rate / UNHEARD_GAPS_A_SECOND);
     /* Silence has taken its place, as it may that of a resampler's last few samples. */
-    const bool is_late = locked && gap < 0 && packet->pts >= 0 && packet->size > RESAMPLER_TAIL * bytes;
+    const bool is_late =
+        locked && gap < 0 && packet->pts >= 0 && packet->size > RESAMPLER_TAIL * bytes;
     int ret = 0;
     if (pauses && bytes) {
         ret = add_silence(mux, stream, track->samples + gap);
@@ -221,7 +224,8 @@ static int hold_theora_frame(Mux *mux, const AVPacket *next)
 {
     const MuxTrack *track = &mux->tracks[next->stream_index];
     const AVRational base = mux->video->time_base;
-    if (mux->video->codecpar->codec_id != AV_CODEC_ID_THEORA || !av_match_name(mux->muxer->oformat->name, "ogg,ogv") || track->last_dts == AV_NOPTS_VALUE)
+    if (mux->video->codecpar->codec_id != AV_CODEC_ID_THEORA ||
+        !av_match_name(mux->muxer->oformat->name, "ogg,ogv") || track->last_dts == AV_NOPTS_VALUE)
         return 0;
     AVPacket *empty = av_packet_alloc();
     int ret = empty ? av_new_packet(empty, 0) : AVERROR(ENOMEM);
@@ -305,7 +309,8 @@ static int complete_file(Mux *mux)
 
 static void name_empty_tracks(const Mux *mux)
 {
-    for (unsigned i = 0; container_is_mp4_family(mux->muxer->oformat) && i < mux->muxer->nb_streams; i++)
+    for (unsigned i = 0; container_is_mp4_family(mux->muxer->oformat) && i < mux->muxer->nb_streams;
+         i++)
         if (!mux->tallies[i].packets && !mux->tallies[i].hidden && mux->io->seekable)
             report(MEDIA_NOTICE, mux->name, "leaving out stream %u, which is empty", i);
 }

@@ -219,7 +219,8 @@ static int tell_of_late_stream(Output *output, int index)
     if (index < output->route_count && !fate_is_refused(plan, fate))
         return 0; /* the inventory has told of it */
     const bool helps = !plan->input->view.seekable && fate == FATE_OF_CONTENT;
-    return fate_tell(plan, fate, helps ? (Remedy){"a file in place of the pipe keeps it"} : (Remedy){""},
+    return fate_tell(plan, fate,
+                     helps ? (Remedy){"a file in place of the pipe keeps it"} : (Remedy){""},
                      "%s, which appears in mid-file", streams_describe(plan->input, stream).text);
 }
 

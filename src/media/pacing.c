@@ -14,8 +14,9 @@ int64_t pacing_offset(const Input *input, const AVStream *stream)
     if (stream->start_time == AV_NOPTS_VALUE || stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
         return 0;
     const int64_t first = input_lacks_times(input) ? 0 : input->first_frame->pts;
-    const int64_t video = input->range.start ? input->range.start / 1000
-                                             : av_rescale_q(first, input->video->time_base, AV_TIME_BASE_Q);
+    const int64_t video = input->range.start
+                              ? input->range.start / 1000
+                              : av_rescale_q(first, input->video->time_base, AV_TIME_BASE_Q);
     const int64_t offset =
         av_sat_sub64(av_rescale_q(stream->start_time, stream->time_base, AV_TIME_BASE_Q), video);
     return offset > UNSEEN_OFFSET || (offset < -UNSEEN_OFFSET && !input->range.start) ? offset : 0;
@@ -30,14 +31,15 @@ void pacing_open(Pacing *pacing, const Plan *plan, enum AVCodecID codec)
         .counts_frames = container_counts_frames(container),
         .leaves_gaps = container_leaves_gaps(container, codec),
     };
-    pacing->time_base = pacing->counts_frames ? av_inv_q(input->frame_rate) : input->video->time_base;
+    pacing->time_base =
+        pacing->counts_frames ? av_inv_q(input->frame_rate) : input->video->time_base;
     if (!container_has_fixed_rate(container) || container_holds_one_stream(container) ||
         plan->rehearsing)
         return;
     for (unsigned i = 0; i < input->demuxer->nb_streams; i++)
-        pacing->lead = FFMAX(pacing->lead,
-                             av_rescale_q(-pacing_offset(input, input->demuxer->streams[i]),
-                                          AV_TIME_BASE_Q, input->video->time_base));
+        pacing->lead =
+            FFMAX(pacing->lead, av_rescale_q(-pacing_offset(input, input->demuxer->streams[i]),
+                                             AV_TIME_BASE_Q, input->video->time_base));
 }
 
 static int64_t slot_at(const Pacing *pacing, int64_t time)
@@ -58,7 +60,8 @@ static void start(Pacing *pacing, int64_t time)
     const int64_t first = pacing->plan->input->first_frame->pts;
     const bool continues = pacing->plan->for_parts && time > first;
     pacing->origin = av_sat_sub64(continues || pacing->lead ? first : time, pacing->lead);
-    pacing->first = av_rescale_q(pacing->origin, pacing->plan->input->video->time_base, pacing->time_base);
+    pacing->first =
+        av_rescale_q(pacing->origin, pacing->plan->input->video->time_base, pacing->time_base);
     pacing->next = pacing->end = continues ? slot_at(pacing, time) : 0;
     pacing->started = true;
 }
@@ -115,7 +118,8 @@ bool pacing_next(Pacing *pacing, Span *placed)
     *placed = pacing->span;
     if (!pacing->counts_frames)
         return !pacing->copies++;
-    const int64_t slot = pacing->next + (pacing->leaves_gaps && pacing->copies ? MAX_EMPTY_SLOTS - 1 : 0);
+    const int64_t slot =
+        pacing->next + (pacing->leaves_gaps && pacing->copies ? MAX_EMPTY_SLOTS - 1 : 0);
     if (slot >= pacing->end)
         return false;
     *placed = (Span){av_sat_add64(pacing->first, slot), 1};

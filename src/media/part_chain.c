@@ -10,8 +10,8 @@ typedef struct Survey {
     PartIdentity input;
     Fingerprints prints;
     int other_revision, place_of_other; /* the first that differs from the first part's */
-    int64_t until, next_frame; /* of the part before */
-    bool broken;               /* a part has been refused */
+    int64_t until, next_frame;          /* of the part before */
+    bool broken;                        /* a part has been refused */
 } Survey;
 
 static int check_fit(const PartChain *chain, const Survey *survey, const CheckedPart *part)
@@ -41,7 +41,8 @@ static void append(PartChain *chain, Survey *survey, PartFacts *facts)
     survey->until = facts->place.until;
     survey->next_frame = part_facts_next_frame(facts);
     chain->last_version = facts->version;
-    if (chain->first.revision && chain->first.revision != facts->revision && !survey->other_revision) {
+    if (chain->first.revision && chain->first.revision != facts->revision &&
+        !survey->other_revision) {
         survey->other_revision = facts->revision;
         survey->place_of_other = (int)facts->place.index;
     }
@@ -64,7 +65,8 @@ static int add_part(PartChain *chain, Survey *survey, int index)
 
     CheckedPart part;
     int ret = part_check(&part, survey->parts, index,
-                         first->video.parameters ? &first->identity : &survey->input, &survey->prints, remedy);
+                         first->video.parameters ? &first->identity : &survey->input,
+                         &survey->prints, remedy);
     if (ret == PART_IS_MISSING)
         ret = report_error(part.name, "this part is missing");
     else if (ret == PART_IS_DAMAGED)

@@ -210,10 +210,10 @@ bool part_facts_same_video(const PartFacts *one, const PartFacts *other)
 {
     const AVCodecParameters *a = one->video.parameters, *b = other->video.parameters;
     FOR_EACH (number, codec_numbers)
-        /* A level is in the headers too, and not every encoder tells it apart from those. */
-        if (load(a, number) != load(b, number) && strcmp(number->key, "level") != 0)
+        if (load(a, number) != load(b, number))
             return false;
     const size_t size = binding_size(a);
-    return one->video.treatments == other->video.treatments && a->codec_id == b->codec_id && a->format == b->format && size == binding_size(b) &&
+    return one->video.treatments == other->video.treatments && a->codec_id == b->codec_id &&
+           a->format == b->format && size == binding_size(b) &&
            (!size || !memcmp(a->extradata, b->extradata, size));
 }

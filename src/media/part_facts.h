@@ -16,10 +16,10 @@ typedef struct PartFacts {
     PartIdentity identity;
     PartPlace place;
     int64_t first_frame, frames;
-    int64_t repeats; /* among those, which the input does not have */
+    int64_t repeats;       /* among those, which the input does not have */
     int version, revision; /* of the format, and of the filter */
-    AVPacket *prints; /* of the input; NULL in format 1 */
-    int64_t delay; /* the most packets by which one comes after its frame's turn */
+    AVPacket *prints;      /* of the input; NULL in format 1 */
+    int64_t delay;         /* the most packets by which one comes after its frame's turn */
     Complaint damage;
     CodedVideo video;
 } PartFacts;

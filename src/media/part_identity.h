@@ -9,7 +9,8 @@ typedef struct PartIdentity {
     char *settings; /* as options */
 } PartIdentity;
 
-/* `identity` starts zeroed. The result is stored, so what this gives for a job must never change. */
+/* `identity` starts zeroed. The result is stored, so what this gives for a job must never change.
+ */
 int part_identity_of_input(PartIdentity *identity, const MediaJob *job);
 
 void part_identity_free(PartIdentity *identity);

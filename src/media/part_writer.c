@@ -56,7 +56,8 @@ int part_writer_open(PartWriter *writer, const Plan *plan, const PartOrder *orde
         (ret = encoder_describe(&writer->encoder, &writer->facts.video)) < 0)
         return ret;
     open_pacing(writer, plan);
-    return order->before && !follows(order->before, &writer->facts) ? PART_UNLIKE : begin_part(writer);
+    return order->before && !follows(order->before, &writer->facts) ? PART_UNLIKE
+                                                                    : begin_part(writer);
 }
 
 void part_writer_close(PartWriter *writer)
@@ -88,7 +89,8 @@ static int encode(PartWriter *writer, AVFrame *frame, bool repeat)
 {
     const Span number = {frame ? writer->facts.frames++ : 0, 1};
     writer->facts.repeats += repeat;
-    return encoder_encode(&writer->encoder, frame, number, repeat, &(PacketSink){write_packet, writer});
+    return encoder_encode(&writer->encoder, frame, number, repeat,
+                          &(PacketSink){write_packet, writer});
 }
 
 static void write_grain(PartWriter *writer)

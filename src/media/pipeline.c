@@ -38,7 +38,7 @@ typedef struct Pipeline {
     Filter filter;
     Sink sink;
     Fingerprints prints; /* if the job has parts */
-    AVFrame *frame; /* these three belong to the thread that reads */
+    AVFrame *frame;      /* these three belong to the thread that reads */
     AVPacket *packet;
     Decoded held; /* until the next frame tells how long it lasts */
     AVThreadMessageQueue *decoded, *denoised;
@@ -283,12 +283,14 @@ static int open_and_run(Pipeline *pipeline, bool may_seek)
     if (!(pipeline->frame = av_frame_alloc()) || !(pipeline->packet = av_packet_alloc()))
         return AVERROR(ENOMEM);
     int ret = job->parts ? fingerprints_open(&pipeline->prints, job) : 0;
-    const AVOutputFormat *container = job->container ? av_guess_format(job->container, NULL, NULL) : NULL;
+    const AVOutputFormat *container =
+        job->container ? av_guess_format(job->container, NULL, NULL) : NULL;
     input->wishes.prints = job->parts ? &pipeline->prints : NULL;
     /* --resume refuses at the start what its joining would. */
     input->wishes.with_other_streams =
         container && !container_holds_one_stream(container) && !(job->parts && job->parts->count);
-    if (ret < 0 || (ret = input_open(input, job)) < 0 || (ret = range_open(range, input, &job->range)) < 0 ||
+    if (ret < 0 || (ret = input_open(input, job)) < 0 ||
+        (ret = range_open(range, input, &job->range)) < 0 ||
         (job->parts && (ret = place_part(pipeline)) < 0) || (ret = filter_context(job)) < 0 ||
         (may_seek && (ret = seek_before(input, job, range->from, ret)) < 0) ||
         (ret = filter_open(filter, job, input->first_frame, input_next_number(input))) < 0)

@@ -137,8 +137,8 @@ int pixels_distance(enum AVPixelFormat from, enum AVPixelFormat to)
            shortfall_or_excess(after->log2_chroma_h, before->log2_chroma_h);
 }
 
-void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to, unsigned told,
-                                 const char *purpose, const char *remedy)
+void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
+                                 unsigned told, const char *purpose, const char *remedy)
 {
     static const char *const names[] = {"chroma resolution", "bit depth", "exact colour values",
                                         "transparency", "colour"};

@@ -72,7 +72,7 @@ void pixels_announce(const char *file, enum AVPixelFormat from, enum AVPixelForm
                      const char *purpose);
 
 /* The same, and `remedy` ends the line if the conversion loses any of what is to be `told`. */
-void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to, unsigned told,
-                                 const char *purpose, const char *remedy);
+void pixels_announce_with_remedy(const char *file, enum AVPixelFormat from, enum AVPixelFormat to,
+                                 unsigned told, const char *purpose, const char *remedy);
 
 #endif

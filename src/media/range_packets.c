@@ -54,8 +54,9 @@ static void advance_timecode(AVPacket *packet, const AVStream *stream, int64_t t
 {
     if (stream->codecpar->codec_tag == MKTAG('t', 'm', 'c', 'd') && packet->size == 4 &&
         stream->avg_frame_rate.num > 0 && av_packet_make_writable(packet) >= 0)
-        AV_WB32(packet->data, AV_RB32(packet->data) + av_rescale_q(time, stream->time_base,
-                                                                   av_inv_q(stream->avg_frame_rate)));
+        AV_WB32(packet->data,
+                AV_RB32(packet->data) +
+                    av_rescale_q(time, stream->time_base, av_inv_q(stream->avg_frame_rate)));
 }
 
 /* States and uncompressed sound can be cut anywhere. Returns whether anything is left. */
@@ -63,7 +64,8 @@ static bool shorten(AVPacket *packet, const AVStream *stream, int64_t start, int
 {
     const AVCodecParameters *parameters = stream->codecpar;
     const int bytes = recoder_sample_bytes(parameters);
-    if (packet->pts == AV_NOPTS_VALUE || packet->duration <= 0 || !(bytes || is_a_state(parameters)))
+    if (packet->pts == AV_NOPTS_VALUE || packet->duration <= 0 ||
+        !(bytes || is_a_state(parameters)))
         return time_of(packet, stream) >= start;
 
     const int64_t head = FFMAX(av_sat_sub64(start, packet->pts), 0);

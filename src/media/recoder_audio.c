@@ -66,12 +66,13 @@ static const enum AVCodecID *exact_codecs(const AVCodecParameters *source)
     }
 }
 
-/* The exact codecs; then the others at the same rate, at two usual ones, and as stereo from mono. */
+/* The exact codecs; then the others at the same rate, at two usual ones, and as stereo from mono.
+ */
 bool recoder_audio_form(const AVCodecParameters *source, int index, RecoderForm *form)
 {
     static const enum AVCodecID others[] = {
-        AV_CODEC_ID_AAC, AV_CODEC_ID_OPUS,      AV_CODEC_ID_AC3,       AV_CODEC_ID_VORBIS,
-        AV_CODEC_ID_MP3, AV_CODEC_ID_MP2,       AV_CODEC_ID_PCM_S24LE, AV_CODEC_ID_PCM_S16LE};
+        AV_CODEC_ID_AAC, AV_CODEC_ID_OPUS, AV_CODEC_ID_AC3,       AV_CODEC_ID_VORBIS,
+        AV_CODEC_ID_MP3, AV_CODEC_ID_MP2,  AV_CODEC_ID_PCM_S24LE, AV_CODEC_ID_PCM_S16LE};
     const int rates[] = {source->sample_rate, 48000, 44100};
     const int channels = source->ch_layout.nb_channels;
     for (const enum AVCodecID *codec = exact_codecs(source); *codec; codec++, index--) {
@@ -122,8 +123,8 @@ static int encode_stored(Recoder *recoder, int sample_count, const PacketSink *s
     recoder->next_pts = av_sat_add64(recoder->next_pts, sample_count);
     int ret = av_samples_set_silence(frame->extended_data, 0, sample_count,
                                      frame->ch_layout.nb_channels, frame->format);
-    if (ret >= 0 &&
-        (ret = av_audio_fifo_read(recoder->samples, (void **)frame->extended_data, sample_count)) >= 0)
+    if (ret >= 0 && (ret = av_audio_fifo_read(recoder->samples, (void **)frame->extended_data,
+                                              sample_count)) >= 0)
         ret = encode(recoder, frame, sink);
     av_frame_free(&frame);
     return ret;
@@ -132,7 +133,8 @@ static int encode_stored(Recoder *recoder, int sample_count, const PacketSink *s
 /* Until fewer samples than `least` are stored. */
 static int encode_all(Recoder *recoder, int least, const PacketSink *sink)
 {
-    const int whole = recoder->encoder->frame_size ? recoder->encoder->frame_size : PCM_FRAME_SAMPLES;
+    const int whole =
+        recoder->encoder->frame_size ? recoder->encoder->frame_size : PCM_FRAME_SAMPLES;
     int ret = 0;
     for (int left; ret >= 0 && (left = av_audio_fifo_size(recoder->samples)) >= least;)
         ret = encode_stored(recoder, FFMIN(left, whole), sink);
@@ -145,7 +147,8 @@ static int store(Recoder *recoder, const AVFrame *decoded)
     AVFrame *frame = create_frame(recoder->encoder, 0);
     int ret = frame ? swr_convert_frame(recoder->resampler, frame, decoded) : AVERROR(ENOMEM);
     if (ret >= 0 && frame->nb_samples)
-        ret = av_audio_fifo_write(recoder->samples, (void **)frame->extended_data, frame->nb_samples);
+        ret =
+            av_audio_fifo_write(recoder->samples, (void **)frame->extended_data, frame->nb_samples);
     av_frame_free(&frame);
     return ret;
 }
@@ -154,8 +157,9 @@ static int follow_time(Recoder *recoder, int64_t pts, const PacketSink *sink)
 {
     const AVCodecContext *encoder = recoder->encoder;
     const int stored = av_audio_fifo_size(recoder->samples);
-    const int64_t time =
-        pts == AV_NOPTS_VALUE ? 0 : av_rescale_q(pts, recoder->source->time_base, encoder->time_base);
+    const int64_t time = pts == AV_NOPTS_VALUE
+                             ? 0
+                             : av_rescale_q(pts, recoder->source->time_base, encoder->time_base);
     int ret = 0;
     if (recoder->next_pts == AV_NOPTS_VALUE) {
         recoder->next_pts = time;
@@ -205,7 +209,8 @@ static int convert(Recoder *recoder, AVPacket *packet, const PacketSink *sink)
         return 0;
     AVFrame *frame = av_frame_alloc();
     int decoded = frame ? avcodec_send_packet(recoder->decoder, packet) : AVERROR(ENOMEM), ret = 0;
-    while (ret >= 0 && decoded >= 0 && (decoded = avcodec_receive_frame(recoder->decoder, frame)) >= 0)
+    while (ret >= 0 && decoded >= 0 &&
+           (decoded = avcodec_receive_frame(recoder->decoder, frame)) >= 0)
         ret = take_frame(recoder, frame, sink);
     av_frame_free(&frame);
     if (ret >= 0 && decoded != AVERROR(EAGAIN) && decoded != AVERROR_EOF)

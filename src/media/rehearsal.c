@@ -119,7 +119,8 @@ static int read_back(Rehearsal *rehearsal)
         return ret;
     rehearsal->error.line[0] = '\0';
     if (rehearsal->readable)
-        return tally_verify(mux->tallies, mux->muxer->nb_streams, plan, &reading.input, &rehearsal->culprit);
+        return tally_verify(mux->tallies, mux->muxer->nb_streams, plan, &reading.input,
+                            &rehearsal->culprit);
 
     const AVCodecContext *video = rehearsal->output.encoder.context;
     if (!rehearsal->found.wishes.format || !avcodec_find_decoder(video->codec_id))

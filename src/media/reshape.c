@@ -8,8 +8,8 @@
 #include "src/media/compat.h"
 
 enum {
-    ALIGNMENT = 2,      /* of sizes */
-    BAR_ALIGNMENT = 4,  /* for subsampled chroma in fields */
+    ALIGNMENT = 2,     /* of sizes */
+    BAR_ALIGNMENT = 4, /* for subsampled chroma in fields */
     ROWS_AT_ONCE = 32, /* so that a turn's columns are still in the cache */
 };
 
@@ -149,7 +149,8 @@ int reshape_turn(Reshape *reshape, AVFrame *frame)
         return 0;
     AVFrame *result = NULL;
     int ret = has_whole_chroma(reshape, frame) ? 0 : widen(reshape, frame);
-    if (ret >= 0 && (ret = create_like(&result, frame, reshape_shape(reshape, shape_of(frame)))) >= 0) {
+    if (ret >= 0 &&
+        (ret = create_like(&result, frame, reshape_shape(reshape, shape_of(frame)))) >= 0) {
         int sizes[4];
         av_image_fill_max_pixsteps(sizes, NULL, av_pix_fmt_desc_get(frame->format));
         for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++)

@@ -96,7 +96,7 @@ static void read_packets(Scout *scout, int64_t more)
 static bool seek_to_best(Scout *scout)
 {
     if (demux_seek(&scout->input, scout->input.video->index, scout->best.seek_time,
-                      AVSEEK_FLAG_BACKWARD) < 0)
+                   AVSEEK_FLAG_BACKWARD) < 0)
         return false;
     while (next_video_packet(scout) && scout->packet->dts <= scout->best.seek_time)
         if (scout->packet->pos == scout->best.position)

@@ -42,8 +42,7 @@ int seek_before(Input *input, const MediaJob *job, int64_t pts, int frames)
     if (ret <= 0 || key.packets < input->packets_read)
         return FFMIN(ret, 0);
     const bool moved = key.seek_time != AV_NOPTS_VALUE;
-    if (moved &&
-        demux_seek(input, input->video->index, key.seek_time, AVSEEK_FLAG_BACKWARD) < 0)
+    if (moved && demux_seek(input, input->video->index, key.seek_time, AVSEEK_FLAG_BACKWARD) < 0)
         return INPUT_LOST;
     return jump(input, key.pts, key.number, moved);
 }

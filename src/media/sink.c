@@ -83,7 +83,8 @@ static int write_video(Sink *sink, Filtered *filtered)
     const MediaJob *job = sink->job;
     GrainRun grain;
     int ret;
-    if ((filtered->source && (ret = decoder_grain_imitate(filtered->source, filtered->frame)) < 0) ||
+    if ((filtered->source &&
+         (ret = decoder_grain_imitate(filtered->source, filtered->frame)) < 0) ||
         (grain_is_measured(job) && (ret = measure_grain(sink, filtered, &grain)) < 0) ||
         (ret = show_apply(job->show, filtered->frame, filtered->source)) < 0)
         return ret;

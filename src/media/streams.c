@@ -42,7 +42,8 @@ static int adapt_parameters(AVCodecParameters *adapted, const AVCodecParameters 
     return ret;
 }
 
-static int add_stream(const Layout *layout, const AVStream *source, const AVCodecParameters *parameters)
+static int add_stream(const Layout *layout, const AVStream *source,
+                      const AVCodecParameters *parameters)
 {
     Route *route = &layout->routes[source->index];
     const Recoder *recoder = route->recoder;
@@ -73,23 +74,27 @@ static bool fits(const Layout *layout, const AVCodecParameters *parameters)
 }
 
 /* These return whether the stream has been added, or an error. */
-static int add_if_it_fits(const Layout *layout, const AVStream *source, const AVCodecParameters *parameters)
+static int add_if_it_fits(const Layout *layout, const AVStream *source,
+                          const AVCodecParameters *parameters)
 {
     const int ret = fits(layout, parameters) ? add_stream(layout, source, parameters) : 0;
     return ret < 0 ? ret : layout->routes[source->index].stream != NULL;
 }
 
-static int add_recoded(const Layout *layout, const AVStream *source, const AVCodecParameters *parameters, const RecoderForm *form)
+static int add_recoded(const Layout *layout, const AVStream *source,
+                       const AVCodecParameters *parameters, const RecoderForm *form)
 {
     const AVOutputFormat *container = layout->muxer->oformat;
-    const AVCodecParameters target = {.codec_type = parameters->codec_type, .codec_id = form->codec};
+    const AVCodecParameters target = {.codec_type = parameters->codec_type,
+                                      .codec_id = form->codec};
     if (form->codec && !container_holds_stream(container, layout->name, &target))
         return false;
     Recoder **recoder = &layout->routes[source->index].recoder;
     int ret = recoder_create(recoder, layout->name, source, parameters, form,
                              container->flags & AVFMT_GLOBALHEADER);
-    ret = ret >= 0 ? add_if_it_fits(layout, source, (*recoder)->parameters)
-                   : ret == AVERROR(ENOMEM) ? ret : false;
+    ret = ret >= 0                 ? add_if_it_fits(layout, source, (*recoder)->parameters)
+          : ret == AVERROR(ENOMEM) ? ret
+                                   : false;
     if (ret <= 0)
         recoder_free(recoder);
     return ret;
@@ -132,8 +137,9 @@ static bool needs_reframing(const AVFormatContext *muxer, const AVCodecParameter
 static bool is_chapter_track(const AVStream *stream)
 {
     const AVCodecParameters *track = stream->codecpar;
-    return track->codec_type == AVMEDIA_TYPE_DATA && (track->codec_tag == MKTAG('t', 'e', 'x', 't') ||
-                                                      track->codec_tag == MKTAG('t', 'x', '3', 'g'));
+    return track->codec_type == AVMEDIA_TYPE_DATA &&
+           (track->codec_tag == MKTAG('t', 'e', 'x', 't') ||
+            track->codec_tag == MKTAG('t', 'x', '3', 'g'));
 }
 
 static bool is_unreadable(const AVCodecParameters *stream)
@@ -160,10 +166,12 @@ static int add_in_form(const Layout *layout, const AVStream *source, int index)
     const bool raw = needs_raw_sound(layout, source);
     AVCodecParameters parameters = *source->codecpar;
     if (index == FORM_STAND_IN)
-        return may_stand_in && !recoder_sample_bytes(&parameters) ? add_stand_in(layout, source) : false;
+        return may_stand_in && !recoder_sample_bytes(&parameters) ? add_stand_in(layout, source)
+                                                                  : false;
     if (is_unreadable(&parameters) || source->disposition & AV_DISPOSITION_TIMED_THUMBNAILS)
         return index == FORM_AS_IT_IS ? false : AVERROR_EOF;
-    if (index == FORM_AS_IT_IS && (raw || (may_stand_in && (facts.is_webvtt || facts.type == AVMEDIA_TYPE_DATA))))
+    if (index == FORM_AS_IT_IS &&
+        (raw || (may_stand_in && (facts.is_webvtt || facts.type == AVMEDIA_TYPE_DATA))))
         return false;
     if (index == FORM_AS_IT_IS)
         return needs_reframing(layout->muxer, &parameters)
@@ -174,7 +182,9 @@ static int add_in_form(const Layout *layout, const AVStream *source, int index)
     parameters.codec_id = facts.is_webvtt ? AV_CODEC_ID_WEBVTT : parameters.codec_id;
     if (!recoder_form(&parameters, index - FORM_RECODED, &form))
         return AVERROR_EOF;
-    return raw && !av_get_exact_bits_per_sample(form.codec) ? false : add_recoded(layout, source, &parameters, &form);
+    return raw && !av_get_exact_bits_per_sample(form.codec)
+               ? false
+               : add_recoded(layout, source, &parameters, &form);
 }
 
 static int add_in_some_form(const Layout *layout, const AVStream *source)
@@ -254,17 +264,19 @@ static enum AVMediaType type_of(const Input *input, const AVStream *source)
 Remedy streams_describe(const Input *input, const AVStream *source)
 {
     const AVCodecParameters *parameters = source->codecpar;
-    const char *kind = is_cover(source) ? "cover art" : av_get_media_type_string(type_of(input, source));
+    const char *kind =
+        is_cover(source) ? "cover art" : av_get_media_type_string(type_of(input, source));
     char tag[AV_FOURCC_MAX_STRING_SIZE];
     const bool known_by_tag =
         parameters->codec_tag > UINT8_MAX &&
         (parameters->codec_id == AV_CODEC_ID_NONE || parameters->codec_id == AV_CODEC_ID_BIN_DATA);
     const char *codec = labels_of_track(input, source).is_webvtt ? "webvtt"
-                        : known_by_tag ? av_fourcc_make_string(tag, parameters->codec_tag)
+                        : known_by_tag         ? av_fourcc_make_string(tag, parameters->codec_tag)
                         : parameters->codec_id ? avcodec_get_name(parameters->codec_id)
                                                : "unknown";
     Remedy name;
-    snprintf(name.text, sizeof(name.text), "stream %d (%s, %.24s)", source->index, kind ? kind : "unknown", codec);
+    snprintf(name.text, sizeof(name.text), "stream %d (%s, %.24s)", source->index,
+             kind ? kind : "unknown", codec);
     return name;
 }
 
@@ -294,8 +306,9 @@ Remedy streams_remedy(const Plan *plan, const AVStream *source)
     for (size_t i = 0; !remedy.text[0] && i < FF_ARRAY_ELEMS(roomy); i++) {
         const AVOutputFormat *container = av_guess_format(roomy[i].container, NULL, NULL);
         if (container && container != plan->container &&
-            (is_file ? !i : container_holds_stream(container, roomy[i].name, source->codecpar) ||
-                                recoder_form(source->codecpar, 0, &(RecoderForm){0})))
+            (is_file ? !i
+                     : container_holds_stream(container, roomy[i].name, source->codecpar) ||
+                           recoder_form(source->codecpar, 0, &(RecoderForm){0})))
             snprintf(remedy.text, sizeof(remedy.text), "%s keeps it", roomy[i].name);
     }
     return remedy;

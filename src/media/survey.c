@@ -147,7 +147,8 @@ static int read_through(Survey *survey)
                                           : INFINITY;
     const unsigned known_streams = input->demuxer->nb_streams;
     if (input->original.copier == &copier_mp4 && !survey->cadence.frames)
-        skip_in_mp4(survey, range->start ? first + av_rescale_q(range->start, AV_TIME_BASE_Q, base) : 0);
+        skip_in_mp4(survey,
+                    range->start ? first + av_rescale_q(range->start, AV_TIME_BASE_Q, base) : 0);
 
     AVPacket *packet = survey->packet;
     int ret;
@@ -222,9 +223,9 @@ static Cadence first_cadence(Input *input)
 {
     Cadence cadence = {0};
     const AVPacket *packet;
-    for (size_t i = 0; has_codec(input, "mpeg2video,h264,vc1") &&
-                       cadence.frames < FRAMES_FOR_CADENCE &&
-                       (packet = lookahead_peek(&input->ahead, input->demuxer, i));
+    for (size_t i = 0;
+         has_codec(input, "mpeg2video,h264,vc1") && cadence.frames < FRAMES_FOR_CADENCE &&
+         (packet = lookahead_peek(&input->ahead, input->demuxer, i));
          i++)
         if (packet->stream_index == input->video->index)
             cadence_add(&cadence, packet, input->video);
@@ -251,9 +252,9 @@ static bool lacks_sound_samples(const Input *input)
 static int take_samples(Input *input)
 {
     const AVPacket *packet;
-    for (size_t i = 0, frames = 0;
-         frames < MOST_FRAMES_AHEAD && (frames < SAMPLES_OF_A_STREAM || lacks_sound_samples(input)) &&
-         (packet = lookahead_peek(&input->ahead, input->demuxer, i));
+    for (size_t i = 0, frames = 0; frames < MOST_FRAMES_AHEAD &&
+                                   (frames < SAMPLES_OF_A_STREAM || lacks_sound_samples(input)) &&
+                                   (packet = lookahead_peek(&input->ahead, input->demuxer, i));
          i++) {
         frames += packet->stream_index == input->video->index;
         if (packet->stream_index == input->video->index || packet->flags & AV_PKT_FLAG_DISCARD ||
@@ -282,5 +283,5 @@ int survey_start(Input *input, const MediaJob *job, bool with_other_streams)
     if ((input->is_pulldown = is_film(&first) && (!input->surveyed || is_film(&survey.cadence))))
         input->frame_rate = film_rate;
     return ret < 0 || !with_other_streams || input->demuxer->nb_streams == 1 ? ret
-                                                                              : take_samples(input);
+                                                                             : take_samples(input);
 }

@@ -8,15 +8,17 @@
 #define LENGTH_TOLERANCE 0.25 /* seconds */
 #define SOUND_TOLERANCE  0.1  /* MXF and DV end the sound with the last frame */
 
-void tally_add(Tally *tally, const AVPacket *packet, AVRational time_base)
+void tally_add(Tally *tally, const AVPacket *packet, const AVStream *stream)
 {
+    const AVRational time_base = stream->time_base;
     if (bytes_equal((Bytes){packet->data, packet->size}, BYTES("\0\0\1\xb7")))
         return; /* the parser makes a packet of the end of an MPEG-2 sequence */
     tally->hidden += packet->size && packet->flags & AV_PKT_FLAG_DISCARD;
     if (!packet->size || packet->flags & AV_PKT_FLAG_DISCARD)
         return;
     tally->packets++;
-    tally->bytes += packet->size;
+    /* DVD sound has a header in each packet, and comes back in other packets. */
+    tally->bytes += packet->size - (stream->codecpar->codec_id == AV_CODEC_ID_PCM_DVD ? 3 : 0);
     tally->longest = FFMAX(tally->longest, (double)packet->duration * av_q2d(time_base));
     const int64_t times[] = {packet->pts, packet->dts};
     for (int i = 0; i < 2; i++) {
@@ -44,10 +46,9 @@ static double length_of(const Tally *tally, int kind)
 static bool has_length(const Tally *written, const Tally *found)
 {
     /* Sound may come back in other packets, and where frames are reordered, at other times. */
-    const double slack =
-        written->type == AVMEDIA_TYPE_AUDIO
-            ? written->longest + found->longest
-            : 4 * length_of(written, 0) / (double)FFMAX(written->packets - 1, 4);
+    const double slack = written->type == AVMEDIA_TYPE_AUDIO
+                             ? written->longest + found->longest
+                             : 4 * length_of(written, 0) / (double)FFMAX(written->packets - 1, 4);
     bool timed = false;
     for (int kind = 0; kind < 2; kind++) {
         if (!written->times[kind].any || !found->times[kind].any)
@@ -82,12 +83,14 @@ static Tally take_counterpart(const Tally *written, Tally *found, unsigned count
     double least = INFINITY;
     for (Tally *tally = found; tally < found + count; tally++) {
         /* A short stream may give a demuxer too little to tell what it is. */
-        const bool is_vague = !written->is_main && tally->type != AVMEDIA_TYPE_AUDIO &&
-                              (tally->type != AVMEDIA_TYPE_VIDEO || written->type == AVMEDIA_TYPE_DATA);
+        const bool is_vague =
+            !written->is_main && tally->type != AVMEDIA_TYPE_AUDIO &&
+            (tally->type != AVMEDIA_TYPE_VIDEO || written->type == AVMEDIA_TYPE_DATA);
         const double distance = fabs(log((double)(tally->bytes + 1) / (double)written->bytes)) +
                                 (tally->packets != written->packets) * 1e-3 +
                                 (tally->type != written->type) * 1e3;
-        if (tally->packets + tally->hidden && (tally->type == written->type || is_vague) && distance < least) {
+        if (tally->packets + tally->hidden && (tally->type == written->type || is_vague) &&
+            distance < least) {
             least = distance;
             best = tally;
         }
@@ -109,7 +112,7 @@ static int count_found(Input *input, Tally **found, unsigned *count)
         const AVStream *stream = input->demuxer->streams[packet->stream_index];
         if (ret >= 0) {
             (*found)[stream->index].type = stream->codecpar->codec_type;
-            tally_add(&(*found)[stream->index], packet, stream->time_base);
+            tally_add(&(*found)[stream->index], packet, stream);
         }
     }
     av_packet_free(&packet);
@@ -128,7 +131,8 @@ static int compare(const Tally *written, int index, Tally *found, unsigned count
                         length_of(written, 0));
 }
 
-int tally_verify(const Tally *written, unsigned count, const Plan *plan, const MediaFile *file, int *culprit)
+int tally_verify(const Tally *written, unsigned count, const Plan *plan, const MediaFile *file,
+                 int *culprit)
 {
     Input input = {.second_look = true};
     MediaJob reading = tally_prepare_reading(&input, plan);

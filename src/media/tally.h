@@ -1,4 +1,5 @@
-/* Counts what goes to a muxer, and what can be read from the finished file, and compares the two. */
+/* Counts what goes to a muxer, and what can be read from the finished file, and compares the two.
+ */
 #ifndef SRC_MEDIA_TALLY_H
 #define SRC_MEDIA_TALLY_H
 
@@ -17,12 +18,13 @@ typedef struct Tally {
     double longest; /* of a packet */
 } Tally;
 
-void tally_add(Tally *tally, const AVPacket *packet, AVRational time_base);
+void tally_add(Tally *tally, const AVPacket *packet, const AVStream *stream);
 
 /* Sets an input's wishes for reading the plan's output, and returns a job to open it with. */
 MediaJob tally_prepare_reading(Input *input, const Plan *plan);
 
 /* Reads the output without decoding it. Reports a mismatch, and gives the index of its stream. */
-int tally_verify(const Tally *written, unsigned count, const Plan *plan, const MediaFile *file, int *culprit);
+int tally_verify(const Tally *written, unsigned count, const Plan *plan, const MediaFile *file,
+                 int *culprit);
 
 #endif

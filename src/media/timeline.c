@@ -27,7 +27,8 @@ static int64_t microseconds(int64_t time, const AVPacket *packet)
 }
 
 /* Matroska stores this once, and readers subtract it from each of the stream's times. */
-static int64_t codec_delay(const Timeline *timeline, const AVOutputFormat *container, const AVStream *stream, AVRational base)
+static int64_t codec_delay(const Timeline *timeline, const AVOutputFormat *container,
+                           const AVStream *stream, AVRational base)
 {
     const AVCodecParameters *audio = stream->codecpar;
     if (!container_is_matroska_family(container) || audio->sample_rate <= 0)
@@ -40,11 +41,13 @@ static int64_t codec_delay(const Timeline *timeline, const AVOutputFormat *conta
 }
 
 /* The time that the container will store for a packet, and that must not be negative. */
-static int64_t stored_time(const Timeline *timeline, const AVOutputFormat *container, const AVStream *stream,
-                           const AVPacket *packet)
+static int64_t stored_time(const Timeline *timeline, const AVOutputFormat *container,
+                           const AVStream *stream, const AVPacket *packet)
 {
     if (container_is_matroska_family(container) || packet->dts == AV_NOPTS_VALUE)
-        return microseconds(av_sat_add64(packet->pts, codec_delay(timeline, container, stream, packet->time_base)), packet);
+        return microseconds(
+            av_sat_add64(packet->pts, codec_delay(timeline, container, stream, packet->time_base)),
+            packet);
     return microseconds(packet->dts, packet);
 }
 
@@ -73,7 +76,8 @@ void timeline_anchor(Timeline *timeline, const Interleaver *waiting)
         timeline->shift = av_sat_sub64(0, first_shown);
     const AVPacket *picture = interleaver_peek(waiting, waiting->video->index);
     if (container_hides_early_packets(container) && picture) {
-        timeline->shift = FFMAX(timeline->shift, av_sat_sub64(0, microseconds(picture->pts, picture)));
+        timeline->shift =
+            FFMAX(timeline->shift, av_sat_sub64(0, microseconds(picture->pts, picture)));
     } else if (!container_hides_early_packets(container)) {
         const int64_t lowest = container_is_transport_stream(container) ? TRANSPORT_LEAD : 0;
         timeline->shift = FFMAX(timeline->shift, av_sat_sub64(lowest, first_stored));
@@ -90,7 +94,8 @@ void timeline_apply(const Timeline *timeline, const AVFormatContext *muxer, AVPa
     }
     int64_t shift = av_rescale_q(timeline->shift, AV_TIME_BASE_Q, packet->time_base);
     if (!COMPAT_MATROSKA_ADDS_CODEC_DELAY)
-        shift = av_sat_add64(shift, codec_delay(timeline, muxer->oformat, stream, packet->time_base));
+        shift =
+            av_sat_add64(shift, codec_delay(timeline, muxer->oformat, stream, packet->time_base));
     if (packet->pts != AV_NOPTS_VALUE)
         packet->pts = av_sat_add64(packet->pts, shift);
     if (packet->dts != AV_NOPTS_VALUE)

@@ -7,7 +7,7 @@
 typedef struct Timeline {
     bool starts_anywhere; /* the source's times are readings of a clock, as in a broadcast */
     bool keeps_delays;    /* the copier declares those of codecs, where the muxer does not */
-    int64_t shift; /* in microseconds */
+    int64_t shift;        /* in microseconds */
 } Timeline;
 
 /* Comes before the header is written. */

@@ -1,6 +1,7 @@
 /*
- * y4m's frames. libavformat interprets the header, but only a short and tidy one; and its own reader
- * allocates every frame afresh, and takes a frame that is cut short for the end of the stream.
+ * y4m's frames. libavformat interprets the header, but only a short and tidy one; and its own
+ * reader allocates every frame afresh, and takes a frame that is cut short for the end of the
+ * stream.
  */
 #ifndef SRC_MEDIA_Y4M_H
 #define SRC_MEDIA_Y4M_H

@@ -29,7 +29,7 @@ static bool should_fail(const char *call, int fd)
     struct stat status;
     snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
     return is_chosen(call) && !fstat(fd, &status) && S_ISREG(status.st_mode) &&
-           readlink(link, path, sizeof(path) - 1) > 0 && 
+           readlink(link, path, sizeof(path) - 1) > 0 &&
            (strstr(path, "/.avdenoise-") || (!status.st_nlink && !strstr(path, "/memfd:")));
 }
 

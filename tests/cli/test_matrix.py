@@ -33,7 +33,7 @@ SOURCES = {
     "editor.mov": f"{noisy()} {sound()} -c:v prores_ks -c:a pcm_s24le -timecode 01:00:00:00",
     "short-sound.mov": f"{noisy(frames=25)} {sound(0.2)} -c:v mjpeg -c:a pcm_s16le",
     "long-sound.mkv": f"{noisy()} {sound(1.2)} -c:v ffv1 -c:a flac",
-    "late-sound.mkv": f"{noisy(frames=25)} -itsoffset 0.5 {sound()} -c:v mpeg4 -c:a ac3",
+    "late-sound.mkv": f"{noisy(frames=50)} -itsoffset 0.5 {sound(1.48)} -c:v mpeg4 -c:a ac3",
     "late-picture.mkv": f"-itsoffset 0.4 {noisy()} {sound(0.88)} -c:v mpeg4 -c:a mp2",
     "gap.mp4": f"{noisy()} {sound(1.08)} {GAP} -c:v libx264 -c:a aac",
     "film.mkv": f"{noisy()} {sound()} -i cues.srt -map 0 -map 1 -map 1 -map 2 -c:v libx264 "
@@ -112,7 +112,8 @@ class Matrix(TestCase):
         self.assertIn(events[-1]["frames"], after.frames, said)
         self.assertGreaterEqual(events[-1]["frames"], before.frames[0], said)
         if after.seconds >= 0 and container not in ["image2pipe", "fits", "ico", "mpjpeg"]:
-            self.assertGreater(after.seconds, before.seconds - 0.1, said)
+            untimed = 0.08 if container == "avi" else 0  # the last two, if frames are reordered
+            self.assertGreater(after.seconds, before.seconds - 0.1 - untimed, said)
             if "repeating frames" not in said and container != "avi":
                 self.assertLess(after.seconds, before.seconds + 0.1, said)
 

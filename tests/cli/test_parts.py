@@ -211,12 +211,13 @@ class Changes(PartTest):
 
     def test_both_formats_make_one_job(self) -> None:
         source = str(STORED / "in.y4m")
-        shutil.copytree(STORED / "of-2", "parts", copy_function=shutil.copyfile)
+        shutil.copytree(STORED / "both-formats", "parts", copy_function=shutil.copyfile)
         os.chmod("parts", 0o700)
-        self.denoise("-y", "-s0", "--part=2/2", source, "parts")
         self.assertEqual([Path(f"parts/part-{k}-of-2").read_bytes()[12] for k in "12"], [1, 2])
-        self.denoise("--join", "parts", source, "out.mkv")
-        self.assertEqual(pixels("out.mkv"), pixels(source))
+        self.denoise("--join", "parts", source, "stored.mkv")
+        self.denoise("-y", "-s0", "--part=2/2", source, "parts")
+        self.denoise("--join", "parts", source, "remade.mkv")
+        self.assertEqual([pixels("stored.mkv"), pixels("remade.mkv")], [pixels(source)] * 2)
 
     def test_resuming_makes_parts_again_that_would_not_join(self) -> None:
         make_long("in.y4m", frames=70)

@@ -158,6 +158,24 @@ class Ends(TestCase):
         self.assertEqual(len(pixels("out.wtv")), len(pixels("in.mkv")))
         self.assert_refused(1, "new.wtv: ffv1 video cannot be played", "-cffv1", "in.mkv", "new.wtv")
 
+    def test_hevc_of_one_or_two_frames(self) -> None:
+        self.need_encoder("libx265")
+        for frames in [1, 2]:
+            ffmpeg(f"-y {picture('96x64', frames)} in.y4m")
+            self.denoise("-y", "-s0", "-c", "libx265", "in.y4m", "out.mp4",
+                         env={**os.environ, "MALLOC_PERTURB_": "1"})
+            packets = probe("out.mp4", "-show_packets")["packets"]
+            self.assertEqual(frame_times("out.mp4"), [0, 0.04][:frames])
+            self.assertGreaterEqual(float(packets[0]["dts_time"]), -0.08)
+
+    def test_theora_keeps_frames_that_equal_the_last(self) -> None:
+        self.need_encoder("libtheora")
+        for size in ["32x16", "50x34", "352x288", "2560x1440"]:
+            ffmpeg(f"-y -f lavfi -i color=gray:{size}:d=0.16 in.y4m")
+            self.denoise("-y", "-s0", "-c", "libtheora", "in.y4m", "out.ogv")
+            self.assertEqual(frame_times("out.ogv"), [0, 0.04, 0.08, 0.12])
+            self.assertTrue(ffmpeg("-xerror -i out.ogv -f rawvideo -") == pixels("in.y4m"))
+
 
 if __name__ == "__main__":
     main()

@@ -24,7 +24,7 @@ typedef struct Original {
     bool dialect; /* QuickTime and not MP4, or WebM and not Matroska */
     bool fragmented;
     int64_t second_view; /* the place of a box that libav is better off without; or 0 */
-    int hidden_tracks; /* which libav does not even list */
+    int hidden_tracks;   /* which libav does not even list */
 } Original;
 
 typedef struct Crop {

@@ -60,8 +60,9 @@ static int find_places(Places *places, Original *original)
 {
     NodeHead head;
     int ret;
-    for (int64_t at = 0; (ret = tree_read_head(&tree_of_elements, original->view, at, &head)) >= 0 &&
-                         head.size && head.id != MKV_CLUSTER;) {
+    for (int64_t at = 0;
+         (ret = tree_read_head(&tree_of_elements, original->view, at, &head)) >= 0 && head.size &&
+         head.id != MKV_CLUSTER;) {
         if (head.id == MKV_EBML && !at) {
             ret = file_view_read(original->view, head.size, FFMIN(head.body_size, SLACK),
                                  &original->header);
@@ -201,8 +202,8 @@ static int64_t room(const Original *original)
                    SLACK_OF_CHAPTERS * (int64_t)element_body(header, MKV_CHAPTERS).size;
     Node outer;
     for (Bytes rest = header; element_next(&rest, &outer);)
-        for (Node inner; IS_ONE_OF(outer.id, MKV_TRACKS, MKV_TAGS) &&
-                         element_next(&outer.body, &inner);)
+        for (Node inner;
+             IS_ONE_OF(outer.id, MKV_TRACKS, MKV_TAGS) && element_next(&outer.body, &inner);)
             size += SLACK_OF_TRACK;
     return size;
 }

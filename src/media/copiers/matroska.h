@@ -86,8 +86,7 @@ enum {
     MKV_TAG_STRING = 0x4487,
 };
 
-#define IS_ONE_OF(id, ...)                                                                         \
-    element_is_among(id, (const uint32_t[]){__VA_ARGS__, 0})
+#define IS_ONE_OF(id, ...) element_is_among(id, (const uint32_t[]){__VA_ARGS__, 0})
 
 static inline bool element_is_among(uint32_t id, const uint32_t *ids)
 {

@@ -1,4 +1,5 @@
-/* Merges two Matroska headers: the new file says how its tracks are coded, the original the rest. */
+/* Merges two Matroska headers: the new file says how its tracks are coded, the original the rest.
+ */
 #include "src/media/copiers/matroska.h"
 
 enum {
@@ -77,8 +78,8 @@ static uint64_t end_of_chapter(Bytes chapter, Bytes later)
 {
     const Bytes next = element_body(later, MKV_CHAPTER);
     return element_body(chapter, MKV_CHAPTER_END).size ? element_number(chapter, MKV_CHAPTER_END)
-           : next.size ? element_number(next, MKV_CHAPTER_START)
-                       : INT64_MAX;
+           : next.size                                 ? element_number(next, MKV_CHAPTER_START)
+                                                       : INT64_MAX;
 }
 
 /* Returns whether any chapter is left among these elements. */
@@ -94,10 +95,10 @@ static bool put_chapters(Buffer *out, Bytes elements, const Remake *remake, int 
         } else if (IS_ONE_OF(element.id, MKV_EDITION, MKV_CHAPTER)) {
             const size_t before = out->len, begun = tree_of_elements.begin(out, element.id);
             const bool inner = put_chapters(out, body, remake, depth + 1);
-            const bool within = element.id == MKV_CHAPTER &&
-                                element_number(body, MKV_CHAPTER_START) < (uint64_t)remake->end &&
-                                (remake->start <= 0 ||
-                                 end_of_chapter(body, elements) > (uint64_t)remake->start);
+            const bool within =
+                element.id == MKV_CHAPTER &&
+                element_number(body, MKV_CHAPTER_START) < (uint64_t)remake->end &&
+                (remake->start <= 0 || end_of_chapter(body, elements) > (uint64_t)remake->start);
             tree_of_elements.end(out, begun);
             any |= inner || within;
             if (!inner && !within)
@@ -113,7 +114,8 @@ static bool put_chapters(Buffer *out, Bytes elements, const Remake *remake, int 
 static const MadeTrack *track_with_uid(Bytes header, const Remake *remake, uint64_t uid)
 {
     for (int i = 0; i < remake->track_count; i++)
-        if (element_number(matroska_find_track(header, remake->tracks[i].key), MKV_TRACK_UID) == uid)
+        if (element_number(matroska_find_track(header, remake->tracks[i].key), MKV_TRACK_UID) ==
+            uid)
             return &remake->tracks[i];
     return NULL;
 }

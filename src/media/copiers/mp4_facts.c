@@ -36,7 +36,9 @@ Bytes mp4_find_layers(Bytes movie)
 {
     Node box, layers = {0};
     while (!layers.id && box_next(&movie, &box))
-        layers = tree_find(&tree_of_boxes, bytes_from(mp4_sample_entry(box.body).body, MP4_VIDEO_FIELDS), BOX("lhvC"));
+        layers =
+            tree_find(&tree_of_boxes, bytes_from(mp4_sample_entry(box.body).body, MP4_VIDEO_FIELDS),
+                      BOX("lhvC"));
     return layers.whole;
 }
 
@@ -87,8 +89,8 @@ TrackFacts mp4_describe(const Original *original, int key, int width, int height
                 : code_is_among(handler, "sbtl subt subp clcp") ? AVMEDIA_TYPE_SUBTITLE
                                                                 : AVMEDIA_TYPE_DATA,
         /* Hints for streaming point into the old video's bytes. */
-        .can_stand_in = bytes_be(box_at(track, "mdia minf stbl stsd"), 4, 4) == 1 &&
-                        handler != BOX("hint"),
+        .can_stand_in =
+            bytes_be(box_at(track, "mdia minf stbl stsd"), 4, 4) == 1 && handler != BOX("hint"),
         .raw_sound = raw_sound_of(mp4_sample_entry(track)),
     };
     if (facts.type != AVMEDIA_TYPE_VIDEO)

@@ -74,7 +74,9 @@ static Origin origin_of(const Merge *merge, uint32_t parent, const Node *box)
                    ? FROM_ORIGINAL_OR_MADE
                    : FROM_MADE;
     if (code_is_among(id, "vmhd smhd gmhd nmhd sthd hmhd"))
-        return stand_in ? FROM_ORIGINAL : remake->same_dialect && code_is_among(id, "vmhd smhd") ? FROM_ORIGINAL_OR_MADE : FROM_MADE;
+        return stand_in                                                 ? FROM_ORIGINAL
+               : remake->same_dialect && code_is_among(id, "vmhd smhd") ? FROM_ORIGINAL_OR_MADE
+                                                                        : FROM_MADE;
     return id == BOX("tapt") && !remake->same_shape ? FROM_MADE : FROM_ORIGINAL;
 }
 
@@ -145,11 +147,11 @@ static void put_sample_entry(MovieMerge *movie, const Node *made)
     const bool video = merge->form == TRACK_DENOISED;
     const size_t fields = video ? MP4_VIDEO_FIELDS : audio_fields(entry.body);
     /* Dolby Vision without a compatible base has names of its own for the codecs. */
-    const bool dolby =
-        video && merge->remake->dolby_vision && code_is_among(original.id, "dvh1 dvhe dva1 dvav dav1");
-    const uint32_t name = !dolby                        ? entry.id
+    const bool dolby = video && merge->remake->dolby_vision &&
+                       code_is_among(original.id, "dvh1 dvhe dva1 dvav dav1");
+    const uint32_t name = !dolby                       ? entry.id
                           : original.id == BOX("dvhe") ? BOX("dvh1")
-                                                        : original.id;
+                                                       : original.id;
 
     const size_t outer = tree_of_boxes.begin(merge->out, made->id);
     buffer_put(merge->out, bytes_at(made->body, 0, 8));

@@ -116,9 +116,8 @@ void tree_merge(Merge *merge, uint32_t parent, Bytes made, Bytes original)
     Node node;
     for (Bytes rest = made; tree_next(syntax, &rest, &node);) {
         const Origin origin = merge->origin(merge, parent, &node);
-        const bool replaced =
-            origin == FROM_ORIGINAL ||
-            (origin == FROM_ORIGINAL_OR_MADE && tree_find(syntax, original, node.id).id);
+        const bool replaced = origin == FROM_ORIGINAL || (origin == FROM_ORIGINAL_OR_MADE &&
+                                                          tree_find(syntax, original, node.id).id);
         if (origin == FROM_BOTH)
             merge->combine(merge, &node, original);
         else if (!replaced && origin != FROM_NEITHER)

@@ -59,9 +59,9 @@ static void put_pixels(Buffer *out, Bytes file, bool big_endian)
 
 static void insert(Buffer *out, Bytes file, Records records)
 {
-    static const int of_the_encoding[][2] = {
-        {ELEMENTS, 2}, {ELEMENTS + 2, 4}, {ELEMENTS + 6, 4}, {DESCRIPTOR, 1}, {DEPTH, 1},
-        {PACKING, 2},  {PACKING + 2, 2},  {PADDING, 4},      {PADDING + 4, 4}};
+    static const int of_the_encoding[][2] = {{ELEMENTS, 2},    {ELEMENTS + 2, 4}, {ELEMENTS + 6, 4},
+                                             {DESCRIPTOR, 1},  {DEPTH, 1},        {PACKING, 2},
+                                             {PACKING + 2, 2}, {PADDING, 4},      {PADDING + 4, 4}};
     Record record = {0};
     records_next(&records, &record);
     const Bytes header = record.bytes;

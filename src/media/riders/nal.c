@@ -175,35 +175,25 @@ static void put_message(Buffer *out, Bytes header, int type, Bytes message)
     put_escaped(out, &zeros, 0x80);
 }
 
-typedef struct Bits {
-    uint8_t data[12];
-    int count;
-} Bits;
-
-static void put_bits(Bits *bits, int count, unsigned value)
-{
-    for (; count--; bits->count++)
-        bits->data[bits->count / 8] |= (value >> count & 1) << (7 - bits->count % 8);
-}
-
 /* `structure` is H.264's pic_struct, which says how many clocks there are. We fill in the first. */
 static void put_clock(Buffer *out, Bytes header, Bytes clock, unsigned structure)
 {
     static const int clocks[16] = {1, 1, 1, 2, 2, 3, 3, 2, 3, 1, 1, 1, 1, 1, 1, 1};
     const bool hevc = header.size == 2, drops = bytes_be(clock, 4, 1);
-    Bits bits = {0};
-    put_bits(&bits, hevc ? 2 : 4, hevc ? 1 : structure);
-    put_bits(&bits, 1, 1);
-    put_bits(&bits, hevc ? 1 : 3, hevc ? 0 : 2 << 1 | 1); /* scanning unknown; whole frames */
-    put_bits(&bits, 5, drops ? 4 : 0);
-    put_bits(&bits, 3, 1 << 2 | drops); /* all of the time follows */
-    put_bits(&bits, 8 + hevc, bytes_be(clock, 3, 1));
-    put_bits(&bits, 6, bytes_be(clock, 2, 1));
-    put_bits(&bits, 6, bytes_be(clock, 1, 1));
-    put_bits(&bits, 5, bytes_be(clock, 0, 1));
-    put_bits(&bits, hevc ? 5 : 24 + clocks[structure] - 1, 0); /* no offset, and no more clocks */
+    uint8_t room[12] = {0};
+    Bits bits = {room, 0};
+    bits_put(&bits, hevc ? 2 : 4, hevc ? 1 : structure);
+    bits_put(&bits, 1, 1);
+    bits_put(&bits, hevc ? 1 : 3, hevc ? 0 : 2 << 1 | 1); /* scanning unknown; whole frames */
+    bits_put(&bits, 5, drops ? 4 : 0);
+    bits_put(&bits, 3, 1 << 2 | drops); /* all of the time follows */
+    bits_put(&bits, 8 + hevc, bytes_be(clock, 3, 1));
+    bits_put(&bits, 6, bytes_be(clock, 2, 1));
+    bits_put(&bits, 6, bytes_be(clock, 1, 1));
+    bits_put(&bits, 5, bytes_be(clock, 0, 1));
+    bits_put(&bits, hevc ? 5 : 24 + clocks[structure] - 1, 0); /* no offset, and no more clocks */
     if (bits.count % 8)
-        put_bits(&bits, 1, 1);
+        bits_put(&bits, 1, 1);
     put_message(out, header, hevc ? SEI_TIME_CODE : SEI_PICTURE_TIMING,
                 (Bytes){bits.data, (bits.count + 7) / 8});
 }

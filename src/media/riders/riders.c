@@ -95,7 +95,9 @@ void records_add_t35(Riders *riders, Bytes payload)
         {BYTES("\xb5\0\x3b\0\0\x08\0"), RIDER_DOLBY_VISION},
         {BYTES("\x26\0\4"), RIDER_HDR_VIVID},
         {BYTES("\xb5\0\x90\0\1"), RIDER_SMPTE_2094_50},
-        {BYTES("\xb5\0\x31" "DTG1"), RIDER_ACTIVE_FORMAT},
+        {BYTES("\xb5\0\x31"
+               "DTG1"),
+         RIDER_ACTIVE_FORMAT},
         {BYTES("\xb5\0\x31GA94\6"), RIDER_ACTIVE_FORMAT},
         {BYTES(""), RIDER_REGISTERED},
     };
@@ -193,7 +195,8 @@ int riders_attach(AVFrame *frame, AVBufferRef **holder, AVRational rate)
         return 0;
 
     Riders *riders = (Riders *)frame->opaque_ref->data;
-    if (riders->codec == AV_CODEC_ID_HEVC && av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
+    if (riders->codec == AV_CODEC_ID_HEVC &&
+        av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
         riders->kinds &= ~RIDER_SECOND_VIEW; /* the second layer has been decoded, as alpha */
     const AVFrameSideData *data = av_frame_get_side_data(frame, AV_FRAME_DATA_A53_CC);
     if (data)

@@ -39,8 +39,8 @@ typedef enum RiderKind {
 
 typedef struct Riders {
     enum AVCodecID codec; /* of the packet that they were cut from */
-    unsigned kinds; /* those that would be missed; what every file has is not counted */
-    int orientation; /* as Exif numbers them; 0 if there is none */
+    unsigned kinds;       /* those that would be missed; what every file has is not counted */
+    int orientation;      /* as Exif numbers them; 0 if there is none */
     Buffer records;
 } Riders;
 

@@ -1,6 +1,7 @@
 /*
- * TIFF files: the tags that do not describe the pixels, and the directories that they point to. They
- * travel as a little-endian TIFF of their own, and then join a copy of the new file's directory.
+ * TIFF files: the tags that do not describe the pixels, and the directories that they point to.
+ * They travel as a little-endian TIFF of their own, and then join a copy of the new file's
+ * directory.
  */
 #include "src/media/riders/syntax.h"
 
@@ -60,8 +61,8 @@ static uint64_t first_number(const Entry *entry)
 static bool read_entry(Entry *entry, Bytes tiff, uint64_t directory, unsigned index)
 {
     const uint64_t at = directory + 2 + (uint64_t)index * ENTRY_SIZE;
-    *entry = (Entry){tiff, {0}, number_at(tiff, at, 2), number_at(tiff, at + 2, 2),
-                     number_at(tiff, at + 4, 4)};
+    *entry = (Entry){
+        tiff, {0}, number_at(tiff, at, 2), number_at(tiff, at + 2, 2), number_at(tiff, at + 4, 4)};
     if (entry->type >= sizeof(value_sizes))
         return false;
     const uint64_t size = (uint64_t)entry->count * value_sizes[entry->type];
@@ -105,8 +106,8 @@ static bool is_within(unsigned tag, const uint16_t (*ranges)[2], size_t count)
 static bool is_label(unsigned tag)
 {
     static const uint16_t others[][2] = {
-        {254, 266},     {273, 273},     {277, 281},     {284, 284},     {288, 293},
-        {317, 317},     {320, 332},     {338, 347},     {512, 532},     {37500, 37500},
+        {254, 266},     {273, 273},     {277, 281},    {284, 284}, {288, 293},
+        {317, 317},     {320, 332},     {338, 347},    {512, 532}, {37500, 37500},
         {37724, 37724}, {50706, 50741}, {52545, 52545}};
     return !is_within(tag, others, FF_ARRAY_ELEMS(others));
 }
@@ -199,8 +200,8 @@ static bool has_second_page(Bytes tiff)
 static RiderKind kind_of(unsigned tag)
 {
     /* The orientation, the resolution, the software and the profile, all of which libav knows. */
-    static const uint16_t usual[][2] = {{274, 274}, {282, 283}, {296, 297}, {305, 305},
-                                        {34675, 34675}};
+    static const uint16_t usual[][2] = {
+        {274, 274}, {282, 283}, {296, 297}, {305, 305}, {34675, 34675}};
     if (is_within(tag, usual, FF_ARRAY_ELEMS(usual)))
         return 0;
     return tag == TAG_XMP                      ? RIDER_XMP
