@@ -1,6 +1,7 @@
 # They keep their folders, so that the links between them work.
 nobase_dist_doc_DATA = \
     COPYING \
+    NEWS \
     README.md \
     docs/architecture.md \
     docs/before-after.jpg \

@@ -17,6 +17,8 @@ static const struct {
     {"mpeg,vob,svcd,dvd", "mpeg1video,mpeg2video,mp2,mp3,ac3,dts,pcm_dvd,dvd_subtitle"},
     {"mxf", "mpeg2video,h264,dnxhd,prores,dvvideo,pcm_s16le,pcm_s24le"},
     {"ogg,ogv", "theora,vorbis,opus,flac,speex"},
+    {"wtv", "mpeg2video,h264,mpeg4,ac3,eac3,mp2,mp3,dvb_subtitle,dvb_teletext,mjpeg"},
+    {"swf,avm2", "flv1,mjpeg"}, /* the end of any sound is never written */
 };
 
 static bool is_one_of(const AVOutputFormat *container, const char *names)
@@ -128,9 +130,15 @@ bool container_needs_seeking(const AVOutputFormat *container)
     return is_one_of(container, "avi,mxf,mxf_d10,mxf_opatom,gxf,avif,rm,swf,wtv,film_cpk");
 }
 
-bool container_orders_packets_itself(const AVOutputFormat *container)
+bool container_needs_video_first(const AVOutputFormat *container)
 {
     return is_one_of(container, "mxf,mxf_d10,mxf_opatom,gxf");
+}
+
+/* ASF's muxer aborts at a packet out of turn, and only libav knows times that it has made up. */
+bool container_orders_packets_itself(const AVOutputFormat *container)
+{
+    return container_needs_video_first(container) || is_one_of(container, "asf,asf_stream");
 }
 
 bool container_hides_early_packets(const AVOutputFormat *container)
@@ -153,7 +161,7 @@ bool container_has_fixed_rate(const AVOutputFormat *container)
     if (is_one_of(container, "image2,image2pipe,null"))
         return false;
     return container->flags & AVFMT_NOTIMESTAMPS || container_is_y4m(container) ||
-           is_one_of(container, "avi,mxf,mxf_d10,mxf_opatom,dv,gxf,swf,avm2,amv,filmstrip,roq");
+           is_one_of(container, "avi,mxf,mxf_d10,mxf_opatom,dv,gxf,swf,avm2,rm,amv,filmstrip,roq");
 }
 
 bool container_locks_sound(const AVOutputFormat *container)

@@ -19,6 +19,7 @@ const char *container_label(const AVOutputFormat *container);
 
 bool container_needs_seeking(const AVOutputFormat *container);
 bool container_needs_start_codes(const AVOutputFormat *container); /* and does not add them */
+bool container_needs_video_first(const AVOutputFormat *container);
 bool container_orders_packets_itself(const AVOutputFormat *container);
 
 /* It can store packets from before time zero, and tell players to skip them. */

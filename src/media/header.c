@@ -35,7 +35,7 @@ static int add_mp4_options(AVDictionary **options, const AVFormatContext *muxer,
                            const AVStream *video)
 {
     int ret = av_dict_set_int(options, "movie_timescale", movie_time_scale(video), 0);
-    if (ret >= 0 && !muxer->pb->seekable)
+    if (ret >= 0 && (!muxer->pb->seekable || !strcmp(muxer->oformat->name, "ismv")))
         ret = av_dict_parse_string(options, fragment_options, "=", " ", AV_DICT_APPEND);
     if (ret >= 0 && metadata_needs_keys(muxer))
         ret = av_dict_set(options, "movflags", "+use_metadata_tags", AV_DICT_APPEND);

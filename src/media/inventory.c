@@ -351,7 +351,7 @@ static void list_streams(Inventory *inventory)
                          streams_describe(input, source).text, fate_blame_container(plan).text);
     }
     notice(inventory,
-           container_orders_packets_itself(plan->container) && input->video->index &&
+           container_needs_video_first(plan->container) && input->video->index &&
                output->routes[0].stream,
            "putting the video first", "another order");
 }

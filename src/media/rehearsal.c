@@ -9,7 +9,7 @@
 #include "src/media/file_io.h"
 
 enum {
-    FRAMES = 2,
+    FRAMES = 3,
 };
 
 static int write_blank_frame(Rehearsal *rehearsal, Span span)

@@ -234,7 +234,7 @@ static int add_other(const Layout *layout, const AVStream *source)
 static int add_streams(const Layout *layout)
 {
     const Input *input = layout->input;
-    const bool video_first = container_orders_packets_itself(layout->muxer->oformat);
+    const bool video_first = container_needs_video_first(layout->muxer->oformat);
     int ret = video_first ? video_stream_add(layout) : 0;
     for (unsigned i = 0; ret >= 0 && i < input->demuxer->nb_streams; i++) {
         if (input->demuxer->streams[i] != input->video)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from harness import NOISE, PROGRAM, TIMEOUT, TestCase, ffmpeg, ffmpeg_once, main, picture
 
-USUAL = "mp4 mov matroska webm mpegts vob avi mxf dv flv ogv yuv4mpegpipe gif".split()
+USUAL = "mp4 mov matroska webm mpegts vob avi mxf dv flv asf ogv yuv4mpegpipe gif".split()
 # These write a checksum or bare pixels, which nothing can open.
 UNREADABLE = "crc framecrc framehash framemd5 hash md5 mkvtimestamp_v2 null rawvideo streamhash " \
              "uncodedframecrc a64".split()
@@ -62,7 +62,7 @@ def contents(name: str, *options: str) -> Contents:
         stdout=subprocess.PIPE, timeout=TIMEOUT).stdout)
 
     def frames_of(kind: str) -> list[tuple[Any, list[Any]]]:
-        return [(stream, [f for f in found["frames"] if f.get("stream_index") == stream["index"]])
+        return [(stream, [f for f in found.get("frames", []) if f.get("stream_index") == stream["index"]])
                 for stream in found.get("streams", []) if stream["codec_type"] == kind]
 
     def times(frames: list[Any]) -> list[float]:

@@ -156,7 +156,7 @@ class Ends(TestCase):
         make_noisy("in.mkv", options="-c:v ffv1")
         self.denoise("in.mkv", "out.wtv")
         self.assertEqual(len(pixels("out.wtv")), len(pixels("in.mkv")))
-        self.assert_refused(1, "new.wtv: ffv1 video cannot be played", "-cffv1", "in.mkv", "new.wtv")
+        self.assert_refused(1, "new.wtv: wtv cannot hold ffv1 video", "-cffv1", "in.mkv", "new.wtv")
 
     def test_hevc_of_one_or_two_frames(self) -> None:
         self.need_encoder("libx265")

@@ -1,7 +1,11 @@
 if HAVE_CHECK
-media_tests = tests/media/test_relay tests/media/test_workspace
+media_tests = tests/media/test_parsers tests/media/test_relay tests/media/test_workspace
 check_PROGRAMS += $(media_tests)
 TESTS += $(media_tests)
+tests_media_test_parsers_SOURCES = tests/media/test_parsers.c tests/media/remake.c \
+	tests/media/remake.h
+tests_media_test_parsers_CPPFLAGS = $(AM_CPPFLAGS) $(FFMPEG_CFLAGS)
+tests_media_test_parsers_LDADD = libmedia.la $(LDADD)
 tests_media_test_relay_LDADD = libmedia.la $(LDADD)
 tests_media_test_workspace_CPPFLAGS = $(AM_CPPFLAGS) $(FFMPEG_CFLAGS)
 tests_media_test_workspace_LDADD = libmedia.la $(LDADD)
