@@ -18,20 +18,20 @@ typedef struct OptionKind {
 
 struct Option {
     const char *name;
-    char letter; /* 0 if it has none */
     const OptionKind *kind;
+    char letter;     /* 0 if it has none */
+    bool same_video; /* parts that differ in it may be joined */
+    int least, most; /* `least` is also the value of a constant, and of the first word */
     size_t offset;
-    int least, most;      /* `least` is also the value of a constant, and of the first word */
     const char *words;    /* split by ", " */
     const char *variable; /* of the environment, which gives its default */
-    bool same_video;      /* parts that differ in it may be joined */
 };
 
 /* Ends with an entry without a name. */
 extern const Option option_table[];
 
 /* NULL if there is none. */
-const Option *option_named(const char *name, size_t length);
+const Option *option_named(const char *text, size_t length);
 
 void option_table_set_defaults(Options *options);
 bool option_apply(const Option *option, const char *origin, const char *text, Options *options);

@@ -155,7 +155,8 @@ class TestCase(unittest.TestCase):
             self.skipTest("the shim needs a compiler and /proc")
         shim = Path(os.environ["XDG_CACHE_HOME"], "shim.so")
         if not shim.exists():
-            subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", shim, SHIM], check=True)
+            subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", shim, SHIM],
+                           check=True)
         return {**os.environ, "LD_PRELOAD": str(shim), "FAILING_CALL": call,
                 "ASAN_OPTIONS": "verify_asan_link_order=0"}
 

@@ -213,9 +213,9 @@ class Containers(TestCase):
 
     def test_a_muxers_own_limits_need_leave(self) -> None:
         make_noisy("in.mkv", "720x576", 2, f"{TONE} -map 0 -map 1 -c:a flac -ac 6")
-        for options in [[], ["--resume"]]:
+        for option in ["-y", "--resume"]:
             self.assert_refused(1, r"out.dv: this would lose stream 1 \(audio, flac\).*\.mkv keeps "
-                                "it, or --allow-loss", *options, "in.mkv", "out.dv")
+                                "it, or --allow-loss", option, "in.mkv", "out.dv")
         self.assertIn(b"dropping stream 1",
                       self.denoise("-q", "--allow-loss", "in.mkv", "out.dv").stderr)
 
@@ -258,7 +258,8 @@ class Containers(TestCase):
                        "whole.mkv".split(), check=True)
         self.denoise("-s0", "in.mkv", "out.y4m")
         self.assertIn(b" W88 H52 F25:1 Ip A1:1 ", Path("out.y4m").read_bytes()[:60])
-        self.assertTrue(pixels("out.y4m") == ffmpeg("-i whole.mkv -vf crop=88:52:2:4 -f rawvideo -"))
+        self.assertTrue(pixels("out.y4m") ==
+                        ffmpeg("-i whole.mkv -vf crop=88:52:2:4 -f rawvideo -"))
         self.denoise("in.mkv", "out.mp4")
         self.assertTrue(ffmpeg("-i out.mp4 -f image2pipe -c:v pgm -").startswith(b"P5\n88 52\n"))
 

@@ -49,7 +49,8 @@ class Mp4(TestCase):
             self.make_phone_clip(source)
             extension = source[2:]
             self.assertEqual(self.denoise(*FAST, source, "out" + extension).stderr, b"")
-            piped = self.denoise(*FAST, "-f", extension[1:], "-", "-", input=Path(source).read_bytes())
+            piped = self.denoise(*FAST, "-f", extension[1:], "-", "-",
+                                 input=Path(source).read_bytes())
             Path("piped" + extension).write_bytes(piped.stdout)
             for output in ["out" + extension, "piped" + extension]:
                 with self.subTest(output):
@@ -82,7 +83,8 @@ class Mp4(TestCase):
     def test_offsets_go_with_a_line(self) -> None:
         make_noisy("in.mp4")
         add_box("in.mp4", "moov", box("gps ", bytes(16)))
-        self.assert_one_line(self.denoise(*FAST, "in.mp4", "out.mp4"), "out.mp4: dropping gps, whose")
+        self.assert_one_line(self.denoise(*FAST, "in.mp4", "out.mp4"),
+                             "out.mp4: dropping gps, whose")
         self.assertEqual(find_boxes("out.mp4", "moov/gps "), [])
 
     def test_the_outer_boxes_keep_their_order_and_a_trailer_its_place(self) -> None:
@@ -165,7 +167,8 @@ class Matroska(TestCase):
         self.denoise(*FAST, "-", "fed.mkv", input=Path("out.mkv").read_bytes())
         for output in ["out.mkv", "piped.mkv", "fed.mkv"]:
             with self.subTest(output):
-                self.assertEqual(self.extract(output, "chapters"), self.extract("in.mkv", "chapters"))
+                self.assertEqual(self.extract(output, "chapters"),
+                                 self.extract("in.mkv", "chapters"))
                 self.assertRegex(self.extract(output, "tags"), r"A</String>\s*(<Tag.*\s*)*<Simple>")
                 self.assertEqual(self.extract(output, "tags").count("NUMBER_OF_BYTES</Name>"), 2)
                 self.assertEqual(Path(output).read_bytes().count(b"glyphs"), 1)

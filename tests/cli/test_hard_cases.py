@@ -142,15 +142,16 @@ class HardCases(TestCase):
         self.assert_quiet("out.gif")
         file = Path("out.gif").read_bytes()
         self.assertNotIn(b"NETSCAPE", file)
-        self.assertEqual(re.findall(b"\x21\xf9\4.(..).\0,", file, re.S), [b"\4\0"] * 9 + [b"\x2c\1"])
+        self.assertEqual(re.findall(b"\x21\xf9\4.(..).\0,", file, re.S),
+                         [b"\4\0"] * 9 + [b"\x2c\1"])
 
     def test_pid256_ts(self) -> None:
         self.assert_quiet("out.m2ts")
         self.assertEqual(frame_times("out.m2ts"), frame_times(self.source))
 
     def test_h264_mxf(self) -> None:
-        for options in [[], ["-c", "libx264"]]:
-            self.run_into("out.mxf", "-y", *options)
+        for options in ["-y", "-yclibx264"]:
+            self.run_into("out.mxf", options)
             self.assertEqual([video("out.mxf")[key] for key in ["codec_name", "pix_fmt"]],
                              ["h264", "yuv422p10le"])
             self.assertEqual(len(frame_values("out.mxf", "width")), 10)

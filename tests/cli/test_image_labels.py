@@ -74,7 +74,8 @@ class Stills(TestCase):
         def index(first_size: int) -> bytes:
             entries = struct.pack(">IIII", 0x30000, first_size, 0, 0)
             entries += struct.pack(">IIII", 0, len(second), first_size - 10, 0)
-            return jpeg_segment(0xe2, b"MPF\0MM\0*\0\0\0\x08" + directory({0xb002: (7, entries)}, 8))
+            listed = directory({0xb002: (7, entries)}, 8)
+            return jpeg_segment(0xe2, b"MPF\0MM\0*\0\0\0\x08" + listed)
 
         insert("in.jpg", 2, index(len(second) + len(index(10))))
         insert("in.jpg", 1 << 30, second)
@@ -119,8 +120,8 @@ class Stills(TestCase):
         self.need_encoder("libwebp")
         make_noisy("plain.webp", frames=1, options="-c:v libwebp -lossless 1 -pix_fmt bgra")
         labels = b"XMP \4\0\0\0<x/>"
-        body = (b"WEBPVP8X\x0a\0\0\0\4\0\0\0\x5f\0\0\x3f\0\0" + Path("plain.webp").read_bytes()[12:] +
-                labels)
+        body = (b"WEBPVP8X\x0a\0\0\0\4\0\0\0\x5f\0\0\x3f\0\0" +
+                Path("plain.webp").read_bytes()[12:] + labels)
         Path("in.webp").write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
         self.denoise("-s0", "in.webp", "out.webp")
         result = Path("out.webp").read_bytes()

@@ -60,9 +60,10 @@ def contents(name: str, *options: str) -> Contents:
     found = json.loads(subprocess.run(
         ["ffprobe", "-v", "quiet", "-of", "json", "-show_entries", entries, *options, name],
         stdout=subprocess.PIPE, timeout=TIMEOUT).stdout)
+    every = found.get("frames", [])
 
     def frames_of(kind: str) -> list[tuple[Any, list[Any]]]:
-        return [(stream, [f for f in found.get("frames", []) if f.get("stream_index") == stream["index"]])
+        return [(stream, [f for f in every if f.get("stream_index") == stream["index"]])
                 for stream in found.get("streams", []) if stream["codec_type"] == kind]
 
     def times(frames: list[Any]) -> list[float]:
@@ -70,14 +71,14 @@ def contents(name: str, *options: str) -> Contents:
 
     pictures = frames_of("video")
     shown = times(pictures[0][1]) if pictures else []
-    zero = min(times(found.get("frames", [])), default=0)
+    zero = min(times(every), default=0)
     sounds = []
     for stream, frames in frames_of("audio"):
         start = min(times(frames), default=zero) - zero
         sounds.append((start, start + sum(f["nb_samples"] for f in frames) /
                        max(int(stream["sample_rate"]), 1)))
-    return Contents([len(frames) for _, frames in pictures], max(shown) - min(shown) if shown else -1,
-                    sounds, len(frames_of("subtitle")))
+    return Contents([len(frames) for _, frames in pictures],
+                    max(shown) - min(shown) if shown else -1, sounds, len(frames_of("subtitle")))
 
 
 @functools.cache
@@ -93,8 +94,8 @@ class Matrix(TestCase):
     def check(self, source: str, before: Contents, container: str) -> bool:
         """Returns whether the file has been written."""
         output = f"out.{container}"
-        result = subprocess.run([PROGRAM, "-s0", "--progress=json", "-f", container, source, output],
-                                stderr=subprocess.PIPE, timeout=TIMEOUT)
+        command = [PROGRAM, "-s0", "--progress=json", "-f", container, source, output]
+        result = subprocess.run(command, stderr=subprocess.PIPE, timeout=TIMEOUT)
         events = [json.loads(line) for line in result.stderr.splitlines()]
         said = "\n".join(event["text"] for event in events if event["event"] == "message")
         if result.returncode:

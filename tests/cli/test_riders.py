@@ -54,9 +54,9 @@ def packets_as_shown(name: str) -> list[bytes]:
     if name.endswith((".mp4", ".mov")):
         found = probe(name, "-v quiet -select_streams v -show_packets")["packets"]
         return [file[int(packet["pos"]):][:int(packet["size"])]
-                for packet in sorted(found, key=lambda packet: packet["pts"])]
-    frames = probe(name, "-v quiet -select_streams v -show_entries frame=pkt_pos,pkt_size")["frames"]
-    return [file[int(frame["pkt_pos"]):][:int(frame["pkt_size"])] for frame in frames]
+                for packet in sorted(found, key=lambda packet: int(packet["pts"]))]
+    found = probe(name, "-v quiet -select_streams v -show_entries frame=pkt_pos,pkt_size")
+    return [file[int(frame["pkt_pos"]):][:int(frame["pkt_size"])] for frame in found["frames"]]
 
 
 def found_in(name: str, pattern: bytes = rb"<(?:vivid|camera|rpu)\d+>") -> list[list[bytes]]:
@@ -112,7 +112,7 @@ class Riders(TestCase):
         self.assertEqual(len({frame[0] for frame in expected}), FRAMES)
         for encoder in ["libaom-av1", "libsvtav1"]:
             self.need_encoder(encoder)
-            self.assertEqual(self.denoise(*FAST, "-y", "-c", encoder, source, "av1.mp4").stderr, b"")
+            self.assertEqual(self.denoise(*FAST, "-yc", encoder, source, "av1.mp4").stderr, b"")
             self.assertEqual(found_in("av1.mp4", pattern), expected)
             self.assertEqual(len(pixels("av1.mp4")), FRAMES * 96 * 64 * 3)
         self.denoise(*FAST, "-c", "hevc", "av1.mp4", "back.mp4")
@@ -134,7 +134,8 @@ class Riders(TestCase):
             self.assertNotIn(b"Dolby", self.denoise(*FAST, "in.mov", output).stderr)
             self.assertEqual(found_in(output), [[mark("rpu", n)] for n in range(FRAMES)])
             record, = probe(output, "-v quiet -show_streams")["streams"][0]["side_data_list"]
-            self.assertEqual((record["dv_profile"], record["dv_bl_signal_compatibility_id"]), (8, 4))
+            self.assertEqual((record["dv_profile"], record["dv_bl_signal_compatibility_id"]),
+                             (8, 4))
         self.assert_one_line(self.denoise(*FAST, "-qy", "-c", "h264", "in.mov", "out.mov"),
                              "out.mov: dropping the Dolby Vision data")
         self.assertNotRegex(Path("out.mov").read_bytes(), b"dvvC|<rpu")

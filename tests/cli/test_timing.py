@@ -71,13 +71,13 @@ class Timing(TestCase):
         self.assertEqual(frame_times("out.ts"), frame_times("in.ts"))
 
     def test_containers_that_count_keep_sound_in_step(self) -> None:
-        for offsets, frames, spans in [((0, 0.4), 25, [(0.4, 0.9)]), ((0.4, 0), 35, [(0, 0.5)])]:
+        for offsets, frames, span in [((0.0, 0.4), 25, (0.4, 0.9)), ((0.4, 0.0), 35, (0.0, 0.5))]:
             ffmpeg(f"-y -itsoffset {offsets[0]} {picture(frames=25)},{NOISE} -itsoffset "
                    f"{offsets[1]} {tone(0.5, 44100)} -c:v mjpeg -c:a ac3 in.mkv")
             for output in ["out.avi", "out.mxf"]:
                 self.assertNotIn(b"dropping", self.denoise(*FAST, "-y", "in.mkv", output).stderr
                                  .replace(b"dropping the colour", b""))
-                self.assert_spans(output, spans)
+                self.assert_spans(output, [span])
                 self.assertAlmostEqual(frame_times(output)[-1], (frames - 1) / 25, delta=1e-3)
 
     def test_the_last_frame_stays_until_the_sound_ends(self) -> None:

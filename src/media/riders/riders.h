@@ -54,7 +54,7 @@ unsigned riders_held(enum AVCodecID from, enum AVCodecID to, bool between_images
 AVBufferRef *riders_extract(const AVCodecParameters *video, const AVPacket *packet, bool image);
 
 /* Adds those that only the decoder can piece together, and gives them all to the frame. */
-int riders_attach(AVFrame *frame, AVBufferRef **riders, AVRational rate);
+int riders_attach(AVFrame *frame, AVBufferRef **holder, AVRational rate);
 
 /* Never NULL. `holder` is a frame's `opaque_ref`. */
 const Riders *riders_in(const AVBufferRef *holder);
