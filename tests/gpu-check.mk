@@ -5,7 +5,9 @@ gpu_check_gpu_diagnose_SOURCES = \
     src/cli/device.c \
     src/cli/diagnostics.c \
     src/cli/escape.c \
+    src/cli/ffmpeg_spelling.c \
     src/cli/message.c \
+    src/cli/option_table.c \
     src/cli/options.c \
     src/cli/results.c \
     src/cli/values.c \

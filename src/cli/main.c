@@ -79,5 +79,7 @@ int main(int argc, char **argv)
     if (options_is_diagnostic(&options))
         return diagnostics_run(&options, NULL) ? STATUS_DONE : STATUS_FAILED;
     media_init(message_print);
+    if (options.codec.name)
+        options.codec.name = media_codec_spelling(options.codec.name);
     return denoise(&options);
 }

@@ -69,11 +69,6 @@ PARSER(set_name)
     return text[0] || message_fail(origin, "the name is empty");
 }
 
-PARSER(set_codec)
-{
-    return set_name(option, origin, media_codec_spelling(text), member);
-}
-
 PARSER(add_codec_option)
 {
     MediaCodec *codec = member;
@@ -163,7 +158,6 @@ static const OptionKind count = {true, set_count, describe_count};
 static const OptionKind word = {true, set_word, describe_word};
 static const OptionKind time_span = {true, set_time, NULL};
 static const OptionKind name = {true, set_name, describe_name};
-static const OptionKind codec_name = {true, set_codec, describe_name};
 static const OptionKind codec_option = {true, add_codec_option, describe_codec_options};
 static const OptionKind backends = {true, set_backends, NULL};
 static const OptionKind devices = {true, set_devices, NULL};
@@ -189,7 +183,7 @@ const Option option_table[] = {
     {"dither", &flag, 0, AT(picture.dither)},
     {"show", &word, 0, AT(show), .least = MEDIA_SHOW_SPLIT, .words = "split, noise"},
     {"format", &name, 'f', AT(format)},
-    {"codec", &codec_name, 'c', AT(codec.name)},
+    {"codec", &name, 'c', AT(codec.name)},
     {"lossless", &flag, 0, AT(codec.lossless)},
     {"codec-option", &codec_option, 'x', AT(codec)},
 

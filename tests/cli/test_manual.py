@@ -96,11 +96,11 @@ class OptionsTestCase(TestCase):
         if not self.known:
             text = source("src/cli/option_table.c")
             takes_value = dict(re.findall(r"OptionKind (\w+) = \{(\w+)", text))
-            table = re.findall(r"""\{"([a-z-]+)", (?:'(\w)'|0), &(\w+)""", text)
+            table = re.findall(r"""\{"([a-z-]+)", &(\w+), (?:'(\w)'|0)""", text)
             self.assertEqual(len(table), text.count('\n    {"'))
             self.known.update({name: Option(letter, True, self.words_of(name))
                                if takes_value[kind] == "true" else Option(letter, False)
-                               for name, letter, kind in table})
+                               for name, kind, letter in table})
         return self.known
 
     def words_of(self, name: str) -> frozenset[str]:
