@@ -194,7 +194,10 @@ static int copy_chapters(AVFormatContext *muxer, const AVFormatContext *demuxer)
             return AVERROR(ENOMEM);
         muxer->chapters[muxer->nb_chapters++] = chapter;
         chapter->metadata = NULL;
-        const int ret = av_dict_copy(&chapter->metadata, demuxer->chapters[i]->metadata, 0);
+        int ret = av_dict_copy(&chapter->metadata, demuxer->chapters[i]->metadata, 0);
+        /* Its track of chapters would leave out one without a title. */
+        if (ret >= 0 && container_is_mp4_family(muxer->oformat))
+            ret = av_dict_set(&chapter->metadata, "title", "", AV_DICT_DONT_OVERWRITE);
         if (ret < 0)
             return ret;
     }

@@ -66,6 +66,10 @@ static bool fits(const Layout *layout, const AVCodecParameters *parameters)
         return false;
     if (parameters->codec_type == AVMEDIA_TYPE_ATTACHMENT)
         return true;
+    /* The muxer would object only when it writes the trailer. */
+    if (!strcmp(layout->muxer->oformat->name, "mp4") && recoder_sample_bytes(parameters) &&
+        parameters->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
+        return false;
     AVCodecParameters *adapted = avcodec_parameters_alloc();
     const bool accepted = adapted && adapt_parameters(adapted, parameters, layout->muxer) >= 0 &&
                           header_would_accept(layout, adapted);

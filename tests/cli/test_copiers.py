@@ -77,6 +77,7 @@ class Mp4(TestCase):
                              "out.mov: dropping HMMT, XMP, sefd, whose times")
         self.assertEqual(find_boxes("out.mov", "moov/udta/CAME"), [b"serial"])
         self.assertNotRegex(Path("out.mov").read_bytes(), b"HMMT|xmpDM|sefd")
+        self.assertEqual(len(find_boxes("out.mov", "moov/trak/mdia/minf/gmhd/text")), 1)
         self.assertEqual(packets("out.mov", 2)[:3], [
             (time, data) for time, (_, data) in zip([0, 0.04, 0.14], packets("in.mov", 2)[1:])])
 

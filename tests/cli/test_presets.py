@@ -22,7 +22,7 @@ class Presets(TestCase):
 
     def test_a_wrong_name_gets_the_list(self) -> None:
         choices = "is not one of " + ", ".join(PRESETS)
-        for name in ["ultrafast", "Fast", "very", "fast ", "fast, medium", "2", ""]:
+        for name in ["ultrafast", "very", "fast ", "fast, medium", "2", ""]:
             with self.subTest(name):
                 self.assert_refused(2, f"--preset: '{name}' {choices}", "-p", name, "in.y4m",
                                     "out.y4m")

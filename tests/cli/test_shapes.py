@@ -127,13 +127,13 @@ class Changes(TestCase):
         make_changing("in.mkv", "libx264 -qp 0", "48x32 1", "96x64 1", frames=12)
         self.denoise("--lossless", "in.mkv", "out.mkv")
         clean = ffmpeg(f"{picture()} -pix_fmt yuv420p -f rawvideo -")
-        source, result = (ffmpeg(f"-i {name} -autoscale 0 -f rawvideo -")[-len(clean):]
+        source, result = (ffmpeg(f"-i {name} -noautoscale -f rawvideo -")[-len(clean):]
                           for name in ["in.mkv", "out.mkv"])
         self.assertLess(error(result, clean), error(source, clean) / 2)
 
     def test_parts_and_ranges(self) -> None:
         make_changing("in.mkv", "libx264", "48x32 1", "96x64 1", "48x32 1", frames=20)
-        every = "-autoscale 0 -fps_mode passthrough -f rawvideo -"
+        every = "-noautoscale -fps_mode passthrough -f rawvideo -"
         job = ["-p", "veryfast", "--lossless"]
         self.denoise(*job, "in.mkv", "whole.mkv")
         self.denoise(*job, "--resume", "in.mkv", "resumed.mkv")
