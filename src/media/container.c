@@ -19,6 +19,7 @@ static const struct {
     {"ogg,ogv", "theora,vorbis,opus,flac,speex"},
     {"wtv", "mpeg2video,h264,mpeg4,ac3,eac3,mp2,mp3,dvb_subtitle,dvb_teletext,mjpeg"},
     {"swf,avm2", "flv1,mjpeg"}, /* the end of any sound is never written */
+    {"rm", "rv10,rv20"},        /* any sound gets wrong times */
 };
 
 static bool is_one_of(const AVOutputFormat *container, const char *names)

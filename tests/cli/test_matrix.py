@@ -49,7 +49,7 @@ SOURCES = {
 
 class Contents(NamedTuple):
     frames: list[int]  # of each picture
-    seconds: float  # from the first picture's first frame to its last
+    seconds: float  # from the longest picture's first frame to its last
     sounds: list[tuple[float, float]]  # each one's start and end, counted from the earliest stream
     subtitles: int
 
@@ -70,7 +70,7 @@ def contents(name: str, *options: str) -> Contents:
         return [float(f[key]) for f in frames for key in f if key == "best_effort_timestamp_time"]
 
     pictures = frames_of("video")
-    shown = times(pictures[0][1]) if pictures else []
+    shown = times(max((frames for _, frames in pictures), key=len, default=[]))
     zero = min(times(every), default=0)
     sounds = []
     for stream, frames in frames_of("audio"):
