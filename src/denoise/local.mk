@@ -33,7 +33,7 @@ libdenoise_la_SOURCES = \
 lib_LTLIBRARIES = libavdenoise.la
 libavdenoise_la_SOURCES =
 libavdenoise_la_LIBADD = libdenoise.la
-libavdenoise_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^avd_' -pthread
+libavdenoise_la_LDFLAGS = -version-info 1:0:1 -no-undefined -export-symbols-regex '^avd_' -pthread
 include_HEADERS = src/avdenoise.h
 
 # It belongs to one build of the library, and so lies beside it.
