@@ -20,7 +20,7 @@ typedef struct Picture {
     const NoiseSample *samples[MAX_PLANES];
 } Picture;
 
-typedef struct Job {
+typedef struct StageJob {
     Stage stage;
     int round; /* to filter and to resolve */
     int count;
@@ -30,8 +30,8 @@ typedef struct Job {
     const NoiseTable *noise;
     /* For non-local means: which of the pictures is filtered, and how, by plane. Otherwise 0. */
     int anchor;
-    Weighing weighings[MAX_PLANES];
-} Job;
+    NlmeansWeights nlmeans_weights[MAX_PLANES];
+} StageJob;
 
 typedef struct Backend Backend;
 
@@ -91,7 +91,7 @@ struct Backend {
     Picture *(*picture)(Engine *engine, int index);
 
     /* Jobs take effect in order, but perhaps after the call. */
-    Error (*run)(Engine *engine, const Job *job);
+    Error (*run)(Engine *engine, const StageJob *job);
     /* Until the picture's last job of this stage is done, and the host may read what it wrote. */
     Error (*wait)(Engine *engine, Picture *picture, Stage stage);
 

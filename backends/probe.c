@@ -90,24 +90,24 @@ static void log_to_parent(void *opaque, LogLevel level, const char *line)
     (void)dprintf(STDERR_FILENO, "%s\n", line);
 }
 
-typedef struct Errand {
+typedef struct ProbeRequest {
     const Probe *probe;
     const Backend *backend;
     const char *cache_folder;
-} Errand;
+} ProbeRequest;
 
 /* Reports after listing and again after the check, so that a crash in the check is blamed on one
  * processor. */
-static bool run_errand(void *context, int fd)
+static bool run_request(void *context, int fd)
 {
-    const Errand *errand = context;
+    const ProbeRequest *request = context;
     const Host host = {
-        .log = {log_to_parent, NULL}, .threads = 1, .cache_folder = errand->cache_folder};
+        .log = {log_to_parent, NULL}, .threads = 1, .cache_folder = request->cache_folder};
     ProbeReport report = {0};
-    try_driver(&report, errand->probe, errand->backend, host);
+    try_driver(&report, request->probe, request->backend, host);
     if (!send_report(fd, &report))
         return false;
-    try_processor(&report, errand->probe, errand->backend, host);
+    try_processor(&report, request->probe, request->backend, host);
     return send_report(fd, &report);
 }
 
@@ -121,19 +121,19 @@ enum {
     ARGUMENTS,
 };
 
-static bool spawn_errand(Child *child, const Errand *errand)
+static bool spawn_request(Child *child, const ProbeRequest *request)
 {
     char parent[16], index[16];
     snprintf(parent, sizeof(parent), "%d", (int)getpid());
-    snprintf(index, sizeof(index), "%d", errand->probe->index);
+    snprintf(index, sizeof(index), "%d", request->probe->index);
     const char *argv[ARGUMENTS + 1] = {
-        errand->probe->helper,
+        request->probe->helper,
         [ARGUMENT_VERSION] = PACKAGE_VERSION,
         [ARGUMENT_PARENT] = parent,
-        [ARGUMENT_BACKEND] = errand->backend->name,
+        [ARGUMENT_BACKEND] = request->backend->name,
         [ARGUMENT_INDEX] = index,
-        [ARGUMENT_SOFTWARE] = errand->probe->software ? "software" : "",
-        [ARGUMENT_CACHE] = errand->cache_folder ? errand->cache_folder : "",
+        [ARGUMENT_SOFTWARE] = request->probe->software ? "software" : "",
+        [ARGUMENT_CACHE] = request->cache_folder ? request->cache_folder : "",
     };
     return child_spawn(child, (char *const *)argv);
 }
@@ -151,8 +151,8 @@ int probe_main(int argc, char **argv, const Backend *(*find)(const char *name), 
         .software = argv[ARGUMENT_SOFTWARE][0],
         .check = check,
     };
-    Errand errand = {&probe, backend, argv[ARGUMENT_CACHE][0] ? argv[ARGUMENT_CACHE] : NULL};
-    child_serve((pid_t)strtol(argv[ARGUMENT_PARENT], NULL, 10), run_errand, &errand);
+    ProbeRequest request = {&probe, backend, argv[ARGUMENT_CACHE][0] ? argv[ARGUMENT_CACHE] : NULL};
+    child_serve((pid_t)strtol(argv[ARGUMENT_PARENT], NULL, 10), run_request, &request);
 }
 
 #define TERMINATED(text) (memchr(text, '\0', sizeof(text)) != NULL)
@@ -198,8 +198,9 @@ static void probe_in_child(ProbeReport *report, const Probe *probe, const Backen
         .reply = reports,
         .reply_size = sizeof(reports),
     };
-    Errand errand = {probe, backend, host->cache_folder};
-    if (!(probe->helper ? spawn_errand(&child, &errand) : child_run(&child, run_errand, &errand))) {
+    ProbeRequest request = {probe, backend, host->cache_folder};
+    if (!(probe->helper ? spawn_request(&child, &request)
+                        : child_run(&child, run_request, &request))) {
         report->driver.health = HEALTH_UNAVAILABLE;
         error_because(ERROR_SYSTEM, &report->driver.reason, "cannot probe: %s%s%s",
                       probe->helper ? probe->helper : "", probe->helper ? ": " : "",

@@ -92,13 +92,13 @@ typedef struct Falloff {
 } Falloff;
 
 /* The candidates of non-local means, and their weights. */
-typedef struct Weighing {
+typedef struct NlmeansWeights {
     int32_t search_radius, neighbour_radius; /* in the picture itself, and in the others */
     int32_t search_step; /* between the candidates in the picture itself; they stay within
                             MAX_SEARCH_RADIUS */
     int32_t patch_radius;
     Falloff aligned, displaced; /* for those where the motion leads, and those around them */
-} Weighing;
+} NlmeansWeights;
 
 /* The trainer scales a unit so that its sum fits 16 bits, in whatever order it is added. */
 typedef struct GainUnit {

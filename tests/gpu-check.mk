@@ -4,13 +4,13 @@ gpu_check_gpu_diagnose_LDADD = libdenoise.la
 gpu_check_gpu_diagnose_SOURCES = \
     src/cli/device.c \
     src/cli/diagnostics.c \
-    src/cli/escape.c \
-    src/cli/ffmpeg_spelling.c \
-    src/cli/message.c \
-    src/cli/option_table.c \
-    src/cli/options.c \
-    src/cli/results.c \
-    src/cli/values.c \
+    src/cli/console/escape.c \
+    src/cli/options/ffmpeg_spelling.c \
+    src/cli/console/message.c \
+    src/cli/options/option_table.c \
+    src/cli/options/options.c \
+    src/cli/console/results.c \
+    src/cli/options/values.c \
     tests/gpu-diagnose.c
 
 # Vulkan's loader goes along if it is here, since a server often has only the driver.

@@ -6,8 +6,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "src/cli/console/message.h"
 #include "src/cli/diagnostics.h"
-#include "src/cli/message.h"
 
 #define STATUS_USAGE 2
 

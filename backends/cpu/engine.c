@@ -197,7 +197,7 @@ static Picture *cpu_picture(Engine *engine, int index)
     return &((CpuEngine *)engine)->pictures[index].base;
 }
 
-static Error cpu_run(Engine *base, const Job *job)
+static Error cpu_run(Engine *base, const StageJob *job)
 {
     CpuEngine *engine = (CpuEngine *)base;
     for (int i = 0; i < engine->plan->pass_count; i++) {

@@ -57,7 +57,7 @@ typedef struct CpuEngine {
 /* One pass of one job. `index` is the plane or level that it writes. */
 typedef struct Work {
     CpuEngine *engine;
-    const Job *job;
+    const StageJob *job;
     int index;
 } Work;
 

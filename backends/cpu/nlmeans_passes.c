@@ -63,7 +63,7 @@ static void tile_job(void *context, int tile)
     const Work *work = context;
     const Stack stack = stack_of(work);
     const int columns = ceil_div(stack.shape.width, TILE_WIDTH);
-    nlmeans_tile(anchor_plane(work), &stack, &work->job->weighings[work->index],
+    nlmeans_tile(anchor_plane(work), &stack, &work->job->nlmeans_weights[work->index],
                  work->engine->plan->amounts[work->index], tile % columns * TILE_WIDTH,
                  tile / columns * TILE_HEIGHT);
 }

@@ -16,12 +16,12 @@
 /* Writes the words before AT_NOISE. */
 void gpu_constants_fill(int32_t *words);
 
-static inline int gpu_noise_set(const Job *job)
+static inline int gpu_noise_set(const StageJob *job)
 {
     return 2 * job->round + (job->stage == STAGE_RESOLVE);
 }
 
-static inline int gpu_noise_at(const Job *job, int plane)
+static inline int gpu_noise_at(const StageJob *job, int plane)
 {
     return AT_NOISE + (gpu_noise_set(job) * MAX_PLANES + plane) * NOISE_WORDS;
 }

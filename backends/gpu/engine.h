@@ -66,13 +66,13 @@ Error gpu_engine_compile(Engine **result, Processor *processor, const Plan *plan
 void gpu_engine_release(Engine *base);
 Picture *gpu_engine_picture(Engine *base, int index);
 
-Error gpu_engine_run(Engine *base, const Job *job);
+Error gpu_engine_run(Engine *base, const StageJob *job);
 Error gpu_engine_wait(Engine *base, Picture *picture, Stage stage);
 Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vector *vectors);
 
 /* An error that names the pass if there is no kernel for it. */
 Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass);
-Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const Job *job);
+Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const StageJob *job);
 
 static inline size_t gpu_cells(const Plan *plan, int level)
 {
@@ -84,7 +84,7 @@ static inline int gpu_row_words(const PlaneShape *shape)
     return ceil_div(shape->width * element_size(sample_element(shape->depth)), sizeof(uint32_t));
 }
 
-static inline bool gpu_is_last_round(const Plan *plan, const Job *job)
+static inline bool gpu_is_last_round(const Plan *plan, const StageJob *job)
 {
     return job->round + 1 == plan->round_count;
 }

@@ -1,12 +1,12 @@
 #include "backends/gpu/passes.h"
 #include "base/common.h"
 
-static PackedLevel level_of(const GpuEngine *engine, const Job *job, int picture, int level)
+static PackedLevel level_of(const GpuEngine *engine, const StageJob *job, int picture, int level)
 {
     return engine->levels[job->pictures[picture]->sequence & 1][level];
 }
 
-void describe_pyramid(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_pyramid(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const PyramidParams params = {
         .level = level_of(engine, job, 0, index),
@@ -21,7 +21,7 @@ void describe_pyramid(GpuLaunch *launch, const GpuEngine *engine, const Job *job
         launch->surfaces[0] = surface_of(job, 0, 0);
 }
 
-static MotionParams motion_params(const GpuEngine *engine, const Job *job, int index)
+static MotionParams motion_params(const GpuEngine *engine, const StageJob *job, int index)
 {
     const Plan *plan = engine->plan;
     const Level *level = &plan->pyramid[index];
@@ -45,7 +45,7 @@ static MotionParams motion_params(const GpuEngine *engine, const Job *job, int i
     return params;
 }
 
-void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const MotionParams params = motion_params(engine, job, index);
     SET_PARAMS(launch, params);
@@ -55,7 +55,7 @@ void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const Job *job,
     launch->buffers[BUFFER_PYRAMIDS] = engine->pyramids;
 }
 
-void describe_spread(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_spread(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     describe_motion(launch, engine, job, index);
     MotionParams params = motion_params(engine, job, index);
@@ -64,7 +64,7 @@ void describe_spread(GpuLaunch *launch, const GpuEngine *engine, const Job *job,
     SET_PARAMS(launch, params);
 }
 
-void describe_match(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_match(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     describe_motion(launch, engine, job, index);
     launch->groups_y = 1;

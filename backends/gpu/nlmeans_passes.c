@@ -12,7 +12,7 @@ static void bind_buffers(GpuLaunch *launch, const GpuEngine *engine, int plane)
     launch->buffers[BUFFER_RESULT] = engine->layers;
 }
 
-void describe_follow(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_follow(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const PlaneShape *shape = &engine->plan->shapes[index];
     const TraceParams params = {
@@ -31,7 +31,7 @@ void describe_follow(GpuLaunch *launch, const GpuEngine *engine, const Job *job,
     bind_buffers(launch, engine, index);
 }
 
-void describe_warp(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_warp(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const WarpParams params = {
         .ring = ring_of_plane(engine, job, index),
@@ -51,20 +51,20 @@ static FalloffParams falloff_params(const Falloff *falloff)
     return (FalloffParams){falloff->allowance, falloff->slope, falloff->peak};
 }
 
-void describe_nlmeans(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_nlmeans(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
-    const Weighing *weighing = &job->weighings[index];
+    const NlmeansWeights *rule = &job->nlmeans_weights[index];
     const NlmeansParams params = {
         .ring = ring_of_plane(engine, job, index),
         .count = job->count,
         .anchor = job->anchor,
         .amount = engine->plan->amounts[index],
-        .search_radius = weighing->search_radius,
-        .neighbour_radius = weighing->neighbour_radius,
-        .search_step = weighing->search_step,
-        .patch_radius = weighing->patch_radius,
-        .aligned = falloff_params(&weighing->aligned),
-        .displaced = falloff_params(&weighing->displaced),
+        .search_radius = rule->search_radius,
+        .neighbour_radius = rule->neighbour_radius,
+        .search_step = rule->search_step,
+        .patch_radius = rule->patch_radius,
+        .aligned = falloff_params(&rule->aligned),
+        .displaced = falloff_params(&rule->displaced),
     };
     SET_PARAMS(launch, params);
     launch->groups_x = ceil_div(params.ring.width, NLMEANS_TILE);

@@ -54,7 +54,7 @@ static Error prepare_step(GpuEngine *engine, Step step)
     return gpu_prepare(engine->gpu, step.kernel, uses_surfaces[step.kernel] ? element : ELEMENT_U8);
 }
 
-static Error launch_step(GpuEngine *engine, Step step, const Job *job, int index)
+static Error launch_step(GpuEngine *engine, Step step, const StageJob *job, int index)
 {
     if (!step.describe)
         return OK;
@@ -72,7 +72,7 @@ Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass)
     return error ? error : prepare_step(engine, step_of(engine->plan, pass));
 }
 
-Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const Job *job)
+Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const StageJob *job)
 {
     const int index = pass->output.index;
     const Error error = launch_step(engine, preliminaries[pass->kind], job, index);

@@ -7,7 +7,7 @@
 #include "backends/gpu/engine.h"
 
 /* Fills in all of a launch but its kernel. `index` is the plane or level that the pass writes. */
-typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index);
+typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index);
 
 #define SET_PARAMS(launch, value)                                                                  \
     do {                                                                                           \
@@ -15,12 +15,12 @@ typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const Job *job
         memcpy((launch)->params, &(value), sizeof(value));                                         \
     } while (0)
 
-static inline Handle surface_of(const Job *job, int picture, int plane)
+static inline Handle surface_of(const StageJob *job, int picture, int plane)
 {
     return ((const GpuPicture *)job->pictures[picture])->surfaces[plane];
 }
 
-static inline Ring ring_of_plane(const GpuEngine *engine, const Job *job, int plane)
+static inline Ring ring_of_plane(const GpuEngine *engine, const StageJob *job, int plane)
 {
     const PlaneShape *shape = &engine->plan->shapes[plane];
     const int slots = engine->plan->pictures;
@@ -35,7 +35,7 @@ static inline LumaCells luma_cells(const Plan *plan, int plane)
                        plan->pyramid[0].rows};
 }
 
-static inline int sums_slot(const GpuEngine *engine, const Job *job)
+static inline int sums_slot(const GpuEngine *engine, const StageJob *job)
 {
     return (int)(job->pictures[0]->sequence % engine->plan->rounds[job->round].length);
 }

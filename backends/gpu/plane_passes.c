@@ -2,7 +2,7 @@
 #include "backends/gpu/passes.h"
 #include "base/common.h"
 
-void describe_pack(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_pack(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const PlaneShape *shape = &engine->plan->shapes[index];
     const PlaneParams params = {ring_of_plane(engine, job, index)};
@@ -13,7 +13,7 @@ void describe_pack(GpuLaunch *launch, const GpuEngine *engine, const Job *job, i
     launch->buffers[BUFFER_SAMPLES] = engine->rings[index].samples;
 }
 
-void describe_cells(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_cells(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const PlaneParams params = {ring_of_plane(engine, job, index)};
     SET_PARAMS(launch, params);
@@ -24,7 +24,7 @@ void describe_cells(GpuLaunch *launch, const GpuEngine *engine, const Job *job, 
     launch->buffers[BUFFER_BACKDROPS] = engine->rings[index].backdrops;
 }
 
-void describe_reduce(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_reduce(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const PlaneShape *chroma = &engine->plan->shapes[1];
     const ReduceParams params = {
@@ -40,7 +40,7 @@ void describe_reduce(GpuLaunch *launch, const GpuEngine *engine, const Job *job,
     launch->buffers[BUFFER_GUIDES] = engine->reduced;
 }
 
-void describe_resolve(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_resolve(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const bool last = gpu_is_last_round(engine->plan, job);
     const ResolveParams params = {

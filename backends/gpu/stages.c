@@ -8,7 +8,7 @@
 
 #include "base/common.h"
 
-static GpuPicture *picture_of(const Job *job, int i)
+static GpuPicture *picture_of(const StageJob *job, int i)
 {
     return (GpuPicture *)job->pictures[i];
 }
@@ -49,7 +49,7 @@ static Error hand_over(GpuEngine *engine, Queue from, Queue to)
 
 /* The jobs of one set with one anchor share their tables, so the picture's copy does not
  * change while it is on its way. */
-static Error upload_noise(GpuEngine *engine, const Job *job)
+static Error upload_noise(GpuEngine *engine, const StageJob *job)
 {
     const GpuPicture *anchor = picture_of(job, job->anchor);
     const int set = gpu_noise_set(job);
@@ -69,7 +69,7 @@ static Error upload_noise(GpuEngine *engine, const Job *job)
     return gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
 }
 
-static Error before_passes(GpuEngine *engine, const Job *job)
+static Error before_passes(GpuEngine *engine, const StageJob *job)
 {
     if (job->stage == STAGE_INGEST) {
         const Error error = copy_planes(engine, picture_of(job, 0), QUEUE_UPLOAD);
@@ -78,7 +78,7 @@ static Error before_passes(GpuEngine *engine, const Job *job)
     return job->noise ? upload_noise(engine, job) : OK;
 }
 
-static Error time_pass(GpuEngine *engine, int index, const Job *job)
+static Error time_pass(GpuEngine *engine, int index, const StageJob *job)
 {
     Gpu *gpu = engine->gpu;
     const Handle start = engine->stopwatch[0], end = engine->stopwatch[1];
@@ -94,7 +94,7 @@ static Error time_pass(GpuEngine *engine, int index, const Job *job)
 }
 
 /* Fetches what a pass wrote for the host, if anything. */
-static Error download_output(GpuEngine *engine, Resource output, const Job *job)
+static Error download_output(GpuEngine *engine, Resource output, const StageJob *job)
 {
     if (output.kind == RESOURCE_MATCHES) {
         const GpuPicture *second = picture_of(job, 1);
@@ -114,7 +114,7 @@ static Error download_output(GpuEngine *engine, Resource output, const Job *job)
     return OK;
 }
 
-static Error run_passes(GpuEngine *engine, const Job *job)
+static Error run_passes(GpuEngine *engine, const StageJob *job)
 {
     Error error = OK;
     for (int i = 0; !error && i < engine->plan->pass_count; i++) {
@@ -129,7 +129,7 @@ static Error run_passes(GpuEngine *engine, const Job *job)
     return error;
 }
 
-static Error after_passes(GpuEngine *engine, const Job *job)
+static Error after_passes(GpuEngine *engine, const StageJob *job)
 {
     const GpuPicture *picture = picture_of(job, job->stage == STAGE_MOTION);
     Error error;
@@ -151,7 +151,7 @@ static Error after_passes(GpuEngine *engine, const Job *job)
     }
 }
 
-Error gpu_engine_run(Engine *base, const Job *job)
+Error gpu_engine_run(Engine *base, const StageJob *job)
 {
     GpuEngine *engine = (GpuEngine *)base;
     Error error;

@@ -10,7 +10,7 @@ typedef struct Extent {
     int columns, rows;
 } Extent;
 
-static const Recipe *recipe_of(const GpuEngine *engine, const Job *job, int plane)
+static const Recipe *recipe_of(const GpuEngine *engine, const StageJob *job, int plane)
 {
     return job->stage == STAGE_FILTER ? round_recipe(&engine->plan->rounds[job->round], plane)
                                       : &plain_recipe;
@@ -47,7 +47,7 @@ static int pack_grid(const Grid *grid)
     return grid->anchor | origin << GRID_ANCHOR_BITS;
 }
 
-void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     const Recipe *recipe = recipe_of(engine, job, index);
     const Grid *grids = job->grids[index];
@@ -75,7 +75,7 @@ void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const Job *job, 
     launch->buffers[BUFFER_SAMPLES] = guides_of(engine, recipe, index);
 }
 
-void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     static const int guides[] = {
         [GUIDE_NONE] = GUIDED_BY_NOTHING,
@@ -114,7 +114,7 @@ void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const Job *job, 
         job->stage == STAGE_MEASURE ? engine->samples : engine->rings[index].sums[job->round];
 }
 
-void describe_patch(GpuLaunch *launch, const GpuEngine *engine, const Job *job, int index)
+void describe_patch(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
 {
     describe_tubes(launch, engine, job, index);
     launch->groups_x = ceil_div(engine->plan->shapes[index].width, BLOCK);

@@ -33,16 +33,16 @@ static void copy_range(const Loader *vk, VkCommandBuffer commands, const Copy *c
 Error vulkan_copy(Device *device, Queue queue, const Copy *copy)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
-    Lane *lane = &vulkan->lanes[queue];
+    Recorder *recorder = &vulkan->recorders[queue];
     const Error error = vulkan_record(vulkan, queue);
     if (error)
         return error;
 
     if (copy->array)
-        copy_array(&vulkan->vk, lane->commands, copy);
+        copy_array(&vulkan->vk, recorder->commands, copy);
     else
-        copy_range(&vulkan->vk, lane->commands, copy);
-    lane->downloads |= !copy->to_device;
+        copy_range(&vulkan->vk, recorder->commands, copy);
+    recorder->downloads |= !copy->to_device;
     return OK;
 }
 
@@ -92,21 +92,21 @@ Error vulkan_launch(Device *device, const Launch *launch)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
     const Loader *vk = &vulkan->vk;
-    Lane *lane = &vulkan->lanes[QUEUE_COMPUTE];
+    Recorder *recorder = &vulkan->recorders[QUEUE_COMPUTE];
     Error error;
-    if ((lane->launches == BATCH_LAUNCHES && (error = vulkan_submit(vulkan, QUEUE_COMPUTE))) ||
+    if ((recorder->launches == BATCH_LAUNCHES && (error = vulkan_submit(vulkan, QUEUE_COMPUTE))) ||
         (error = vulkan_record(vulkan, QUEUE_COMPUTE)))
         return error;
 
     VkDescriptorSet set =
-        vulkan->sets[lane->submitted % BATCHES * BATCH_LAUNCHES + lane->launches++];
+        vulkan->sets[recorder->submitted % BATCHES * BATCH_LAUNCHES + recorder->launches++];
     write_set(vulkan, set, launch);
-    vk->CmdBindPipeline(lane->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+    vk->CmdBindPipeline(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                         *vulkan_pipeline(vulkan, launch->kernel, launch->element));
-    vk->CmdBindDescriptorSets(lane->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+    vk->CmdBindDescriptorSets(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                               vulkan->pipeline_layout, 0, 1, &set, 0, NULL);
-    vk->CmdPushConstants(lane->commands, vulkan->pipeline_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                         sizeof(launch->params), launch->params);
-    vk->CmdDispatch(lane->commands, launch->groups_x, launch->groups_y, 1);
+    vk->CmdPushConstants(recorder->commands, vulkan->pipeline_layout, VK_SHADER_STAGE_COMPUTE_BIT,
+                         0, sizeof(launch->params), launch->params);
+    vk->CmdDispatch(recorder->commands, launch->groups_x, launch->groups_y, 1);
     return OK;
 }

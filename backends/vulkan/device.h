@@ -37,21 +37,21 @@ typedef struct Fence {
 } Fence;
 
 /* A Queue. Its work is recorded into a ring of batches, and a timeline counts those done. */
-typedef struct Lane {
-    VkQueue queue; /* other lanes may share it */
+typedef struct Recorder {
+    VkQueue queue; /* other recorders may share it */
     VkSemaphore timeline;
     VkCommandPool pool;
     VkCommandBuffer ring[BATCHES];
     uint64_t submitted;
     uint64_t done;             /* as far as the host knows */
-    uint64_t followed[QUEUES]; /* batches of other lanes that new work comes after */
+    uint64_t followed[QUEUES]; /* batches of other recorders that new work comes after */
 
     /* The open batch. */
     VkCommandBuffer commands; /* NULL if there is none */
-    unsigned waits;           /* a bit for each lane whose `followed` it is the first to need */
+    unsigned waits;           /* a bit for each recorder whose `followed` it is the first to need */
     int launches;
     bool downloads;
-} Lane;
+} Recorder;
 
 typedef struct PipelineCache {
     VkPipelineCache handle; /* null if there is none */
@@ -66,7 +66,7 @@ typedef struct VulkanDevice {
     Hardware hardware;
     VkDevice handle;
     QueuePlace places[QUEUES];
-    Lane lanes[QUEUES];
+    Recorder recorders[QUEUES];
     Error broken; /* once queued work has been lost, no more is taken */
     Reason why_broken;
 

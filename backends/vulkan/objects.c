@@ -93,7 +93,7 @@ static Error enter_general_layout(VulkanDevice *vulkan, VkImage image)
         .subresourceRange = whole_image,
     };
     vulkan->vk.CmdPipelineBarrier(
-        vulkan->lanes[QUEUE_COMPUTE].commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+        vulkan->recorders[QUEUE_COMPUTE].commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
     return complete_setup(vulkan);
 }
@@ -172,7 +172,7 @@ static Error create_buffer(VulkanDevice *vulkan, Storage *buffer, size_t size)
     if ((error = create_linear(vulkan, buffer, size, false)) ||
         (error = vulkan_record(vulkan, QUEUE_COMPUTE)))
         return error;
-    vulkan->vk.CmdFillBuffer(vulkan->lanes[QUEUE_COMPUTE].commands, buffer->buffer, 0, size, 0);
+    vulkan->vk.CmdFillBuffer(vulkan->recorders[QUEUE_COMPUTE].commands, buffer->buffer, 0, size, 0);
     return complete_setup(vulkan);
 }
 

@@ -1,10 +1,10 @@
 /*
- * Batches and their order. A fence is only a point on a lane's timeline. It is submitted before
- * anything can follow it, so lanes that share a VkQueue cannot block one another for ever.
+ * Batches and their order. A fence is only a point on a recorder's timeline. It is submitted before
+ * anything can follow it, so recorders that share a VkQueue cannot block one another for ever.
  */
 #include "backends/vulkan/device.h"
 
-static Error open_lane(VulkanDevice *vulkan, Lane *lane, QueuePlace place)
+static Error open_recorder(VulkanDevice *vulkan, Recorder *recorder, QueuePlace place)
 {
     const VkSemaphoreTypeCreateInfo timeline = {
         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
@@ -19,26 +19,26 @@ static Error open_lane(VulkanDevice *vulkan, Lane *lane, QueuePlace place)
         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
         .queueFamilyIndex = place.family,
     };
-    vulkan->vk.GetDeviceQueue(vulkan->handle, place.family, place.index, &lane->queue);
+    vulkan->vk.GetDeviceQueue(vulkan->handle, place.family, place.index, &recorder->queue);
     Error error;
-    if ((error = VULKAN_CREATE(vulkan, Semaphore, &semaphore, &lane->timeline)) ||
-        (error = VULKAN_CREATE(vulkan, CommandPool, &pool, &lane->pool)))
+    if ((error = VULKAN_CREATE(vulkan, Semaphore, &semaphore, &recorder->timeline)) ||
+        (error = VULKAN_CREATE(vulkan, CommandPool, &pool, &recorder->pool)))
         return error;
 
     const VkCommandBufferAllocateInfo ring = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = lane->pool,
+        .commandPool = recorder->pool,
         .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
         .commandBufferCount = BATCHES,
     };
-    return VULKAN_CALL(vulkan, AllocateCommandBuffers, &ring, lane->ring);
+    return VULKAN_CALL(vulkan, AllocateCommandBuffers, &ring, recorder->ring);
 }
 
 Error vulkan_queues_open(VulkanDevice *vulkan)
 {
     Error error = OK;
     for (int queue = 0; queue < QUEUES && !error; queue++)
-        error = open_lane(vulkan, &vulkan->lanes[queue], vulkan->places[queue]);
+        error = open_recorder(vulkan, &vulkan->recorders[queue], vulkan->places[queue]);
     return error;
 }
 
@@ -52,8 +52,8 @@ void vulkan_queues_close(VulkanDevice *vulkan)
 {
     drain(vulkan);
     for (int queue = 0; queue < QUEUES; queue++) {
-        vulkan->vk.DestroyCommandPool(vulkan->handle, vulkan->lanes[queue].pool, NULL);
-        vulkan->vk.DestroySemaphore(vulkan->handle, vulkan->lanes[queue].timeline, NULL);
+        vulkan->vk.DestroyCommandPool(vulkan->handle, vulkan->recorders[queue].pool, NULL);
+        vulkan->vk.DestroySemaphore(vulkan->handle, vulkan->recorders[queue].timeline, NULL);
     }
 }
 
@@ -73,28 +73,28 @@ static Error check_queued(VulkanDevice *vulkan, VkResult result, const char *fun
     return refuse_if_broken(vulkan);
 }
 
-static Error wait_for_batches(VulkanDevice *vulkan, Lane *lane, uint64_t batches)
+static Error wait_for_batches(VulkanDevice *vulkan, Recorder *recorder, uint64_t batches)
 {
-    if (vulkan->broken || batches <= lane->done)
+    if (vulkan->broken || batches <= recorder->done)
         return refuse_if_broken(vulkan);
 
     const VkSemaphoreWaitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
         .semaphoreCount = 1,
-        .pSemaphores = &lane->timeline,
+        .pSemaphores = &recorder->timeline,
         .pValues = &batches,
     };
-    lane->done = batches;
+    recorder->done = batches;
     return check_queued(vulkan, vulkan->vk.WaitSemaphores(vulkan->handle, &info, UINT64_MAX),
                         "vkWaitSemaphores");
 }
 
-static Error open_batch(VulkanDevice *vulkan, Lane *lane)
+static Error open_batch(VulkanDevice *vulkan, Recorder *recorder)
 {
-    if (vulkan->broken || lane->commands)
+    if (vulkan->broken || recorder->commands)
         return refuse_if_broken(vulkan);
-    if (lane->submitted >= BATCHES) {
-        const Error error = wait_for_batches(vulkan, lane, lane->submitted - BATCHES + 1);
+    if (recorder->submitted >= BATCHES) {
+        const Error error = wait_for_batches(vulkan, recorder, recorder->submitted - BATCHES + 1);
         if (error)
             return error;
     }
@@ -103,15 +103,15 @@ static Error open_batch(VulkanDevice *vulkan, Lane *lane)
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
     };
-    lane->commands = lane->ring[lane->submitted % BATCHES];
-    return check_queued(vulkan, vulkan->vk.BeginCommandBuffer(lane->commands, &info),
+    recorder->commands = recorder->ring[recorder->submitted % BATCHES];
+    return check_queued(vulkan, vulkan->vk.BeginCommandBuffer(recorder->commands, &info),
                         "vkBeginCommandBuffer");
 }
 
 Error vulkan_record(VulkanDevice *vulkan, Queue queue)
 {
-    Lane *lane = &vulkan->lanes[queue];
-    const Error error = open_batch(vulkan, lane);
+    Recorder *recorder = &vulkan->recorders[queue];
+    const Error error = open_batch(vulkan, recorder);
     if (error)
         return error;
 
@@ -126,37 +126,38 @@ Error vulkan_record(VulkanDevice *vulkan, Queue queue)
         barrier.srcAccessMask |= VK_ACCESS_SHADER_WRITE_BIT;
         barrier.dstAccessMask |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
     }
-    vulkan->vk.CmdPipelineBarrier(lane->commands, stages, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+    vulkan->vk.CmdPipelineBarrier(recorder->commands, stages, stages, 0, 1, &barrier, 0, NULL, 0,
+                                  NULL);
     return OK;
 }
 
 /* Waiting for a semaphore does not by itself show the device's writes to the host. */
-static void publish_downloads(const VulkanDevice *vulkan, const Lane *lane)
+static void publish_downloads(const VulkanDevice *vulkan, const Recorder *recorder)
 {
     const VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
         .dstAccessMask = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT,
     };
-    vulkan->vk.CmdPipelineBarrier(lane->commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+    vulkan->vk.CmdPipelineBarrier(recorder->commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
                                   VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static VkResult submit_batch(const VulkanDevice *vulkan, const Lane *lane)
+static VkResult submit_batch(const VulkanDevice *vulkan, const Recorder *recorder)
 {
     VkSemaphore timelines[QUEUES];
     uint64_t values[QUEUES];
     VkPipelineStageFlags stages[QUEUES];
     uint32_t waits = 0;
     for (int other = 0; other < QUEUES; other++) {
-        if (lane->waits >> other & 1) {
-            timelines[waits] = vulkan->lanes[other].timeline;
-            values[waits] = lane->followed[other];
+        if (recorder->waits >> other & 1) {
+            timelines[waits] = vulkan->recorders[other].timeline;
+            values[waits] = recorder->followed[other];
             stages[waits++] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
         }
     }
 
-    const uint64_t batches = lane->submitted + 1;
+    const uint64_t batches = recorder->submitted + 1;
     const VkTimelineSemaphoreSubmitInfo points = {
         .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
         .waitSemaphoreValueCount = waits,
@@ -171,62 +172,62 @@ static VkResult submit_batch(const VulkanDevice *vulkan, const Lane *lane)
         .pWaitSemaphores = timelines,
         .pWaitDstStageMask = stages,
         .commandBufferCount = 1,
-        .pCommandBuffers = &lane->commands,
+        .pCommandBuffers = &recorder->commands,
         .signalSemaphoreCount = 1,
-        .pSignalSemaphores = &lane->timeline,
+        .pSignalSemaphores = &recorder->timeline,
     };
-    return vulkan->vk.QueueSubmit(lane->queue, 1, &info, VK_NULL_HANDLE);
+    return vulkan->vk.QueueSubmit(recorder->queue, 1, &info, VK_NULL_HANDLE);
 }
 
 Error vulkan_submit(VulkanDevice *vulkan, Queue queue)
 {
-    Lane *lane = &vulkan->lanes[queue];
-    if (vulkan->broken || !lane->commands)
+    Recorder *recorder = &vulkan->recorders[queue];
+    if (vulkan->broken || !recorder->commands)
         return refuse_if_broken(vulkan);
-    if (lane->downloads)
-        publish_downloads(vulkan, lane);
+    if (recorder->downloads)
+        publish_downloads(vulkan, recorder);
 
-    const VkResult ended = vulkan->vk.EndCommandBuffer(lane->commands);
+    const VkResult ended = vulkan->vk.EndCommandBuffer(recorder->commands);
     Error error;
     if ((error = check_queued(vulkan, ended, "vkEndCommandBuffer")) ||
-        (error = check_queued(vulkan, submit_batch(vulkan, lane), "vkQueueSubmit")))
+        (error = check_queued(vulkan, submit_batch(vulkan, recorder), "vkQueueSubmit")))
         return error;
 
-    lane->submitted++;
-    lane->commands = NULL;
-    lane->waits = 0;
-    lane->launches = 0;
-    lane->downloads = false;
+    recorder->submitted++;
+    recorder->commands = NULL;
+    recorder->waits = 0;
+    recorder->launches = 0;
+    recorder->downloads = false;
     return OK;
 }
 
 Error vulkan_signal(Device *device, Queue queue, Object object)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
-    Lane *lane = &vulkan->lanes[queue];
+    Recorder *recorder = &vulkan->recorders[queue];
     Fence *fence = object;
     Error error;
 
     if (fence->timestamp && queue == QUEUE_COMPUTE) {
-        if ((error = open_batch(vulkan, lane)))
+        if ((error = open_batch(vulkan, recorder)))
             return error;
-        vulkan->vk.CmdResetQueryPool(lane->commands, fence->timestamp, 0, 1);
-        vulkan->vk.CmdWriteTimestamp(lane->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+        vulkan->vk.CmdResetQueryPool(recorder->commands, fence->timestamp, 0, 1);
+        vulkan->vk.CmdWriteTimestamp(recorder->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                      fence->timestamp, 0);
     }
     if ((error = vulkan_submit(vulkan, queue)))
         return error;
     fence->queue = queue;
-    fence->batches = lane->submitted;
+    fence->batches = recorder->submitted;
     return OK;
 }
 
 void vulkan_order_after(VulkanDevice *vulkan, Queue queue, const Fence *fence)
 {
-    Lane *lane = &vulkan->lanes[queue];
-    if (fence->queue != queue && fence->batches > lane->followed[fence->queue]) {
-        lane->followed[fence->queue] = fence->batches;
-        lane->waits |= 1u << fence->queue;
+    Recorder *recorder = &vulkan->recorders[queue];
+    if (fence->queue != queue && fence->batches > recorder->followed[fence->queue]) {
+        recorder->followed[fence->queue] = fence->batches;
+        recorder->waits |= 1u << fence->queue;
     }
 }
 
@@ -234,16 +235,16 @@ void vulkan_order_after(VulkanDevice *vulkan, Queue queue, const Fence *fence)
 Error vulkan_follow(Device *device, Queue queue, Object object)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
-    Lane *lane = &vulkan->lanes[queue];
+    Recorder *recorder = &vulkan->recorders[queue];
     vulkan_order_after(vulkan, queue, object);
-    return lane->waits ? open_batch(vulkan, lane) : OK;
+    return recorder->waits ? open_batch(vulkan, recorder) : OK;
 }
 
 Error vulkan_wait(Device *device, Object object)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
     const Fence *fence = object;
-    return wait_for_batches(vulkan, &vulkan->lanes[fence->queue], fence->batches);
+    return wait_for_batches(vulkan, &vulkan->recorders[fence->queue], fence->batches);
 }
 
 Error vulkan_finish(Device *device)
@@ -251,9 +252,9 @@ Error vulkan_finish(Device *device)
     VulkanDevice *vulkan = (VulkanDevice *)device;
     Error error = OK;
     for (int queue = 0; queue < QUEUES && !error; queue++) {
-        Lane *lane = &vulkan->lanes[queue];
+        Recorder *recorder = &vulkan->recorders[queue];
         if (!(error = vulkan_submit(vulkan, queue)))
-            error = wait_for_batches(vulkan, lane, lane->submitted);
+            error = wait_for_batches(vulkan, recorder, recorder->submitted);
     }
     return error;
 }

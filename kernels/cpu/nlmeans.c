@@ -2,27 +2,27 @@
 
 #include "kernels/cpu/fixed.h"
 
-static Falloff falloff_at(const Weighing *weighing, int dx, int dy)
+static Falloff falloff_at(const NlmeansWeights *rule, int dx, int dy)
 {
     if (!dx && !dy)
-        return weighing->aligned;
-    Falloff falloff = weighing->displaced;
+        return rule->aligned;
+    Falloff falloff = rule->displaced;
     falloff.peak = falloff.peak * NEARNESS_HALVED / (NEARNESS_HALVED + dx * dx + dy * dy);
     return falloff;
 }
 
 static void weigh_layer(TileSums *sums, Candidate *candidate, const Stack *stack,
-                        const Weighing *weighing, int t, int x, int y)
+                        const NlmeansWeights *rule, int t, int x, int y)
 {
     const Layer *layer = &stack->layers[t];
-    const int radius = t == stack->anchor ? weighing->search_radius : weighing->neighbour_radius;
-    const int step = t == stack->anchor ? weighing->search_step : 1;
+    const int radius = t == stack->anchor ? rule->search_radius : rule->neighbour_radius;
+    const int step = t == stack->anchor ? rule->search_step : 1;
     candidate->noise_left = surface_at(&layer->noise_left, x / BLOCK, y / BLOCK);
     candidate->trust = surface_at(&layer->trust, x / BLOCK, y / BLOCK);
     for (int dy = -radius; dy <= radius; dy++) {
         for (int dx = -radius; dx <= radius; dx++) {
             candidate->other = surface_at(&layer->samples, x + dx * step, y + dy * step);
-            candidate->falloff = falloff_at(weighing, dx, dy);
+            candidate->falloff = falloff_at(rule, dx, dy);
             stack->dsp->weigh(sums, candidate);
         }
     }
@@ -40,7 +40,7 @@ static ALWAYS_INLINE void subtract_row(void *row, Element element, const TileSum
     }
 }
 
-void nlmeans_tile(const Surface *plane, const Stack *stack, const Weighing *weighing, int amount,
+void nlmeans_tile(const Surface *plane, const Stack *stack, const NlmeansWeights *rule, int amount,
                   int x, int y)
 {
     const Layer *own = &stack->layers[stack->anchor];
@@ -51,11 +51,11 @@ void nlmeans_tile(const Surface *plane, const Stack *stack, const Weighing *weig
         .cell_stride = own->trust.stride >> ELEMENT_U16,
         .width = imin(TILE_WIDTH, plane->width - x),
         .height = imin(TILE_HEIGHT, plane->height - y),
-        .patch_radius = weighing->patch_radius,
+        .patch_radius = rule->patch_radius,
     };
     TileSums sums = {0};
     for (int t = 0; t < stack->count; t++)
-        weigh_layer(&sums, &candidate, stack, weighing, t, x, y);
+        weigh_layer(&sums, &candidate, stack, rule, t, x, y);
 
     for (int j = 0; j < candidate.height; j++) {
         void *row = surface_at(plane, x, y + j);

@@ -28,7 +28,7 @@ typedef struct Stack {
 void stack_warp_row(const Stack *stack, const TubeSpan *span, int row);
 
 /* Takes `amount` of the noise out of the tile of `plane` whose corner is (x, y). */
-void nlmeans_tile(const Surface *plane, const Stack *stack, const Weighing *weighing, int amount,
+void nlmeans_tile(const Surface *plane, const Stack *stack, const NlmeansWeights *rule, int amount,
                   int x, int y);
 
 #endif

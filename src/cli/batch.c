@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "src/cli/folder.h"
-#include "src/cli/message.h"
-#include "src/cli/originals.h"
-#include "src/cli/pattern.h"
+#include "src/cli/console/message.h"
+#include "src/cli/files/folder.h"
+#include "src/cli/files/originals.h"
+#include "src/cli/files/pattern.h"
 
 static bool is_images(const char *container)
 {
@@ -24,7 +24,7 @@ static int length_before_number(const Pattern *pattern, const char *base)
 }
 
 /* The input's own name. A change between video and images also adds or removes the number. */
-static bool plan_job(Job *job, const Options *options, const char *input)
+static bool plan_job(FileJob *job, const Options *options, const char *input)
 {
     const char *slash = strrchr(input, '/');
     const char *base = slash ? slash + 1 : input;
@@ -55,17 +55,17 @@ static bool plan_job(Job *job, const Options *options, const char *input)
     if (asprintf(&output, "%s%s%.*s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
                  stem_length, base, joint, extension) < 0)
         return message_fail(input, strerror(ENOMEM));
-    *job = (Job){input, output, !numbered};
+    *job = (FileJob){input, output, !numbered};
     return true;
 }
 
 static int compare_outputs(const void *left, const void *right)
 {
-    return strcmp(((const Job *)left)->output, ((const Job *)right)->output);
+    return strcmp(((const FileJob *)left)->output, ((const FileJob *)right)->output);
 }
 
 /* Sorts the jobs. */
-static bool check_outputs_differ(Job *jobs, int count)
+static bool check_outputs_differ(FileJob *jobs, int count)
 {
     qsort(jobs, count, sizeof(*jobs), compare_outputs);
     for (int i = 1; i < count; i++)
@@ -86,7 +86,7 @@ static bool check_not_original(const char *path)
     return message_fail(path, "this is an input; choose another folder");
 }
 
-static bool check_spares_originals(const Job *job)
+static bool check_spares_originals(const FileJob *job)
 {
     Pattern pattern;
     int64_t *numbers;
@@ -118,7 +118,7 @@ static void summarize(const Options *options, const int counts[OUTCOME_COUNT], O
 }
 
 /* Without a device, the remaining files fail untried. */
-static ExitStatus run_jobs(Worker *worker, const Job *jobs, int count)
+static ExitStatus run_jobs(Worker *worker, const FileJob *jobs, int count)
 {
     int counts[OUTCOME_COUNT] = {0};
     Outcome worst = OUTCOME_DONE;
@@ -131,7 +131,7 @@ static ExitStatus run_jobs(Worker *worker, const Job *jobs, int count)
     return outcome_status(worst);
 }
 
-static ExitStatus plan_and_run(Worker *worker, Job *jobs, Job *sorted)
+static ExitStatus plan_and_run(Worker *worker, FileJob *jobs, FileJob *sorted)
 {
     const Options *options = worker->options;
     const int count = options->input_count;
@@ -149,7 +149,7 @@ static ExitStatus plan_and_run(Worker *worker, Job *jobs, Job *sorted)
 ExitStatus batch_run(Worker *worker)
 {
     const int count = worker->options->input_count;
-    Job *jobs = calloc(count, 2 * sizeof(*jobs));
+    FileJob *jobs = calloc(count, 2 * sizeof(*jobs));
     if (!jobs) {
         message_fail("cannot start", strerror(ENOMEM));
         return STATUS_FAILED;

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "src/cli/message.h"
+#include "src/cli/console/message.h"
 
 typedef struct Request {
     avd_device_options options;

@@ -6,13 +6,7 @@
 #ifndef SRC_CLI_DEVICE_H
 #define SRC_CLI_DEVICE_H
 
-#include "src/media/media.h"
-
-typedef struct DeviceWish {
-    avd_device_options options; /* without a log or a cache folder, and for the best device */
-    int indices[MEDIA_MAX_DEVICES], count;
-    bool all;
-} DeviceWish;
+#include "src/cli/options/options.h"
 
 /* All of one back end. */
 typedef struct Devices {

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "src/cli/console/message.h"
+#include "src/cli/console/results.h"
 #include "src/cli/device.h"
-#include "src/cli/message.h"
-#include "src/cli/results.h"
 
 typedef struct Diagnosis {
     const DeviceWish *wish;

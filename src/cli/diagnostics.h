@@ -2,7 +2,7 @@
 #ifndef SRC_CLI_DIAGNOSTICS_H
 #define SRC_CLI_DIAGNOSTICS_H
 
-#include "src/cli/options.h"
+#include "src/cli/options/options.h"
 
 /* Runs the options' action, and returns whether all was well. `format` is that of the frames to
  * test or time, or NULL for the usual ones. */

@@ -5,10 +5,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "src/cli/analysis.h"
-#include "src/cli/input_file.h"
-#include "src/cli/message.h"
-#include "src/cli/results.h"
+#include "src/cli/console/analysis.h"
+#include "src/cli/console/message.h"
+#include "src/cli/console/results.h"
+#include "src/cli/files/input_file.h"
 #include "src/cli/task.h"
 
 /* An extension that is only known as the input's stands for the input's container. */
@@ -68,7 +68,7 @@ static Outcome analyze(Task *task)
     return results_close(analysis.out) ? outcome : OUTCOME_FAILED;
 }
 
-static Outcome run(Task *task, const Job *job)
+static Outcome run(Task *task, const FileJob *job)
 {
     const Options *options = task->worker->options;
     MediaJob *media = &task->media;
@@ -102,7 +102,7 @@ static Outcome run(Task *task, const Job *job)
     return outcome;
 }
 
-Outcome job_run(Worker *worker, const Job *job)
+Outcome job_run(Worker *worker, const FileJob *job)
 {
     const Options *options = worker->options;
     const avd_settings *settings = &options->settings;

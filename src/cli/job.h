@@ -2,8 +2,8 @@
 #ifndef SRC_CLI_JOB_H
 #define SRC_CLI_JOB_H
 
-#include "src/cli/options.h"
-#include "src/cli/outcome.h"
+#include "src/cli/console/outcome.h"
+#include "src/cli/device.h"
 
 /* What the jobs of one run share. The first job that gets far enough opens the devices. */
 typedef struct Worker {
@@ -12,15 +12,15 @@ typedef struct Worker {
     bool device_failed;
 } Worker;
 
-typedef struct Job {
+typedef struct FileJob {
     const char *input, *output; /* to analyse, there is no output */
     bool literal_output;        /* it is no pattern, whatever it looks like */
-} Job;
+} FileJob;
 
 /* The container that `output` gets. Prints the cause and returns NULL if there is none. */
 const char *job_container(const Options *options, const char *input, const char *output);
 
 /* The input must be among the originals. Prints the cause of a failure or of damage. */
-Outcome job_run(Worker *worker, const Job *job);
+Outcome job_run(Worker *worker, const FileJob *job);
 
 #endif

@@ -1,53 +1,53 @@
 bin_PROGRAMS += avdenoise
 avdenoise_LDADD = libmedia.la libdenoise.la
 avdenoise_SOURCES = \
-	src/cli/analysis.c \
-	src/cli/analysis.h \
 	src/cli/batch.c \
 	src/cli/batch.h \
+	src/cli/console/analysis.c \
+	src/cli/console/analysis.h \
+	src/cli/console/escape.c \
+	src/cli/console/escape.h \
+	src/cli/console/message.c \
+	src/cli/console/message.h \
+	src/cli/console/outcome.h \
+	src/cli/console/results.c \
+	src/cli/console/results.h \
 	src/cli/device.c \
 	src/cli/device.h \
 	src/cli/diagnostics.c \
 	src/cli/diagnostics.h \
-	src/cli/escape.c \
-	src/cli/escape.h \
-	src/cli/ffmpeg_spelling.c \
-	src/cli/ffmpeg_spelling.h \
-	src/cli/folder.c \
-	src/cli/folder.h \
-	src/cli/help.c \
-	src/cli/input_file.c \
-	src/cli/input_file.h \
+	src/cli/files/folder.c \
+	src/cli/files/folder.h \
+	src/cli/files/input_file.c \
+	src/cli/files/input_file.h \
+	src/cli/files/originals.c \
+	src/cli/files/originals.h \
+	src/cli/files/output_file.c \
+	src/cli/files/output_file.h \
+	src/cli/files/output_sequence.c \
+	src/cli/files/output_sequence.h \
+	src/cli/files/part_folder.c \
+	src/cli/files/part_folder.h \
+	src/cli/files/pattern.c \
+	src/cli/files/pattern.h \
+	src/cli/files/resume.c \
+	src/cli/files/resume.h \
+	src/cli/files/signals.c \
+	src/cli/files/signals.h \
 	src/cli/job.c \
 	src/cli/job.h \
 	src/cli/main.c \
-	src/cli/message.c \
-	src/cli/message.h \
-	src/cli/option_table.c \
-	src/cli/option_table.h \
-	src/cli/options.c \
-	src/cli/options.h \
-	src/cli/originals.c \
-	src/cli/originals.h \
-	src/cli/outcome.h \
-	src/cli/output_file.c \
-	src/cli/output_file.h \
-	src/cli/output_sequence.c \
-	src/cli/output_sequence.h \
-	src/cli/part_folder.c \
-	src/cli/part_folder.h \
-	src/cli/pattern.c \
-	src/cli/pattern.h \
+	src/cli/options/ffmpeg_spelling.c \
+	src/cli/options/ffmpeg_spelling.h \
+	src/cli/options/help.c \
+	src/cli/options/option_table.c \
+	src/cli/options/option_table.h \
+	src/cli/options/options.c \
+	src/cli/options/options.h \
+	src/cli/options/values.c \
+	src/cli/options/values.h \
 	src/cli/progress.c \
 	src/cli/progress.h \
-	src/cli/results.c \
-	src/cli/results.h \
-	src/cli/resume.c \
-	src/cli/resume.h \
-	src/cli/signals.c \
-	src/cli/signals.h \
 	src/cli/task.c \
 	src/cli/task.h \
-	src/cli/task_parts.c \
-	src/cli/values.c \
-	src/cli/values.h
+	src/cli/task_parts.c

@@ -6,14 +6,14 @@
 
 #include "src/avdenoise.h"
 #include "src/cli/batch.h"
+#include "src/cli/console/message.h"
 #include "src/cli/diagnostics.h"
+#include "src/cli/files/originals.h"
+#include "src/cli/files/output_file.h"
+#include "src/cli/files/signals.h"
 #include "src/cli/job.h"
-#include "src/cli/message.h"
-#include "src/cli/options.h"
-#include "src/cli/originals.h"
-#include "src/cli/output_file.h"
-#include "src/cli/signals.h"
-#include "src/media/media.h"
+#include "src/cli/options/options.h"
+#include "src/media/common/media.h"
 
 /* Keeps a file from taking the number of a closed standard stream, which stays unusable. */
 static bool reserve_standard_descriptors(void)
@@ -41,7 +41,7 @@ static ExitStatus denoise(const Options *options)
             return STATUS_FAILED;
 
     Worker worker = {.options = options};
-    const Job job = {.input = options->inputs[0], .output = options->output};
+    const FileJob job = {.input = options->inputs[0], .output = options->output};
     const ExitStatus status =
         options->output_folder ? batch_run(&worker) : outcome_status(job_run(&worker, &job));
     devices_close(&worker.devices);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "src/cli/message.h"
+#include "src/cli/console/message.h"
 
 #define REDRAW_SECONDS 0.2
 #define MAX_SECONDS    (1000 * 3600 - 1)

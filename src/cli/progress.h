@@ -4,16 +4,9 @@
 
 #include <stdint.h>
 
+#include "src/cli/console/outcome.h"
 #include "src/cli/device.h"
-#include "src/cli/outcome.h"
-#include "src/media/media.h"
-
-typedef enum ProgressStyle {
-    PROGRESS_AUTO, /* one of the others, once the options are parsed */
-    PROGRESS_BAR,
-    PROGRESS_JSON,
-    PROGRESS_NONE,
-} ProgressStyle;
+#include "src/media/common/media.h"
 
 typedef struct Progress {
     ProgressStyle style;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "src/cli/message.h"
-#include "src/cli/output_sequence.h"
+#include "src/cli/console/message.h"
+#include "src/cli/files/output_sequence.h"
 
 bool task_open_devices(Task *task)
 {

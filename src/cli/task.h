@@ -2,10 +2,11 @@
 #ifndef SRC_CLI_TASK_H
 #define SRC_CLI_TASK_H
 
+#include "src/cli/files/output_file.h"
+#include "src/cli/files/pattern.h"
+#include "src/cli/files/resume.h"
 #include "src/cli/job.h"
-#include "src/cli/output_file.h"
-#include "src/cli/pattern.h"
-#include "src/cli/resume.h"
+#include "src/cli/progress.h"
 
 typedef struct Task {
     Worker *worker;

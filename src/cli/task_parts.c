@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/cli/message.h"
-#include "src/cli/option_table.h"
-#include "src/cli/part_folder.h"
+#include "src/cli/console/message.h"
+#include "src/cli/files/part_folder.h"
+#include "src/cli/options/option_table.h"
 #include "src/cli/task.h"
 
 /* Runs `work` with parts of the job's settings in this folder. */

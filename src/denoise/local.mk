@@ -3,31 +3,31 @@ noinst_LTLIBRARIES += libdenoise.la
 libdenoise_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 libdenoise_la_LIBADD =
 libdenoise_la_SOURCES = \
-    src/denoise/api.c src/denoise/api.h \
-    src/denoise/api_cache.c \
-    src/denoise/api_denoiser.c \
-    src/denoise/api_device.c \
-    src/denoise/api_probe.c \
-    src/denoise/bars.c src/denoise/bars.h \
-    src/denoise/benchmark.c src/denoise/benchmark.h \
-    src/denoise/clip.c src/denoise/clip.h \
-    src/denoise/cuts.c src/denoise/cuts.h \
-    src/denoise/denoiser.c src/denoise/denoiser.h \
-    src/denoise/explain.c src/denoise/explain.h \
-    src/denoise/motion_planner.c src/denoise/motion_planner.h \
-    src/denoise/noise_model.c src/denoise/noise_model.h \
-    src/denoise/noise_survey.c src/denoise/noise_survey.h \
-    src/denoise/noise_table.c src/denoise/noise_table.h \
-    src/denoise/pass_list.h \
-    src/denoise/planner.c src/denoise/planner.h \
-    src/denoise/presets.c src/denoise/presets.h \
-    src/denoise/quantile.c src/denoise/quantile.h \
-    src/denoise/repeats.c src/denoise/repeats.h \
-    src/denoise/self_test.c src/denoise/self_test.h \
-    src/denoise/settings.c src/denoise/settings.h \
-    src/denoise/transfer.c src/denoise/transfer.h \
-    src/denoise/weighing.c src/denoise/weighing.h \
-    src/denoise/window.c src/denoise/window.h
+    src/denoise/api/api.c src/denoise/api/api.h \
+    src/denoise/api/api_cache.c \
+    src/denoise/api/api_denoiser.c \
+    src/denoise/api/api_device.c \
+    src/denoise/api/api_probe.c \
+    src/denoise/stream/bars.c src/denoise/stream/bars.h \
+    src/denoise/api/benchmark.c src/denoise/api/benchmark.h \
+    src/denoise/api/clip.c src/denoise/api/clip.h \
+    src/denoise/stream/cuts.c src/denoise/stream/cuts.h \
+    src/denoise/stream/denoiser.c src/denoise/stream/denoiser.h \
+    src/denoise/plan/explain.c src/denoise/plan/explain.h \
+    src/denoise/plan/motion_planner.c src/denoise/plan/motion_planner.h \
+    src/denoise/noise/noise_model.c src/denoise/noise/noise_model.h \
+    src/denoise/noise/noise_survey.c src/denoise/noise/noise_survey.h \
+    src/denoise/noise/noise_table.c src/denoise/noise/noise_table.h \
+    src/denoise/plan/pass_list.h \
+    src/denoise/plan/planner.c src/denoise/plan/planner.h \
+    src/denoise/plan/presets.c src/denoise/plan/presets.h \
+    src/denoise/noise/quantile.c src/denoise/noise/quantile.h \
+    src/denoise/stream/repeats.c src/denoise/stream/repeats.h \
+    src/denoise/api/self_test.c src/denoise/api/self_test.h \
+    src/denoise/plan/settings.c src/denoise/plan/settings.h \
+    src/denoise/stream/transfer.c src/denoise/stream/transfer.h \
+    src/denoise/noise/nlmeans_weights.c src/denoise/noise/nlmeans_weights.h \
+    src/denoise/stream/window.c src/denoise/stream/window.h
 
 # Raise the first and the last number when the API grows, which keeps the soname.
 lib_LTLIBRARIES = libavdenoise.la
@@ -43,7 +43,7 @@ avdenoise_probe_SOURCES = src/probe/main.c
 avdenoise_probe_LDADD = libavdenoise.la
 
 # Automake would drop its own rule for an object that is named outright.
-probe_object = src/denoise/libdenoise_la-api_probe.lo
+probe_object = src/denoise/api/libdenoise_la-api_probe.lo
 $(probe_object): folders.h
 
 # Only make expands the folders in full.

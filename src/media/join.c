@@ -2,9 +2,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "src/media/damage.h"
-#include "src/media/join_video.h"
-#include "src/media/part_chain.h"
+#include "src/media/decode/decode.h"
+#include "src/media/demux/damage.h"
+#include "src/media/parts/join_video.h"
+#include "src/media/parts/part_chain.h"
 
 typedef struct Join {
     const MediaJob *job;
@@ -60,7 +61,7 @@ static int read_record(Join *join)
 static int take_frame(Join *join)
 {
     const MediaJob *job = join->job;
-    const Span span = part_file_frame(join->record);
+    const TimeSpan span = part_file_frame(join->record);
     join->reached = span.start;
     join->frames++;
     if (job->progress)

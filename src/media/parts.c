@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/media/part_check.h"
+#include "src/media/parts/part_check.h"
 #include "src/media/pipeline.h"
 
 typedef struct Work {

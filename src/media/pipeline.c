@@ -14,11 +14,12 @@
 
 #include <libavutil/threadmessage.h>
 
-#include "src/media/compat.h"
-#include "src/media/damage.h"
-#include "src/media/demux.h"
-#include "src/media/scout.h"
-#include "src/media/seek.h"
+#include "src/media/common/compat.h"
+#include "src/media/decode/decode.h"
+#include "src/media/decode/key_finder.h"
+#include "src/media/decode/seek.h"
+#include "src/media/demux/damage.h"
+#include "src/media/demux/demux.h"
 #include "src/media/sink.h"
 
 enum {
@@ -261,7 +262,7 @@ static int place_part(Pipeline *pipeline)
     PartPlace *place = &pipeline->order.place;
     const int64_t first = pipeline->input.first_frame->pts;
     if (place->count) {
-        const int64_t length = scout_duration(&pipeline->input, pipeline->job);
+        const int64_t length = key_finder_duration(&pipeline->input, pipeline->job);
         if (length < 0)
             return (int)length;
         const int64_t from = av_rescale(length, place->index - 1, place->count);

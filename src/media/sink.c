@@ -1,8 +1,10 @@
 #include "src/media/sink.h"
 
-#include "src/media/compat.h"
-#include "src/media/decoder_grain.h"
-#include "src/media/show.h"
+#include "src/media/analysis/show.h"
+#include "src/media/common/compat.h"
+#include "src/media/decode/decode.h"
+#include "src/media/decode/decoder_grain.h"
+#include "src/media/rehearsal/planner.h"
 
 int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Range *range,
               const Filter *filter)
@@ -21,9 +23,9 @@ int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Ran
     if (!job->container)
         return 0;
     /* All parts describe the video alike, whatever frames they start with. */
-    sink->plan = (Plan){job, input, filter->picture,
-                        shape_of(job->parts ? input->first_frame : input->early_frame),
-                        .for_parts = job->parts != NULL};
+    sink->plan = (OutputPlan){job, input, filter->picture,
+                              shape_of(job->parts ? input->first_frame : input->early_frame),
+                              .for_parts = job->parts != NULL};
     int ret = plan_make(&sink->plan);
     if (ret >= 0)
         ret = job->parts ? part_writer_open(&sink->parts, &sink->plan, order)
@@ -66,7 +68,7 @@ static int measure_grain(Sink *sink, const Filtered *filtered, GrainRun *run)
     };
     int ret = 0;
     if (frame->width != sink->metered.width || frame->height != sink->metered.height) {
-        const Picture picture = pixels_picture_of(frame);
+        const PictureFormat picture = pixels_picture_of(frame);
         grain_meter_close(&sink->meter);
         sink->metered = shape_of(frame);
         ret = grain_meter_open(&sink->meter, &picture);
@@ -85,7 +87,7 @@ static int write_video(Sink *sink, Filtered *filtered)
     int ret;
     if ((filtered->source &&
          (ret = decoder_grain_imitate(filtered->source, filtered->frame)) < 0) ||
-        (grain_is_measured(job) && (ret = measure_grain(sink, filtered, &grain)) < 0) ||
+        (filter_feeds_grain(job) && (ret = measure_grain(sink, filtered, &grain)) < 0) ||
         (ret = show_apply(job->show, filtered->frame, filtered->source)) < 0)
         return ret;
     if (job->parts)

@@ -2,17 +2,17 @@
 #ifndef SRC_MEDIA_SINK_H
 #define SRC_MEDIA_SINK_H
 
-#include "src/media/grain.h"
-#include "src/media/output.h"
-#include "src/media/part_writer.h"
-#include "src/media/range.h"
-#include "src/media/scenes.h"
+#include "src/media/analysis/grain.h"
+#include "src/media/analysis/scenes.h"
+#include "src/media/decode/range.h"
+#include "src/media/mux/output.h"
+#include "src/media/parts/part_writer.h"
 
 typedef struct Sink {
     const MediaJob *job;
     const Range *range;
     bool muxes; /* into `output`, with the other streams */
-    Plan plan;
+    OutputPlan plan;
     Output output;
     PartWriter parts;
     Scenes scenes;

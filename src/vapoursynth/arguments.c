@@ -31,111 +31,119 @@ static const Choices field_orders = {
     "field_order", "auto, progressive, tff or bff", {"auto", "progressive", "tff", "bff"}};
 
 /* Each reader leaves the value alone if the argument is absent. */
-static bool read_choice(Job *job, const VSMap *map, const Choices *choices, int *value)
+static bool read_choice(Instance *instance, const VSMap *map, const Choices *choices, int *value)
 {
     int absent;
-    const char *name = job->vs->mapGetData(map, choices->key, 0, &absent);
+    const char *name = instance->vs->mapGetData(map, choices->key, 0, &absent);
     if (absent)
         return true;
     for (*value = 0; choices->names[*value]; ++*value)
         if (!strcmp(name, choices->names[*value]))
             return true;
-    return job_fail(job, "%s must be %s", choices->key, choices->in_words);
+    return instance_fail(instance, "%s must be %s", choices->key, choices->in_words);
 }
 
-static bool read_float(Job *job, const VSMap *map, const char *key, int most, double *value)
+static bool read_float(Instance *instance, const VSMap *map, const char *key, int most,
+                       double *value)
 {
     int absent;
-    const double given = job->vs->mapGetFloat(map, key, 0, &absent);
+    const double given = instance->vs->mapGetFloat(map, key, 0, &absent);
     if (absent)
         return true;
     *value = given;
-    return (given >= 0 && given <= most) || job_fail(job, "%s must be from 0 to %d", key, most);
+    return (given >= 0 && given <= most) ||
+           instance_fail(instance, "%s must be from 0 to %d", key, most);
 }
 
-static bool read_int(Job *job, const VSMap *map, const char *key, int least, int most, int *value)
+static bool read_int(Instance *instance, const VSMap *map, const char *key, int least, int most,
+                     int *value)
 {
     int absent;
-    const int64_t given = job->vs->mapGetInt(map, key, 0, &absent);
+    const int64_t given = instance->vs->mapGetInt(map, key, 0, &absent);
     if (absent)
         return true;
     if (given < least || given > most)
-        return job_fail(job, "%s must be from %d to %d", key, least, most);
+        return instance_fail(instance, "%s must be from %d to %d", key, least, most);
     *value = (int)given;
     return true;
 }
 
-static bool read_radius(Job *job, const VSMap *map, const char *key, int most, int *value)
+static bool read_radius(Instance *instance, const VSMap *map, const char *key, int most, int *value)
 {
-    return read_int(job, map, key, 0, most, value) &&
-           (*value == AVD_PRESET_RADIUS || job->settings.algorithm == AVD_ALGORITHM_NLMEANS ||
-            job_fail(job, "%s needs algorithm=\"nlmeans\"", key));
+    return read_int(instance, map, key, 0, most, value) &&
+           (*value == AVD_PRESET_RADIUS || instance->settings.algorithm == AVD_ALGORITHM_NLMEANS ||
+            instance_fail(instance, "%s needs algorithm=\"nlmeans\"", key));
 }
 
-static bool read_settings(Job *job, const VSMap *map)
+static bool read_settings(Instance *instance, const VSMap *map)
 {
-    avd_settings *s = &job->settings;
+    avd_settings *s = &instance->settings;
     *s = (avd_settings)AVD_SETTINGS_INIT;
     int preset = s->preset, algorithm = s->algorithm, fields = FIELDS_AUTO;
-    if (!read_choice(job, map, &presets, &preset) ||
-        !read_choice(job, map, &algorithms, &algorithm) ||
-        !read_choice(job, map, &field_orders, &fields))
+    if (!read_choice(instance, map, &presets, &preset) ||
+        !read_choice(instance, map, &algorithms, &algorithm) ||
+        !read_choice(instance, map, &field_orders, &fields))
         return false;
     s->preset = preset;
     s->algorithm = algorithm;
-    job->fields = fields;
-    return read_float(job, map, "strength", AVD_MAX_STRENGTH, &s->strength) &&
-           read_float(job, map, "luma_strength", AVD_MAX_STRENGTH, &s->luma_strength) &&
-           read_float(job, map, "chroma_strength", AVD_MAX_STRENGTH, &s->chroma_strength) &&
-           read_float(job, map, "sigma", AVD_MAX_SIGMA, &s->sigma) &&
-           read_radius(job, map, "temporal_radius", AVD_MAX_TEMPORAL_RADIUS, &s->temporal_radius) &&
-           read_radius(job, map, "search_radius", AVD_MAX_SEARCH_RADIUS, &s->search_radius) &&
-           read_radius(job, map, "patch_radius", AVD_MAX_PATCH_RADIUS, &s->patch_radius);
+    instance->fields = fields;
+    return read_float(instance, map, "strength", AVD_MAX_STRENGTH, &s->strength) &&
+           read_float(instance, map, "luma_strength", AVD_MAX_STRENGTH, &s->luma_strength) &&
+           read_float(instance, map, "chroma_strength", AVD_MAX_STRENGTH, &s->chroma_strength) &&
+           read_float(instance, map, "sigma", AVD_MAX_SIGMA, &s->sigma) &&
+           read_radius(instance, map, "temporal_radius", AVD_MAX_TEMPORAL_RADIUS,
+                       &s->temporal_radius) &&
+           read_radius(instance, map, "search_radius", AVD_MAX_SEARCH_RADIUS, &s->search_radius) &&
+           read_radius(instance, map, "patch_radius", AVD_MAX_PATCH_RADIUS, &s->patch_radius);
 }
 
-static bool read_device(Job *job, avd_device_options *options, const VSMap *map)
+static bool read_device(Instance *instance, avd_device_options *options, const VSMap *map)
 {
     int absent;
     *options = (avd_device_options)AVD_DEVICE_OPTIONS_INIT;
-    options->backends = job->vs->mapGetData(map, "backend", 0, &absent);
+    options->backends = instance->vs->mapGetData(map, "backend", 0, &absent);
     if (!absent && avd_backends_check(options->backends) != AVD_OK)
-        return job_fail(job, "backend must be auto, or any of cuda, rocm, vulkan and cpu, "
+        return instance_fail(instance,
+                             "backend must be auto, or any of cuda, rocm, vulkan and cpu, "
                              "split by commas");
-    return read_int(job, map, "device", 0, INT_MAX, &options->index) &&
-           read_int(job, map, "threads", 1, AVD_MAX_THREADS, &options->threads);
+    return read_int(instance, map, "device", 0, INT_MAX, &options->index) &&
+           read_int(instance, map, "threads", 1, AVD_MAX_THREADS, &options->threads);
 }
 
-static bool check_video(Job *job)
+static bool check_video(Instance *instance)
 {
-    const VSVideoInfo *video = &job->video;
+    const VSVideoInfo *video = &instance->video;
     const VSVideoFormat *format = &video->format;
     char name[32];
     if (!video->width || format->colorFamily == cfUndefined ||
-        !job->vs->getVideoFormatName(format, name))
-        return job_fail(job, "the clip's size or format varies; fix both with "
-                             "clip.resize.Bicubic(width, height, format=...)");
+        !instance->vs->getVideoFormatName(format, name))
+        return instance_fail(instance, "the clip's size or format varies; fix both with "
+                                       "clip.resize.Bicubic(width, height, format=...)");
     if (format->colorFamily == cfRGB)
-        return job_fail(job,
-                        "%s is not gray or YUV; convert it with "
-                        "clip.resize.Bicubic(format=vs.YUV444P16, matrix_s=\"709\")",
-                        name);
+        return instance_fail(instance,
+                             "%s is not gray or YUV; convert it with "
+                             "clip.resize.Bicubic(format=vs.YUV444P16, matrix_s=\"709\")",
+                             name);
     if (format->subSamplingW > 2 || format->subSamplingH > 2)
-        return job_fail(
-            job, "%s is subsampled by more than 4; denoise each plane of clip.std.SplitPlanes()",
-            name);
+        return instance_fail(
+            instance,
+            "%s is subsampled by more than 4; denoise each plane of clip.std.SplitPlanes()", name);
     if (format->sampleType != stInteger)
-        return job_fail(job, "%s is not integer; convert it with clip.resize.Bicubic(format=vs.%s)",
-                        name, format->colorFamily == cfGray ? "GRAY16" : "YUV444P16");
+        return instance_fail(instance,
+                             "%s is not integer; convert it with clip.resize.Bicubic(format=vs.%s)",
+                             name, format->colorFamily == cfGray ? "GRAY16" : "YUV444P16");
     if (format->bitsPerSample > 16)
-        return job_fail(job, "%s has more than 16 bits; reduce its depth first", name);
+        return instance_fail(instance, "%s has more than 16 bits; reduce its depth first", name);
     if (video->width > AVD_MAX_SIDE || video->height > AVD_MAX_SIDE ||
         video->width * video->height > AVD_MAX_AREA)
-        return job_fail(job, "%dx%d is too large; crop it to %d a side and %d pixels in all",
-                        video->width, video->height, AVD_MAX_SIDE, AVD_MAX_AREA);
+        return instance_fail(instance,
+                             "%dx%d is too large; crop it to %d a side and %d pixels in all",
+                             video->width, video->height, AVD_MAX_SIDE, AVD_MAX_AREA);
     return true;
 }
 
-bool arguments_read(Job *job, avd_device_options *options, const VSMap *map)
+bool arguments_read(Instance *instance, avd_device_options *options, const VSMap *map)
 {
-    return check_video(job) && read_settings(job, map) && read_device(job, options, map);
+    return check_video(instance) && read_settings(instance, map) &&
+           read_device(instance, options, map);
 }

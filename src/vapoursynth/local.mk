@@ -6,11 +6,11 @@ libvsavdenoise_la_LDFLAGS = -module -avoid-version -shared -no-undefined
 libvsavdenoise_la_LIBADD = libavdenoise.la
 libvsavdenoise_la_SOURCES = \
     src/vapoursynth/arguments.c src/vapoursynth/arguments.h \
-    src/vapoursynth/job.c src/vapoursynth/job.h \
+    src/vapoursynth/instance.c src/vapoursynth/instance.h \
     src/vapoursynth/nodes.c src/vapoursynth/nodes.h \
     src/vapoursynth/plugin.c \
     src/vapoursynth/seeker.c src/vapoursynth/seeker.h \
-    src/vapoursynth/shelf.c src/vapoursynth/shelf.h \
+    src/vapoursynth/frame_cache.c src/vapoursynth/frame_cache.h \
     src/vapoursynth/stream.c src/vapoursynth/stream.h
 
 # Libtool links the plug-in again as it installs it, so the library has to be there first. Automake

@@ -12,10 +12,10 @@ enum {
 
 /* The fetcher frees this, since the other two nodes keep it alive. */
 typedef struct Filter {
-    Job *job;
+    Instance *instance;
     VSNode *clip, *fetcher, *worker;
     const VSFrame *token;
-    Shelf *sources;
+    FrameCache *sources;
     Seeker seeker;                       /* the worker's alone */
     atomic_int next_source, next_result; /* where the worker is, for the other two */
 } Filter;
@@ -23,7 +23,7 @@ typedef struct Filter {
 /* The worker may have overtaken a request to read ahead, or have gone elsewhere. */
 static bool is_wanted(const Filter *filter, int number)
 {
-    if (shelf_has(filter->sources, number, 1))
+    if (frame_cache_has(filter->sources, number, 1))
         return false;
     const int distance = number - filter->next_source;
     return distance >= 0 && distance < BATCH;
@@ -37,7 +37,7 @@ static const VSFrame *VS_CC fetcher_get(int number, int reason, void *instance, 
     if (reason == arError)
         return NULL;
     if (reason == arAllFramesReady) {
-        shelf_put(filter->sources, number, vs->getFrameFilter(number, filter->clip, request));
+        frame_cache_put(filter->sources, number, vs->getFrameFilter(number, filter->clip, request));
     } else if (is_wanted(filter, number)) {
         vs->requestFrameFilter(number, filter->clip, request);
         return NULL;
@@ -47,8 +47,8 @@ static const VSFrame *VS_CC fetcher_get(int number, int reason, void *instance, 
 
 static void fetch_batch(const Filter *filter, int first, VSFrameContext *request)
 {
-    for (int i = 0; i < BATCH && i < filter->job->video.numFrames - first; i++)
-        filter->job->vs->requestFrameFilter(first + i, filter->fetcher, request);
+    for (int i = 0; i < BATCH && i < filter->instance->video.numFrames - first; i++)
+        filter->instance->vs->requestFrameFilter(first + i, filter->fetcher, request);
 }
 
 static const VSFrame *VS_CC worker_get(int number, int reason, void *instance, void **state,
@@ -66,7 +66,7 @@ static const VSFrame *VS_CC worker_get(int number, int reason, void *instance, v
     if (outcome == OUTCOME_HUNGRY)
         fetch_batch(filter, stream->next_source, request);
     if (outcome == OUTCOME_FAILED)
-        vs->setFilterError(filter->job->error, request);
+        vs->setFilterError(filter->instance->error, request);
     return result;
 }
 
@@ -89,11 +89,11 @@ static void VS_CC fetcher_free(void *instance, VSCore *core, const VSAPI *vs)
     (void)core;
     Filter *filter = instance;
     seeker_close(&filter->seeker);
-    shelf_destroy(&filter->sources);
+    frame_cache_destroy(&filter->sources);
     vs->freeFrame(filter->token);
     vs->freeNode(filter->clip);
-    avd_device_close(&filter->job->device);
-    free(filter->job);
+    avd_device_close(&filter->instance->device);
+    free(filter->instance);
     free(filter);
 }
 
@@ -112,16 +112,16 @@ static void VS_CC front_free(void *instance, VSCore *core, const VSAPI *vs)
 /* VapourSynth refuses a node only for a malformed VSVideoInfo, and these come from the clip's. */
 static VSNode *connect_nodes(Filter *filter, const VSVideoInfo *tokens)
 {
-    const VSAPI *vs = filter->job->vs;
-    VSCore *core = filter->job->core;
-    const VSVideoInfo *video = &filter->job->video;
+    const VSAPI *vs = filter->instance->vs;
+    VSCore *core = filter->instance->core;
+    const VSVideoInfo *video = &filter->instance->video;
     filter->fetcher =
         vs->createVideoFilter2("DenoiseFetcher", tokens, fetcher_get, fetcher_free, fmParallel,
                                &(VSFilterDependency){filter->clip, rpGeneral}, 1, filter, core);
     filter->worker =
         vs->createVideoFilter2("DenoiseWorker", video, worker_get, worker_free, fmFrameState,
                                &(VSFilterDependency){filter->fetcher, rpGeneral}, 1, filter, core);
-    /* A cached token would stand for a frame that has left the shelf. And a request that the cache
+    /* A cached token would stand for a frame that has left the cache. And a request that the cache
      * answered halfway would never give up the worker. */
     vs->setCacheMode(filter->fetcher, cmForceDisable);
     vs->setCacheMode(filter->worker, cmForceDisable);
@@ -131,26 +131,27 @@ static VSNode *connect_nodes(Filter *filter, const VSVideoInfo *tokens)
                                   filter, core);
 }
 
-VSNode *nodes_create(Job *job, VSNode *clip)
+VSNode *nodes_create(Instance *instance, VSNode *clip)
 {
-    const VSAPI *vs = job->vs;
+    const VSAPI *vs = instance->vs;
     VSCoreInfo host;
-    vs->getCoreInfo(job->core, &host);
-    VSVideoInfo tokens = job->video;
+    vs->getCoreInfo(instance->core, &host);
+    VSVideoInfo tokens = instance->video;
     tokens.width = 1 << tokens.format.subSamplingW;
     tokens.height = 1 << tokens.format.subSamplingH;
 
     Filter *filter = calloc(1, sizeof(*filter));
-    if (!filter || !(filter->sources = shelf_create(vs, SOURCES_KEPT)) ||
-        !seeker_open(&filter->seeker, job, host.numThreads)) {
+    if (!filter || !(filter->sources = frame_cache_create(vs, SOURCES_KEPT)) ||
+        !seeker_open(&filter->seeker, instance, host.numThreads)) {
         if (filter)
-            shelf_destroy(&filter->sources);
+            frame_cache_destroy(&filter->sources);
         free(filter);
-        job_check(job, AVD_ERROR_MEMORY);
+        instance_check(instance, AVD_ERROR_MEMORY);
         return NULL;
     }
-    filter->job = job;
+    filter->instance = instance;
     filter->clip = vs->addNodeRef(clip);
-    filter->token = vs->newVideoFrame(&tokens.format, tokens.width, tokens.height, NULL, job->core);
+    filter->token =
+        vs->newVideoFrame(&tokens.format, tokens.width, tokens.height, NULL, instance->core);
     return connect_nodes(filter, &tokens);
 }

@@ -8,16 +8,16 @@
  * others waiting without a thread, so only one seek is ever under way.
  *
  * A request keeps all the frames that it asked for until it ends, and a seek asks for hundreds. So
- * the fetcher puts them on a shelf, and answers with a token.
+ * the fetcher puts them on a cache, and answers with a token.
  *
  * The front has the fetcher read ahead while the worker is busy.
  */
-#ifndef VAPOURSYNTH_NODES_H
-#define VAPOURSYNTH_NODES_H
+#ifndef SRC_VAPOURSYNTH_NODES_H
+#define SRC_VAPOURSYNTH_NODES_H
 
-#include "src/vapoursynth/job.h"
+#include "src/vapoursynth/instance.h"
 
-/* On success the node owns the job, which is from malloc(), and its device. */
-VSNode *nodes_create(Job *job, VSNode *clip);
+/* On success the node owns the instance, which is from malloc(), and its device. */
+VSNode *nodes_create(Instance *instance, VSNode *clip);
 
 #endif

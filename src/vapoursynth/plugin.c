@@ -7,25 +7,25 @@
 static void VS_CC denoise(const VSMap *in, VSMap *out, void *unused, VSCore *core, const VSAPI *vs)
 {
     (void)unused;
-    Job *job = malloc(sizeof(*job));
-    if (!job) {
+    Instance *instance = malloc(sizeof(*instance));
+    if (!instance) {
         vs->mapSetError(out, "avdenoise: out of memory");
         return;
     }
     VSNode *clip = vs->mapGetNode(in, "clip", 0, NULL), *result = NULL;
-    *job = (Job){.vs = vs, .core = core, .video = *vs->getVideoInfo(clip)};
+    *instance = (Instance){.vs = vs, .core = core, .video = *vs->getVideoInfo(clip)};
     avd_device_options options;
-    if (arguments_read(job, &options, in) && job_open_device(job, options))
-        result = nodes_create(job, clip);
+    if (arguments_read(instance, &options, in) && instance_open_device(instance, options))
+        result = nodes_create(instance, clip);
     vs->freeNode(clip);
 
     if (result) {
         vs->mapConsumeNode(out, "clip", result, maReplace);
         return;
     }
-    vs->mapSetError(out, job->error);
-    avd_device_close(&job->device);
-    free(job);
+    vs->mapSetError(out, instance->error);
+    avd_device_close(&instance->device);
+    free(instance);
 }
 
 VS_EXTERNAL_API(void) VapourSynthPluginInit2(VSPlugin *plugin, const VSPLUGINAPI *api);

@@ -7,11 +7,11 @@ enum {
     IDLE_FRAMES = 500, /* after which starting a stream again adds little to the time */
 };
 
-bool seeker_open(Seeker *seeker, Job *job, int host_threads)
+bool seeker_open(Seeker *seeker, Instance *instance, int host_threads)
 {
-    *seeker = (Seeker){.job = job, .reach = LEAST_REACH + 2 * host_threads};
-    seeker->results = shelf_create(job->vs, seeker->reach);
-    return seeker->results || job_check(job, AVD_ERROR_MEMORY);
+    *seeker = (Seeker){.instance = instance, .reach = LEAST_REACH + 2 * host_threads};
+    seeker->results = frame_cache_create(instance->vs, seeker->reach);
+    return seeker->results || instance_check(instance, AVD_ERROR_MEMORY);
 }
 
 static void close_streams_from(Seeker *seeker, int first)
@@ -23,7 +23,7 @@ static void close_streams_from(Seeker *seeker, int first)
 void seeker_close(Seeker *seeker)
 {
     close_streams_from(seeker, 0);
-    shelf_destroy(&seeker->results);
+    frame_cache_destroy(&seeker->results);
 }
 
 /* The stream that is soonest at the frame, or -1 if starting one is quicker. */
@@ -32,7 +32,7 @@ static int nearest_stream(const Seeker *seeker, int number)
     int nearest = -1, least = seeker->reach;
     for (int i = 0; i < SEEKER_STREAMS; i++) {
         const int distance = number - seeker->streams[i].next_result;
-        if (seeker->streams[i].job && distance >= 0 && distance < least) {
+        if (seeker->streams[i].instance && distance >= 0 && distance < least) {
             nearest = i;
             least = distance;
         }
@@ -55,7 +55,7 @@ static int starting_point(const Seeker *seeker, int number)
     const int stretch = seeker->reach / 2;
     if (number <= stretch)
         return 0;
-    return shelf_has(seeker->results, number, stretch) ? number - stretch : number;
+    return frame_cache_has(seeker->results, number, stretch) ? number - stretch : number;
 }
 
 static bool choose_stream(Seeker *seeker, int number)
@@ -65,12 +65,12 @@ static bool choose_stream(Seeker *seeker, int number)
     if (nearest >= 0)
         return true;
     stream_close(seeker->streams);
-    return stream_open(seeker->streams, seeker->job, starting_point(seeker, number));
+    return stream_open(seeker->streams, seeker->instance, starting_point(seeker, number));
 }
 
-Outcome seeker_get(Seeker *seeker, int number, Shelf *sources, const VSFrame **result)
+Outcome seeker_get(Seeker *seeker, int number, FrameCache *sources, const VSFrame **result)
 {
-    if ((*result = shelf_get(seeker->results, number)))
+    if ((*result = frame_cache_get(seeker->results, number)))
         return OUTCOME_FRAME;
     if (!choose_stream(seeker, number))
         return OUTCOME_FAILED;
@@ -83,10 +83,10 @@ Outcome seeker_get(Seeker *seeker, int number, Shelf *sources, const VSFrame **r
             close_streams_from(seeker, 1); /* they may have the memory that it lacked */
         if (outcome != OUTCOME_FRAME)
             return outcome;
-        shelf_put(seeker->results, stream->next_result - 1, frame);
+        frame_cache_put(seeker->results, stream->next_result - 1, frame);
         if (++seeker->run == IDLE_FRAMES)
             close_streams_from(seeker, 1);
     }
-    *result = shelf_get(seeker->results, number);
+    *result = frame_cache_get(seeker->results, number);
     return OUTCOME_FRAME;
 }

@@ -13,15 +13,15 @@ struct Waiting {
     int lanes_left;
 };
 
-bool stream_open(Stream *stream, Job *job, int first_result)
+bool stream_open(Stream *stream, Instance *instance, int first_result)
 {
     int before, after;
-    if (!job_check(job, avd_settings_context(&job->settings, &before, &after)))
+    if (!instance_check(instance, avd_settings_context(&instance->settings, &before, &after)))
         return false;
-    if (job->fields == FIELDS_AUTO)
+    if (instance->fields == FIELDS_AUTO)
         before += FIELD_HOLD;
     *stream = (Stream){
-        .job = job,
+        .instance = instance,
         .next_source = first_result > before ? first_result - before : 0,
         .next_result = first_result,
         .last_interlaced = -1,
@@ -34,8 +34,8 @@ static void drop_oldest(Stream *stream)
     Waiting *oldest = stream->oldest;
     if (!(stream->oldest = oldest->newer))
         stream->newest = NULL;
-    stream->job->vs->freeMap(oldest->properties);
-    stream->job->vs->freeFrame(oldest->result);
+    stream->instance->vs->freeMap(oldest->properties);
+    stream->instance->vs->freeFrame(oldest->result);
     free(oldest);
 }
 
@@ -55,14 +55,14 @@ void stream_close(Stream *stream)
 
 static bool open_lanes(Stream *stream, int count)
 {
-    Job *job = stream->job;
-    const VSVideoInfo *video = &job->video;
+    Instance *instance = stream->instance;
+    const VSVideoInfo *video = &instance->video;
     const int rows = count << video->format.subSamplingH;
     if (video->height % rows)
-        return job_fail(job,
-                        "frame %d is interlaced, so its height must be a multiple of %d; use "
-                        "std.AddBorders or std.Crop, or field_order=\"progressive\"",
-                        stream->next_source, rows);
+        return instance_fail(instance,
+                             "frame %d is interlaced, so its height must be a multiple of %d; use "
+                             "std.AddBorders or std.Crop, or field_order=\"progressive\"",
+                             stream->next_source, rows);
 
     avd_format format = AVD_FORMAT_INIT;
     format.width = video->width;
@@ -71,13 +71,14 @@ static bool open_lanes(Stream *stream, int count)
     format.depth = video->format.bitsPerSample;
     format.chroma_shift_x = video->format.subSamplingW;
     format.chroma_shift_y = video->format.subSamplingH;
-    avd_settings settings = job->settings;
+    avd_settings settings = instance->settings;
     settings.first_frame = stream->next_source;
 
     close_lanes(stream);
     for (; stream->lane_count < count; stream->lane_count++)
-        if (!job_check(job, avd_denoiser_create(&stream->lanes[stream->lane_count].denoiser,
-                                                job->device, &format, &settings)))
+        if (!instance_check(instance,
+                            avd_denoiser_create(&stream->lanes[stream->lane_count].denoiser,
+                                                instance->device, &format, &settings)))
             return false;
     return true;
 }
@@ -85,7 +86,7 @@ static bool open_lanes(Stream *stream, int count)
 static bool finish_lanes(const Stream *stream)
 {
     for (int i = 0; i < stream->lane_count; i++)
-        if (!job_check(stream->job, avd_denoiser_finish(stream->lanes[i].denoiser)))
+        if (!instance_check(stream->instance, avd_denoiser_finish(stream->lanes[i].denoiser)))
             return false;
     return true;
 }
@@ -93,9 +94,9 @@ static bool finish_lanes(const Stream *stream)
 /* Only results are written to, and those are new frames that share nothing. */
 static avd_planes lane_planes(const Stream *stream, int lane, const VSFrame *frame)
 {
-    const VSAPI *vs = stream->job->vs;
+    const VSAPI *vs = stream->instance->vs;
     avd_planes planes = {0};
-    for (int p = 0; p < stream->job->video.format.numPlanes; p++) {
+    for (int p = 0; p < stream->instance->video.format.numPlanes; p++) {
         const ptrdiff_t stride = vs->getStride(frame, p);
         planes.data[p] = (uint8_t *)vs->getReadPtr(frame, p) + lane * stride;
         planes.stride[p] = stream->lane_count * stride;
@@ -103,20 +104,21 @@ static avd_planes lane_planes(const Stream *stream, int lane, const VSFrame *fra
     return planes;
 }
 
-static bool is_interlaced(const Job *job, const VSFrame *frame)
+static bool is_interlaced(const Instance *instance, const VSFrame *frame)
 {
-    if (job->fields != FIELDS_AUTO)
-        return job->fields != FIELDS_PROGRESSIVE;
+    if (instance->fields != FIELDS_AUTO)
+        return instance->fields != FIELDS_PROGRESSIVE;
     int absent;
-    return job->vs->mapGetInt(job->vs->getFramePropertiesRO(frame), "_FieldBased", 0, &absent) > 0;
+    return instance->vs->mapGetInt(instance->vs->getFramePropertiesRO(frame), "_FieldBased", 0,
+                                   &absent) > 0;
 }
 
 static bool add_waiting(Stream *stream, const VSFrame *source)
 {
-    const VSAPI *vs = stream->job->vs;
+    const VSAPI *vs = stream->instance->vs;
     Waiting *waiting = malloc(sizeof(*waiting));
     if (!waiting)
-        return job_check(stream->job, AVD_ERROR_MEMORY);
+        return instance_check(stream->instance, AVD_ERROR_MEMORY);
     *waiting = (Waiting){.properties = vs->createMap(), .lanes_left = stream->lane_count};
     vs->copyMap(vs->getFramePropertiesRO(source), waiting->properties);
     *(stream->newest ? &stream->newest->newer : &stream->oldest) = waiting;
@@ -130,9 +132,9 @@ static bool add_waiting(Stream *stream, const VSFrame *source)
 /* A frame that needs other lanes is not taken until the present ones are empty. */
 static bool feed(Stream *stream, const VSFrame *source)
 {
-    Job *job = stream->job;
+    Instance *instance = stream->instance;
     const int number = stream->next_source;
-    if (is_interlaced(job, source))
+    if (is_interlaced(instance, source))
         stream->last_interlaced = number;
     const int lanes =
         stream->last_interlaced >= 0 && number - stream->last_interlaced <= FIELD_HOLD ? 2 : 1;
@@ -149,35 +151,38 @@ static bool feed(Stream *stream, const VSFrame *source)
     for (int i = 0; i < lanes; i++) {
         avd_denoiser *denoiser = stream->lanes[i].denoiser;
         const avd_planes planes = lane_planes(stream, i, source);
-        if (!job_check(job, (wanted ? avd_denoiser_send : avd_denoiser_prime)(denoiser, &planes)))
+        if (!instance_check(instance,
+                            (wanted ? avd_denoiser_send : avd_denoiser_prime)(denoiser, &planes)))
             return false;
     }
-    return ++stream->next_source < job->video.numFrames || finish_lanes(stream);
+    return ++stream->next_source < instance->video.numFrames || finish_lanes(stream);
 }
 
-static avd_status describe(const Job *job, const Waiting *waiting, const avd_frame_info *info)
+static avd_status describe(const Instance *instance, const Waiting *waiting,
+                           const avd_frame_info *info)
 {
     double sigmas[AVD_MAX_PLANES];
     for (int p = 0; p < AVD_MAX_PLANES; p++)
         sigmas[p] = info->noise[p].sigma;
-    VSMap *properties = job->vs->getFramePropertiesRW(waiting->result);
-    job->vs->copyMap(waiting->properties, properties);
-    return job->vs->mapSetFloatArray(properties, "AvdenoiseSigma", sigmas,
-                                     job->video.format.numPlanes)
+    VSMap *properties = instance->vs->getFramePropertiesRW(waiting->result);
+    instance->vs->copyMap(waiting->properties, properties);
+    return instance->vs->mapSetFloatArray(properties, "AvdenoiseSigma", sigmas,
+                                          instance->video.format.numPlanes)
                ? AVD_ERROR_ARGUMENT
                : AVD_OK;
 }
 
 static avd_status receive_from(Stream *stream, int index)
 {
-    const Job *job = stream->job;
+    const Instance *instance = stream->instance;
     Lane *lane = &stream->lanes[index];
     Waiting *waiting = lane->next;
     if (!waiting)
         return AVD_AGAIN;
     if (!waiting->result)
-        waiting->result = job->vs->newVideoFrame(&job->video.format, job->video.width,
-                                                 job->video.height, NULL, job->core);
+        waiting->result =
+            instance->vs->newVideoFrame(&instance->video.format, instance->video.width,
+                                        instance->video.height, NULL, instance->core);
 
     const avd_planes planes = lane_planes(stream, index, waiting->result);
     avd_frame_info info = AVD_FRAME_INFO_INIT;
@@ -186,7 +191,7 @@ static avd_status receive_from(Stream *stream, int index)
         return status;
     lane->next = waiting->newer;
     waiting->lanes_left--;
-    return index == 0 ? describe(job, waiting, &info) : AVD_OK;
+    return index == 0 ? describe(instance, waiting, &info) : AVD_OK;
 }
 
 /* AVD_AGAIN once no lane has a picture ready; only then do all take another. */
@@ -201,24 +206,24 @@ static avd_status receive(Stream *stream)
     return result;
 }
 
-Outcome stream_next(Stream *stream, Shelf *sources, const VSFrame **result)
+Outcome stream_next(Stream *stream, FrameCache *sources, const VSFrame **result)
 {
     while (!stream->oldest || stream->oldest->lanes_left) {
         const avd_status status = receive(stream);
-        bool ok = job_check(stream->job, status);
+        bool ok = instance_check(stream->instance, status);
         if (status == AVD_AGAIN) {
-            const VSFrame *source = shelf_get(sources, stream->next_source);
+            const VSFrame *source = frame_cache_get(sources, stream->next_source);
             if (!source)
                 return OUTCOME_HUNGRY;
             ok = feed(stream, source);
-            stream->job->vs->freeFrame(source);
+            stream->instance->vs->freeFrame(source);
         }
         if (!ok) {
             stream_close(stream);
             return OUTCOME_FAILED;
         }
     }
-    *result = stream->job->vs->addFrameRef(stream->oldest->result);
+    *result = stream->instance->vs->addFrameRef(stream->oldest->result);
     drop_oldest(stream);
     stream->next_result++;
     return OUTCOME_FRAME;

@@ -1,14 +1,14 @@
 /* Denoises forwards from any frame, whole or by field, with the results of a whole run. */
-#ifndef VAPOURSYNTH_STREAM_H
-#define VAPOURSYNTH_STREAM_H
+#ifndef SRC_VAPOURSYNTH_STREAM_H
+#define SRC_VAPOURSYNTH_STREAM_H
 
-#include "src/vapoursynth/job.h"
-#include "src/vapoursynth/shelf.h"
+#include "src/vapoursynth/frame_cache.h"
+#include "src/vapoursynth/instance.h"
 
 typedef enum Outcome {
     OUTCOME_FRAME,
-    OUTCOME_HUNGRY, /* the frame `next_source` is not on the shelf */
-    OUTCOME_FAILED, /* the job has the error */
+    OUTCOME_HUNGRY, /* the frame `next_source` is not in the cache */
+    OUTCOME_FAILED, /* the instance has the error */
 } Outcome;
 
 typedef struct Waiting Waiting;
@@ -21,7 +21,7 @@ typedef struct Lane {
 
 /* All zero while it is closed. */
 typedef struct Stream {
-    Job *job;
+    Instance *instance;
     int next_source, next_result;
     int last_interlaced; /* negative if there was none */
     int lane_count;
@@ -29,10 +29,10 @@ typedef struct Stream {
     Waiting *oldest, *newest;
 } Stream;
 
-bool stream_open(Stream *stream, Job *job, int first_result);
+bool stream_open(Stream *stream, Instance *instance, int first_result);
 void stream_close(Stream *stream);
 
 /* Makes the frame `next_result`, which has to be in the clip. A stream that fails is closed. */
-Outcome stream_next(Stream *stream, Shelf *sources, const VSFrame **result);
+Outcome stream_next(Stream *stream, FrameCache *sources, const VSFrame **result);
 
 #endif

@@ -94,7 +94,7 @@ class OptionsTestCase(TestCase):
         """The program cannot list its options, so they come from its table, and their words from
         its complaint about a wrong one."""
         if not self.known:
-            text = source("src/cli/option_table.c")
+            text = source("src/cli/options/option_table.c")
             takes_value = dict(re.findall(r"OptionKind (\w+) = \{(\w+)", text))
             table = re.findall(r"""\{"([a-z-]+)", &(\w+), (?:'(\w)'|0)""", text)
             self.assertEqual(len(table), text.count('\n    {"'))

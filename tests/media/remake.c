@@ -6,7 +6,7 @@
 
 #include <libavformat/avformat.h>
 
-#include "src/media/file_io.h"
+#include "src/media/common/file_io.h"
 
 enum {
     TRACKS = 2,

@@ -1,5 +1,5 @@
 /* Several devices against one. The CPU can be opened any number of times. */
-#include "src/media/relay.h"
+#include "src/media/filter/relay.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 
@@ -70,17 +70,17 @@ START_TEST(any_range_on_any_devices_equals_a_whole_run_on_one)
 
     Video in = stuttering_video(&random, frames);
     Video expected = video_denoise(&in, &settings, 1), found = video_blank(in.format, frames);
-    Crew crew = {0};
+    DeviceSet set = {0};
     Relay *relay;
     media_init(ignore);
-    ck_assert_int_eq(crew_open(&crew, &job), 0);
-    ck_assert_int_eq(relay_create(&relay, &crew, &in.format, &settings, NULL), AVD_OK);
+    ck_assert_int_eq(device_set_open(&set, &job), 0);
+    ck_assert_int_eq(relay_create(&relay, &set, &in.format, &settings, NULL), AVD_OK);
     run_range(relay, &found, &in, first, end);
     for (int frame = first; frame < end; frame++)
         ck_assert(video_frames_equal(&found, frame, &expected, frame));
 
     relay_destroy(&relay);
-    crew_close(&crew);
+    device_set_close(&set);
     for (int i = 0; i < job.device_count; i++)
         avd_device_close(&devices[i]);
     video_free(&in);

@@ -4,17 +4,17 @@
 
 #include <libavutil/imgutils.h>
 
-#include "src/media/components.h"
-#include "src/media/formats.h"
-#include "src/media/frame_pool.h"
-#include "src/media/workspace.h"
+#include "src/media/filter/workspace.h"
+#include "src/media/pixels/components.h"
+#include "src/media/pixels/formats.h"
+#include "src/media/pixels/frame_pool.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 
 #define WIDTH  13
 #define HEIGHT 19
 
-static AVFrame *blank_frame(const Picture *picture)
+static AVFrame *blank_frame(const PictureFormat *picture)
 {
     FramePool pool;
     AVFrame *frame = av_frame_alloc();
@@ -68,7 +68,7 @@ static double change(const AVFrame *before, const AVFrame *after, int c)
 /* Darkening luma by a quarter must darken luma, or all primaries, and touch nothing else. */
 static void check_format(const AVPixFmtDescriptor *layout)
 {
-    const Picture picture = {
+    const PictureFormat picture = {
         .width = WIDTH, .height = HEIGHT, .format = av_pix_fmt_desc_get_id(layout)};
     AVFrame *source = blank_frame(&picture), *result = blank_frame(&picture);
     fill_frame(source, layout);
@@ -118,7 +118,7 @@ START_TEST(every_format_has_a_way_to_8_and_16_bits)
         if (layout->flags & AV_PIX_FMT_FLAG_HWACCEL)
             continue;
         AVFrame *frame = blank_frame(
-            &(Picture){.width = 8, .height = 8, .format = av_pix_fmt_desc_get_id(layout)});
+            &(PictureFormat){.width = 8, .height = 8, .format = av_pix_fmt_desc_get_id(layout)});
         for (int depth = 0; depth <= 16; depth += 8) {
             const Formats formats = formats_choose(frame, depth);
             ck_assert_msg(

@@ -6,9 +6,9 @@
 
 #include "backends/backend.h"
 #include "base/common.h"
-#include "src/denoise/planner.h"
-#include "src/denoise/transfer.h"
-#include "src/denoise/weighing.h"
+#include "src/denoise/noise/nlmeans_weights.h"
+#include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/transfer.h"
 
 #define MOST_FRAMES 8
 #define MOST_SIDE   48
@@ -50,12 +50,12 @@ static void find_motion(Formula *f)
         picture->sequence = t;
         transfer_in(picture, &planes, &f->settings, host.pool);
         ck_assert(
-            !backend_cpu.run(engine, &(Job){STAGE_INGEST, .count = 1, .pictures = {picture}}));
+            !backend_cpu.run(engine, &(StageJob){STAGE_INGEST, .count = 1, .pictures = {picture}}));
         if (t == 0)
             continue;
         Picture *before = backend_cpu.picture(engine, t - 1);
         ck_assert(!backend_cpu.run(
-            engine, &(Job){STAGE_MOTION, .count = 2, .pictures = {before, picture}}));
+            engine, &(StageJob){STAGE_MOTION, .count = 2, .pictures = {before, picture}}));
         ck_assert(!backend_cpu.read_vectors(engine, before, FORWARD, f->fields[t - 1][FORWARD]));
         ck_assert(!backend_cpu.read_vectors(engine, picture, BACKWARD, f->fields[t][BACKWARD]));
     }
@@ -133,15 +133,15 @@ static double warped_at(const Formula *f, int t, int x, int y)
     return f->warped[t].samples[iclip(y, 0, shape->height - 1)][iclip(x, 0, shape->width - 1)];
 }
 
-static double weight_of(const Formula *f, const Weighing *weighing, int t, int x, int y, int dx,
+static double weight_of(const Formula *f, const NlmeansWeights *rule, int t, int x, int y, int dx,
                         int dy)
 {
     double distance = 0;
-    for (int j = y - weighing->patch_radius; j <= y + weighing->patch_radius; j++)
-        for (int i = x - weighing->patch_radius; i <= x + weighing->patch_radius; i++)
+    for (int j = y - rule->patch_radius; j <= y + rule->patch_radius; j++)
+        for (int i = x - rule->patch_radius; i <= x + rule->patch_radius; i++)
             distance += squared(warped_at(f, f->frame, i, j) - warped_at(f, t, i + dx, j + dy));
 
-    const Falloff *falloff = dx || dy ? &weighing->displaced : &weighing->aligned;
+    const Falloff *falloff = dx || dy ? &rule->displaced : &rule->aligned;
     const double noise = falloff->allowance * f->warped[t].noise_left[y / BLOCK][x / BLOCK];
     const double reach = LIKENESS_FULL * 65536.0 / falloff->slope;
     const double likeness = fmax(1 - fmax(fmin(distance, DISTANCE_LIMIT) - noise, 0) / reach, 0);
@@ -149,14 +149,15 @@ static double weight_of(const Formula *f, const Weighing *weighing, int t, int x
     return falloff->peak * nearness * f->warped[t].trust[y / BLOCK][x / BLOCK] * pow(likeness, 4);
 }
 
-static double mean_at(const Formula *f, const Weighing *weighing, int first, int last, int x, int y)
+static double mean_at(const Formula *f, const NlmeansWeights *rule, int first, int last, int x,
+                      int y)
 {
     double sum = 0, weights = 0;
     for (int t = first; t <= last; t++) {
-        const int radius = t == f->frame ? weighing->search_radius : weighing->neighbour_radius;
+        const int radius = t == f->frame ? rule->search_radius : rule->neighbour_radius;
         for (int dy = -radius; dy <= radius; dy++) {
             for (int dx = -radius; dx <= radius; dx++) {
-                const double weight = weight_of(f, weighing, t, x, y, dx, dy);
+                const double weight = weight_of(f, rule, t, x, y, dx, dy);
                 sum += weight * warped_at(f, t, x + dx, y + dy);
                 weights += weight;
             }
@@ -178,10 +179,11 @@ static void filter_plane(Video *out, Formula *f)
 
     NoiseModel white;
     noise_white(&white, f->settings.sigma);
-    const Weighing weighing = weighing_for(&f->plan.nlmeans, f->plane, last - first + 1, &white);
+    const NlmeansWeights rule =
+        nlmeans_weights_for(&f->plan.nlmeans, f->plane, last - first + 1, &white);
     FOR_EACH_SAMPLE (out, f->plane, x, y) {
         const double own = video_get(f->noisy, f->frame, f->plane, x, y);
-        const double noise = own - mean_at(f, &weighing, first, last, x, y);
+        const double noise = own - mean_at(f, &rule, first, last, x, y);
         video_set(out, f->frame, f->plane, x, y, own - fmin(strength, 1) * noise);
     }
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "src/denoise/clip.h"
+#include "src/denoise/api/clip.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 

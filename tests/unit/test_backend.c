@@ -5,11 +5,11 @@
 
 #include "base/common.h"
 #include "kernels/cpu/dsp.h"
-#include "src/denoise/denoiser.h"
-#include "src/denoise/motion_planner.h"
-#include "src/denoise/noise_table.h"
-#include "src/denoise/planner.h"
-#include "src/denoise/transfer.h"
+#include "src/denoise/noise/noise_table.h"
+#include "src/denoise/plan/motion_planner.h"
+#include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/denoiser.h"
+#include "src/denoise/stream/transfer.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 
@@ -214,10 +214,10 @@ typedef struct Staged {
     Settings settings;
     Plan plan;
     Engine *engine;
-    Job job;
+    StageJob job;
 } Staged;
 
-static void run_job(Rig *rig, Staged *staged, const Job *job)
+static void run_job(Rig *rig, Staged *staged, const StageJob *job)
 {
     EXPECT_OK(rig, staged->engine->backend->run(staged->engine, job));
 }
@@ -230,17 +230,18 @@ static void stage_clip(Staged *staged, Rig *rig, const Video *video)
     EXPECT_OK(rig, settings_init(&staged->settings, &video->format, &wanted));
     plan_build(&staged->plan, &staged->settings, video->frames);
     EXPECT_OK(rig, on->compile(&staged->engine, rig->processor, &staged->plan));
-    staged->job = (Job){.count = video->frames};
+    staged->job = (StageJob){.count = video->frames};
     Picture **pictures = staged->job.pictures;
     for (int i = 0; i < video->frames; i++) {
         const avd_planes planes = video_planes(video, i);
         pictures[i] = on->picture(staged->engine, i);
         pictures[i]->sequence = 3 + i;
         transfer_in(pictures[i], &planes, &staged->settings, rig->host.pool);
-        run_job(rig, staged, &(Job){STAGE_INGEST, .count = 1, .pictures = {pictures[i]}});
+        run_job(rig, staged, &(StageJob){STAGE_INGEST, .count = 1, .pictures = {pictures[i]}});
         if (i > 0)
-            run_job(rig, staged,
-                    &(Job){STAGE_MOTION, .count = 2, .pictures = {pictures[i - 1], pictures[i]}});
+            run_job(
+                rig, staged,
+                &(StageJob){STAGE_MOTION, .count = 2, .pictures = {pictures[i - 1], pictures[i]}});
     }
 }
 
@@ -270,7 +271,7 @@ static void expect_the_same_samples(int kind)
                                                           kind, staged[i].plan.noise_samples);
         finish_stage(rigs[i], &staged[i], STAGE_MEASURE);
     }
-    const Job *expected = &staged[0].job, *found = &staged[1].job;
+    const StageJob *expected = &staged[0].job, *found = &staged[1].job;
     for (int p = 0; p < video.planes; p++)
         ck_assert_mem_eq(found->pictures[0]->samples[p], expected->pictures[0]->samples[p],
                          sizeof(NoiseSample) * found->grids[p]->columns * found->grids[p]->rows);
@@ -335,13 +336,13 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size
     EXPECT_OK(rig, on->compile(&engine, rig->processor, &plan));
     engine->seconds = seconds;
 
-    Job motion = {.stage = STAGE_MOTION, .count = 2};
+    StageJob motion = {.stage = STAGE_MOTION, .count = 2};
     for (int i = 0; i < 2; i++) {
         Picture *picture = motion.pictures[i] = on->picture(engine, i);
         const avd_planes planes = video_planes(video, i);
         picture->sequence = 5 + i;
         transfer_in(picture, &planes, &settings, rig->host.pool);
-        const Job ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
+        const StageJob ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
         EXPECT_OK(rig, on->run(engine, &ingest));
     }
     EXPECT_OK(rig, on->run(engine, &motion));

@@ -5,8 +5,8 @@
 #include "base/common.h"
 #include "base/pool.h"
 #include "base/region.h"
-#include "src/denoise/bars.h"
-#include "src/denoise/quantile.h"
+#include "src/denoise/noise/quantile.h"
+#include "src/denoise/stream/bars.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 

@@ -4,9 +4,9 @@
 #include "backends/cpu/engine.h"
 #include "kernels/cpu/aggregate.h"
 #include "kernels/cpu/guide.h"
-#include "src/denoise/motion_planner.h"
-#include "src/denoise/planner.h"
-#include "src/denoise/transfer.h"
+#include "src/denoise/plan/motion_planner.h"
+#include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/transfer.h"
 #include "tests/unit/dsp_cases.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
@@ -165,13 +165,13 @@ START_TEST(motion_finds_a_pan)
     ck_assert_int_eq(backend_cpu.open(&backend_cpu, &processor, &host, 0), OK);
     ck_assert_int_eq(backend_cpu.compile(&engine, processor, &plan), OK);
 
-    Job motion = {.stage = STAGE_MOTION, .count = 2};
+    StageJob motion = {.stage = STAGE_MOTION, .count = 2};
     for (int i = 0; i < 2; i++) {
         Picture *picture = motion.pictures[i] = backend_cpu.picture(engine, i);
         const avd_planes planes = video_planes(&video, i);
         picture->sequence = i;
         transfer_in(picture, &planes, &settings, host.pool);
-        const Job ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
+        const StageJob ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
         ck_assert_int_eq(backend_cpu.run(engine, &ingest), OK);
     }
     ck_assert_int_eq(backend_cpu.run(engine, &motion), OK);

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/common.h"
-#include "src/denoise/noise_model.h"
+#include "src/denoise/noise/noise_model.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 

@@ -11,7 +11,7 @@
 
 #include "backends/probe.h"
 #include "base/common.h"
-#include "src/denoise/self_test.h"
+#include "src/denoise/api/self_test.h"
 #include "tests/unit/runner.h"
 
 #define FOREVER 1e6 /* the runner's own limit comes first */
@@ -199,7 +199,7 @@ END_TEST
 
 static Stage left_out;
 
-static Error run_but_one_stage(Engine *engine, const Job *job)
+static Error run_but_one_stage(Engine *engine, const StageJob *job)
 {
     return job->stage == left_out ? OK : backend_cpu.run(engine, job);
 }

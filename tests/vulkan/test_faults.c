@@ -6,7 +6,7 @@
 
 #include "backends/vulkan/loader.h"
 #include "base/common.h"
-#include "src/denoise/denoiser.h"
+#include "src/denoise/stream/denoiser.h"
 #include "tests/unit/runner.h"
 #include "tests/unit/video.h"
 #include "tests/vulkan/rig.h"

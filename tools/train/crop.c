@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "kernels/cpu/aggregate.h"
-#include "src/denoise/planner.h"
+#include "src/denoise/plan/planner.h"
 #include "tools/train/random.h"
 
 #define CROP       32
@@ -81,7 +81,7 @@ static void filter_span(Crop *crop, Stride stride, int leader, int turn)
     CpuEngine *engine = lesson->example->engine;
     const Recipe *recipe = round_recipe(&engine->plan->rounds[lesson->round], lesson->plane);
     const int first = iclip(leader - stride.lead, 0, crop->frames - stride.length);
-    Job job = {.count = stride.length};
+    StageJob job = {.count = stride.length};
     for (int t = 0; t < stride.length; t++)
         job.pictures[t] = &engine->pictures[crop->first_frame + first + t].base;
     TubeSpan span;

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "src/denoise/denoiser.h"
-#include "src/denoise/planner.h"
-#include "src/denoise/transfer.h"
+#include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/denoiser.h"
+#include "src/denoise/stream/transfer.h"
 
 void *allocate(size_t size)
 {
@@ -118,8 +118,9 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
         Picture *picture = backend_cpu.picture(engine, frame);
         picture->sequence = frame;
         transfer_in(picture, &noisy->planes[frame], &settings, processor->host->pool);
-        const Job ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
-        const Job motion = {.stage = STAGE_MOTION, .count = 2, .pictures = {previous, picture}};
+        const StageJob ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
+        const StageJob motion = {
+            .stage = STAGE_MOTION, .count = 2, .pictures = {previous, picture}};
         check(backend_cpu.run(engine, &ingest));
         if (previous)
             check(backend_cpu.run(engine, &motion));

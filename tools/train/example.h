@@ -3,8 +3,8 @@
 #define TRAIN_EXAMPLE_H
 
 #include "backends/cpu/engine.h"
-#include "src/denoise/noise_table.h"
-#include "src/denoise/presets.h"
+#include "src/denoise/noise/noise_table.h"
+#include "src/denoise/plan/presets.h"
 
 #define CLIP_FRAMES 24
 

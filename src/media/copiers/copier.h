@@ -12,7 +12,8 @@
 #include <libavcodec/codec_id.h>
 #include <libavutil/avutil.h>
 
-#include "src/media/file_view.h"
+#include "src/media/common/file_view.h"
+#include "src/media/common/shape.h"
 
 typedef struct Copier Copier;
 
@@ -26,10 +27,6 @@ typedef struct Original {
     int64_t second_view; /* the place of a box that libav is better off without; or 0 */
     int hidden_tracks;   /* which libav does not even list */
 } Original;
-
-typedef struct Crop {
-    int left, top, right, bottom;
-} Crop;
 
 /* What not every libav tells of a track. */
 typedef struct TrackFacts {

@@ -4,7 +4,7 @@
 #include <libavutil/pixdesc.h>
 #include <libavutil/timecode.h>
 
-#include "src/media/compat.h"
+#include "src/media/common/compat.h"
 
 enum {
     MAX_TRIPLETS = 31, /* a message counts its captions in five bits */

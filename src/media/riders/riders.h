@@ -10,7 +10,7 @@
 #include <libavcodec/packet.h>
 #include <libavutil/frame.h>
 
-#include "src/media/bytes.h"
+#include "src/media/common/bytes.h"
 
 /* One bit each, so that they make sets. */
 typedef enum RiderKind {

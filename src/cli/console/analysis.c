@@ -1,0 +1,94 @@
+#include "src/cli/console/analysis.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "src/cli/console/escape.h"
+
+static const char plane_names[AVD_MAX_PLANES] = {'Y', 'U', 'V'};
+
+static void print_json_plane(FILE *out, int plane, const avd_noise *noise)
+{
+    fprintf(out, "{\"plane\":\"%c\",\"sigma\":%.3f,\"coarseness\":%.3f,\"persistence\":%.3f",
+            plane_names[plane], noise->sigma, noise->coarseness, noise->persistence);
+    for (int bin = 0; bin < AVD_BRIGHTNESS_BINS; bin++) {
+        fputs(bin ? "," : ",\"by_brightness\":[", out);
+        if (noise->by_brightness[bin] < 0)
+            fputs("null", out);
+        else
+            fprintf(out, "%.3f", noise->by_brightness[bin]);
+    }
+    fputs("]}", out);
+}
+
+static void print_json(FILE *out, const MediaScene *scene)
+{
+    fprintf(out,
+            "{\"first_frame\":%" PRId64 ",\"frames\":%" PRId64 ",\"start\":%.6f,\"duration\":%.6f",
+            scene->first_frame, scene->frames, scene->start, scene->duration);
+    for (int p = 0; p < scene->planes; p++) {
+        fputs(p ? "," : ",\"noise\":[", out);
+        print_json_plane(out, p, &scene->noise[p]);
+    }
+    fputs("]}", out);
+}
+
+static void print_rows(FILE *out, const char *label, const MediaScene *scene)
+{
+    const long long ms = llround(1000 * scene->start);
+    char lead[96];
+    const int width =
+        snprintf(lead, sizeof(lead), "%5s %2lld:%02lld:%02lld.%03lld %7" PRId64, label,
+                 ms / 3600000, ms / 60000 % 60, ms / 1000 % 60, ms % 1000, scene->frames);
+    for (int p = 0; p < scene->planes; p++) {
+        const avd_noise *noise = &scene->noise[p];
+        fprintf(out, "%*s  %c %6.2f %10.2f %11.2f ", width, p ? "" : lead, plane_names[p],
+                noise->sigma, noise->coarseness, noise->persistence);
+        for (int bin = 0; bin < AVD_BRIGHTNESS_BINS; bin++) {
+            if (noise->by_brightness[bin] < 0)
+                fputs("    -", out);
+            else
+                fprintf(out, " %4.1f", noise->by_brightness[bin]);
+        }
+        fputc('\n', out);
+    }
+}
+
+static void begin(const Analysis *analysis)
+{
+    if (analysis->json) {
+        fputs("{\"input\":", analysis->out);
+        escape_json(analysis->out, analysis->input);
+        fputs(",\"scenes\":[", analysis->out);
+    } else {
+        fputs("Scene        Start  Frames     Sigma Coarseness Persistence  Sigma from black to "
+              "white\n",
+              analysis->out);
+    }
+}
+
+void analysis_add(void *opaque, const MediaScene *scene)
+{
+    Analysis *analysis = opaque;
+    if (!analysis->scenes++)
+        begin(analysis);
+    if (analysis->json) {
+        fputs(analysis->scenes > 1 ? ",\n" : "\n", analysis->out);
+        print_json(analysis->out, scene);
+    } else {
+        char label[24];
+        snprintf(label, sizeof(label), "%" PRId64, analysis->scenes);
+        print_rows(analysis->out, label, scene);
+    }
+}
+
+void analysis_end(const Analysis *analysis, const MediaScene *whole)
+{
+    if (analysis->json) {
+        fputs("\n],\"all\":", analysis->out);
+        print_json(analysis->out, whole);
+        fputs("}\n", analysis->out);
+    } else if (analysis->scenes > 1) {
+        print_rows(analysis->out, "all", whole);
+    }
+}

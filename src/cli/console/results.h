@@ -1,0 +1,12 @@
+/* Standard output, for text that is the answer to a command. */
+#ifndef SRC_CLI_CONSOLE_RESULTS_H
+#define SRC_CLI_CONSOLE_RESULTS_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Both print the cause when they fail. Opening comes before any device is opened. */
+FILE *results_open(void);
+bool results_close(FILE *out);
+
+#endif

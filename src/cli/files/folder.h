@@ -1,0 +1,12 @@
+#ifndef SRC_CLI_FILES_FOLDER_H
+#define SRC_CLI_FILES_FOLDER_H
+
+#include <stdbool.h>
+
+/* With its parents, unless it exists. Prints the cause when it fails. */
+bool folder_create(const char *name);
+
+/* Calls `each` with the name of every entry. Sets errno when it fails. */
+bool folder_visit(const char *name, void (*each)(void *opaque, const char *entry), void *opaque);
+
+#endif

@@ -1,7 +1,0 @@
-#ifndef DENOISE_QUANTILE_H
-#define DENOISE_QUANTILE_H
-
-/* The value that `share` of them lie below. Reorders them; unlike qsort(), never allocates. */
-float quantile(float *values, int count, float share);
-
-#endif

@@ -1,0 +1,239 @@
+#include "src/denoise/stream/denoiser.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/transfer.h"
+
+static Frame *frame_at(const Denoiser *denoiser, int64_t index)
+{
+    return &denoiser->frames[index % denoiser->capacity];
+}
+
+static void carve(Denoiser *denoiser)
+{
+    Region *region = &denoiser->region;
+    const size_t arena_size = arena_cost(1);
+    window_carve(&denoiser->window, region);
+    denoiser->slots = region_take(region, denoiser->plan.pictures * sizeof(Slot));
+    denoiser->frames = region_take(region, denoiser->capacity * sizeof(Frame));
+    for (int i = 0; i < denoiser->capacity; i++) {
+        void *memory = region_take(region, arena_size);
+        if (memory)
+            arena_init(&denoiser->frames[i].arena, memory, arena_size);
+    }
+}
+
+Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const Settings *settings)
+{
+    const Backend *backend = processor->backend;
+    /* Those in the window, the one that is ready, and the frames that are not sorted yet. */
+    const int pictures = window_latency(&settings->preset, backend->lag) + 1 + MAX_REPEATS + 1;
+    *denoiser = (Denoiser){
+        .settings = *settings,
+        .pool = pool,
+        .capacity = pictures * (MAX_REPEATS + 1),
+    };
+    plan_build(&denoiser->plan, settings, pictures);
+    Error error = backend->compile(&denoiser->engine, processor, &denoiser->plan);
+    if (error)
+        return error;
+
+    denoiser->window = (Window){
+        .engine = denoiser->engine,
+        .pool = pool,
+        .plan = &denoiser->plan,
+        .settings = &denoiser->settings,
+    };
+    carve(denoiser);
+    error = region_commit(&denoiser->region);
+    if (error)
+        return error;
+    carve(denoiser);
+    for (int i = 0; i < pictures; i++)
+        denoiser->slots[i].picture = backend->picture(denoiser->engine, i);
+    return OK;
+}
+
+void denoiser_close(Denoiser *denoiser)
+{
+    for (int64_t i = denoiser->received; i < denoiser->sent; i++)
+        arena_reset(&frame_at(denoiser, i)->arena);
+    if (denoiser->engine)
+        denoiser->engine->backend->release(denoiser->engine);
+    region_free(&denoiser->region);
+}
+
+void denoiser_context(const Settings *settings, int *before, int *after)
+{
+    /* A picture can take MAX_REPEATS + 1 frames. Sorting the outermost frame looks at the run of
+     * repeats before it, and each of those at its neighbours. */
+    window_context(&settings->preset, before, after);
+    *before = (*before + 3) * (MAX_REPEATS + 1);
+    *after = (*after + 1) * (MAX_REPEATS + 1);
+}
+
+static void leave_slot(void *slot)
+{
+    ((Slot *)slot)->users--;
+}
+
+/* Lets go of the slot that the frame had, if any. */
+static Error show_slot(Frame *frame, Slot *slot)
+{
+    arena_reset(&frame->arena);
+    frame->slot = slot;
+    slot->users++;
+    return arena_defer(&frame->arena, leave_slot, slot);
+}
+
+static Slot *free_slot(const Denoiser *denoiser)
+{
+    Slot *slot = denoiser->slots;
+    while (slot->users) {
+        slot++;
+        assert(slot < denoiser->slots + denoiser->plan.pictures);
+    }
+    return slot;
+}
+
+static bool is_repeat(const Frame *frame)
+{
+    return frame->repeats > 0 && frame->repeats <= MAX_REPEATS;
+}
+
+static Error sort_next(Denoiser *denoiser)
+{
+    const int64_t at = denoiser->sorted++;
+    Change changes[2 * MAX_REPEATS + 1];
+    for (int i = -MAX_REPEATS; i <= MAX_REPEATS; i++) {
+        const bool exists = at + i >= 0 && at + i < denoiser->sent;
+        changes[i + MAX_REPEATS] = exists ? frame_at(denoiser, at + i)->change : change_unknown;
+    }
+
+    Frame *frame = frame_at(denoiser, at);
+    frame->repeats = 0;
+    if (!change_is_repeat(changes))
+        return OK;
+    const Frame *previous = frame_at(denoiser, at - 1);
+    frame->repeats = imin(previous->repeats, MAX_REPEATS) + 1;
+    return is_repeat(frame) ? show_slot(frame, previous->slot) : OK;
+}
+
+bool denoiser_ready(const Denoiser *denoiser)
+{
+    return denoiser->received < denoiser->admitted &&
+           window_ready(&denoiser->window,
+                        frame_at(denoiser, denoiser->received)->slot->picture->sequence);
+}
+
+static Error wait_for_oldest(const Denoiser *denoiser)
+{
+    Picture *picture = frame_at(denoiser, denoiser->received)->slot->picture;
+    return denoiser->engine->backend->wait(denoiser->engine, picture, STAGE_RESOLVE);
+}
+
+static void drop_oldest(Denoiser *denoiser)
+{
+    arena_reset(&frame_at(denoiser, denoiser->received++)->arena);
+}
+
+static Error drop_primed_results(Denoiser *denoiser)
+{
+    while (denoiser->received < denoiser->primed && denoiser_ready(denoiser)) {
+        const Error error = wait_for_oldest(denoiser);
+        if (error)
+            return error;
+        drop_oldest(denoiser);
+    }
+    return OK;
+}
+
+static Error admit_sorted(Denoiser *denoiser)
+{
+    Error error = OK;
+    while (!error && denoiser->admitted < denoiser->sorted) {
+        const int64_t at = denoiser->admitted++;
+        const Frame *frame = frame_at(denoiser, at);
+        if (!is_repeat(frame))
+            error = window_add(&denoiser->window, frame->slot->picture,
+                               denoiser->settings.first_frame + at, frame->repeats > 0);
+        if (!error)
+            error = drop_primed_results(denoiser);
+    }
+    return error;
+}
+
+static Error take_in(Denoiser *denoiser, const avd_planes *planes)
+{
+    const int64_t at = denoiser->sent++;
+    Frame *frame = frame_at(denoiser, at);
+    const Error error = show_slot(frame, free_slot(denoiser));
+    if (error)
+        return error;
+
+    Picture *picture = frame->slot->picture;
+    transfer_in(picture, planes, &denoiser->settings, denoiser->pool);
+    bars_find(frame->slot->bars, picture->planes, denoiser->plan.planes, denoiser->pool);
+    frame->change = at ? change_between(frame_at(denoiser, at - 1)->slot->picture, picture,
+                                        &denoiser->plan, denoiser->pool)
+                       : change_unknown;
+    return denoiser->sorted + MAX_REPEATS < denoiser->sent ? sort_next(denoiser) : OK;
+}
+
+/* Only the last pictures matter, and the first frame sent may yet repeat the very last. */
+Error denoiser_prime(Denoiser *denoiser, const avd_planes *planes)
+{
+    denoiser->primed++;
+    const Error error = take_in(denoiser, planes);
+    int before, after, pictures = 0;
+    window_context(&denoiser->settings.preset, &before, &after);
+    int64_t oldest = denoiser->sorted;
+    while (oldest > denoiser->received && pictures <= before)
+        pictures += !is_repeat(frame_at(denoiser, --oldest));
+    while (denoiser->received < oldest)
+        drop_oldest(denoiser);
+    denoiser->admitted = denoiser->received;
+    return error;
+}
+
+Error denoiser_send(Denoiser *denoiser, const avd_planes *planes)
+{
+    const Error error = take_in(denoiser, planes);
+    return error ? error : admit_sorted(denoiser);
+}
+
+Error denoiser_drain(Denoiser *denoiser)
+{
+    Error error = OK;
+    while (!error && denoiser->received < denoiser->sent && !denoiser_ready(denoiser)) {
+        if (denoiser->admitted < denoiser->sorted)
+            error = admit_sorted(denoiser);
+        else if (denoiser->sorted < denoiser->sent)
+            error = sort_next(denoiser);
+        else if (!(error = window_drain(&denoiser->window)))
+            error = drop_primed_results(denoiser);
+    }
+    return error;
+}
+
+Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_info *info)
+{
+    Frame *frame = frame_at(denoiser, denoiser->received);
+    Picture *picture = frame->slot->picture;
+    const Error error = wait_for_oldest(denoiser);
+    if (error)
+        return error;
+    transfer_out(picture, frame->slot->bars, planes, &denoiser->settings, denoiser->pool);
+
+    const Entry *entry = window_entry(&denoiser->window, picture->sequence);
+    info->number = denoiser->settings.first_frame + denoiser->received;
+    info->flags = is_repeat(frame)                     ? AVD_FRAME_REPEAT
+                  : entry->scene_start && !entry->held ? AVD_FRAME_SCENE_START
+                                                       : 0;
+    memcpy(info->noise, entry->found, sizeof(info->noise));
+    drop_oldest(denoiser);
+    return OK;
+}

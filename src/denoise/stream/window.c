@@ -1,0 +1,364 @@
+#include "src/denoise/stream/window.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "src/denoise/noise/nlmeans_weights.h"
+#include "src/denoise/plan/planner.h"
+
+/* Noise is measured once in this many frames, and at the start of every scene. */
+#define MEASURE_PERIOD 4
+/* In tubes of this length, which no round falls short of. */
+#define MEASURE_LENGTH 8
+/* The oldest entry that a step reads lies this far before the picture it is at. */
+#define LOOK_BACK imax(NOISE_RADIUS, TUBE_MAX)
+
+_Static_assert(MAX_TEMPORAL_RADIUS <= NOISE_RADIUS, "neighbours are there when the noise is known");
+
+/* The pictures that tubes starting at one picture run through. */
+typedef struct Span {
+    int length;       /* 0 if the scene ends too soon after that picture */
+    bool first, last; /* of its scene */
+} Span;
+
+/* How far the last round is behind the first. */
+static int later_rounds(const Preset *preset)
+{
+    int pictures = 0;
+    for (int round = 1; round < preset->round_count; round++)
+        pictures += preset->rounds[round].length - 1;
+    return pictures;
+}
+
+int window_latency(const Preset *preset, int lag)
+{
+    return CUT_RADIUS + MEASURE_LENGTH + NOISE_RADIUS + later_rounds(preset) +
+           preset->nlmeans.temporal_radius + 3 * lag;
+}
+
+void window_context(const Preset *preset, int *before, int *after)
+{
+    /* A picture lies in the spans that start up to their length before it. The oldest measurement
+     * that they pool depends on whether its picture starts a scene. */
+    *before = later_rounds(preset) + preset->rounds[0].length - 1 + NOISE_RADIUS + CUT_RADIUS + 1;
+    *after = window_latency(preset, 0);
+}
+
+void window_carve(Window *window, Region *region)
+{
+    window->capacity =
+        window_latency(&window->settings->preset, window->engine->backend->lag) + LOOK_BACK + 2;
+    window->entries = region_take(region, window->capacity * sizeof(Entry));
+    for (int p = 0; p < window->plan->planes; p++)
+        noise_carve(&window->scratch[p], region, window->plan->noise_samples);
+}
+
+Entry *window_entry(const Window *window, int64_t sequence)
+{
+    return &window->entries[sequence % window->capacity];
+}
+
+static StageJob make_job(const Window *window, Stage stage, int64_t first, int count)
+{
+    StageJob job = {.stage = stage, .count = count};
+    for (int i = 0; i < count; i++)
+        job.pictures[i] = window_entry(window, first + i)->picture;
+    return job;
+}
+
+static Error run(const Window *window, const StageJob *job)
+{
+    return window->engine->backend->run(window->engine, job);
+}
+
+static Error wait_for(const Window *window, const Entry *entry, Stage stage)
+{
+    return window->engine->backend->wait(window->engine, entry->picture, stage);
+}
+
+/* How many pictures of the same scene precede this one, or follow it, up to a limit. */
+static int scene_before(const Window *window, int64_t at, int limit)
+{
+    int count = 0;
+    while (count < limit && !window_entry(window, at - count)->scene_start)
+        count++;
+    return count;
+}
+
+static int scene_after(const Window *window, int64_t at, int limit)
+{
+    int count = 0;
+    while (count < limit && at + count + 1 < window->judged &&
+           !window_entry(window, at + count + 1)->scene_start)
+        count++;
+    return count;
+}
+
+static Span span_at(const Window *window, int64_t at, int length)
+{
+    const int before = scene_before(window, at, length), after = scene_after(window, at, length);
+    while (length > before + 1 + after)
+        length /= 2;
+    return (Span){after + 1 >= length ? length : 0, before == 0, after + 1 == length};
+}
+
+static Error read_match(Window *window, int64_t at)
+{
+    Entry *entry = window_entry(window, at);
+    if (at == 0)
+        return OK;
+    const Error error = wait_for(window, entry, STAGE_MOTION);
+    if (error)
+        return error;
+    const Level *level = &window->plan->pyramid[window->plan->match_level];
+    entry->match = match_summarise(entry->picture->matches, level->columns * level->rows);
+    entry->match.known = !entry->held;
+    return OK;
+}
+
+static Error judge(Window *window, int64_t at)
+{
+    Match matches[2 * CUT_RADIUS + 1] = {0};
+    for (int i = -CUT_RADIUS; i <= CUT_RADIUS; i++)
+        if (at + i >= 0 && at + i < window->matched)
+            matches[i + CUT_RADIUS] = window_entry(window, at + i)->match;
+    Entry *entry = window_entry(window, at);
+    entry->scene_start = at == 0 || entry->held || match_is_cut(matches);
+    return OK;
+}
+
+/* Whether a picture is the first of a period, which goes by frame numbers, or of its scene. */
+static bool leads(const Window *window, int64_t at, int period)
+{
+    const Entry *entry = window_entry(window, at);
+    return entry->scene_start ||
+           entry->frame / period != window_entry(window, at - 1)->frame / period;
+}
+
+/* Grids move with the frame number, except on stills: a held picture must not shimmer. */
+static int64_t turn_of(const Entry *entry, Span span)
+{
+    return span.length > 1 ? entry->frame : 0;
+}
+
+static Grid measure_grid(const Window *window, const Entry *entry, Span span, int plane)
+{
+    return plan_measure_grid(&window->plan->shapes[plane], span.length / 2,
+                             turn_of(entry, span) / MEASURE_PERIOD, window->plan->noise_samples);
+}
+
+static Error measure(Window *window, int64_t at)
+{
+    Entry *entry = window_entry(window, at);
+    const Span span = span_at(window, at, MEASURE_LENGTH);
+    entry->measured = window->settings->measure && span.length && leads(window, at, MEASURE_PERIOD);
+    if (!entry->measured)
+        return OK;
+    StageJob job = make_job(window, STAGE_MEASURE, at, span.length);
+    for (int p = 0; p < window->plan->planes; p++)
+        job.grids[p][0] = measure_grid(window, entry, span, p);
+    return run(window, &job);
+}
+
+typedef struct Measured {
+    const Window *window;
+    Entry *entry;
+    Span span;
+} Measured;
+
+static void summarise_plane(void *context, int plane)
+{
+    const Measured *measured = context;
+    const Window *window = measured->window;
+    Entry *entry = measured->entry;
+    const Grid grid = measure_grid(window, entry, measured->span, plane);
+    const NoiseSurvey survey = {
+        entry->picture->samples[plane],    grid.columns, grid.rows, measured->span.length,
+        window->plan->shapes[plane].depth,
+    };
+    if (window->plan->filtered[plane])
+        noise_summarise(&entry->noise[plane], &window->scratch[plane], &survey);
+}
+
+static Error summarise(Window *window, int64_t at)
+{
+    Entry *entry = window_entry(window, at);
+    if (!entry->measured)
+        return OK;
+    const Error error = wait_for(window, entry, STAGE_MEASURE);
+    if (!error)
+        pool_run(window->pool, window->plan->planes, summarise_plane,
+                 &(Measured){window, entry, span_at(window, at, MEASURE_LENGTH)});
+    return error;
+}
+
+/* Nearer measurements count for more, so that the figures glide and do not pump. */
+static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, int length, int plane)
+{
+    NoiseSummary pool = {0};
+    const int after = scene_after(window, at, NOISE_RADIUS);
+    for (int i = -scene_before(window, at, NOISE_RADIUS); i <= after; i++) {
+        const Entry *entry = window_entry(window, at + i);
+        if (entry->measured)
+            noise_pool(&pool, &entry->noise[plane], (float)(NOISE_RADIUS + 1 - abs(i)));
+    }
+    noise_model(model, &pool, length);
+}
+
+static void prepare_noise(Window *window, int round, int64_t at, int length)
+{
+    const Settings *settings = window->settings;
+    RoundNoise *noise = &window->noise[round];
+    for (int p = 0; p < window->plan->planes; p++) {
+        if (!window->plan->filtered[p])
+            continue;
+        NoiseModel *model = &noise->models[p];
+        if (settings->measure)
+            pooled_noise(model, window, at, imin(length, MEASURE_LENGTH), p);
+        else
+            noise_white(model, settings->sigma);
+        /* Told of less noise than there is, the gain would take it all for picture. */
+        const float strength = fmax2(settings->strength[p], 1);
+        noise_table(&noise->tubes[p], model, length, strength);
+        noise_table(&noise->stills[p], model, 1, strength);
+    }
+}
+
+/* Filters the span around every picture that leads: at the ends of a scene, the nearest span. */
+static Error filter_span(Window *window, int round, int64_t at, Span span)
+{
+    const Plan *plan = window->plan;
+    const Stride stride = plan_stride(&plan->rounds[round], span.length);
+    StageJob job = make_job(window, STAGE_FILTER, at, span.length);
+    job.round = round;
+    job.noise = window->noise[round].tubes;
+
+    bool prepared = false;
+    const int last_lead = span.last ? span.length - 1 : stride.lead;
+    for (int lead = span.first ? 0 : stride.lead; lead <= last_lead; lead++) {
+        if (!leads(window, at + lead, stride.hop))
+            continue;
+        if (!prepared)
+            prepare_noise(window, round, at, span.length);
+        prepared = true;
+        const int64_t turn =
+            turn_of(window_entry(window, at + lead), span) / stride.hop % BLOCK_AREA;
+        for (int visit = 0; visit < stride.visits; visit++) {
+            for (int p = 0; p < plan->planes; p++)
+                plan_filter_grids(job.grids[p], round_recipe(&plan->rounds[round], p)->grids,
+                                  &plan->shapes[p], stride, lead, turn * stride.visits + visit);
+            const Error error = run(window, &job);
+            if (error)
+                return error;
+        }
+    }
+    return OK;
+}
+
+/* No later span of the round reaches back to the picture that this one starts at. */
+static Error filter_with_tubes(Window *window, int round, int64_t at)
+{
+    const Span span = span_at(window, at, window->plan->rounds[round].length);
+    return span.length ? filter_span(window, round, at, span) : OK;
+}
+
+static Error filter_with_nlmeans(Window *window, int64_t at)
+{
+    /* The last pictures of a scene start no span, and have the noise of the last that does. */
+    int64_t start = at;
+    while (!span_at(window, start, MEASURE_LENGTH).length)
+        start--;
+    prepare_noise(window, 0, start, span_at(window, start, MEASURE_LENGTH).length);
+
+    const Nlmeans *nlmeans = &window->plan->nlmeans;
+    const int before = scene_before(window, at, nlmeans->temporal_radius);
+    const int after = scene_after(window, at, nlmeans->temporal_radius);
+    StageJob job = make_job(window, STAGE_FILTER, at - before, before + 1 + after);
+    job.anchor = before;
+    job.noise = window->noise[0].stills;
+    for (int p = 0; p < window->plan->planes; p++)
+        job.nlmeans_weights[p] =
+            nlmeans_weights_for(nlmeans, p, job.count, &window->noise[0].models[p]);
+    return run(window, &job);
+}
+
+static Error resolve(Window *window, int round, int64_t at)
+{
+    const Error error = window->plan->nlmeans.used ? filter_with_nlmeans(window, at)
+                                                   : filter_with_tubes(window, round, at);
+    if (error)
+        return error;
+    for (int p = 0; round == 0 && p < MAX_PLANES; p++)
+        noise_describe(&window_entry(window, at)->found[p], &window->noise[0].models[p]);
+    StageJob job = make_job(window, STAGE_RESOLVE, at, 1);
+    job.round = round;
+    job.noise = window->noise[round].stills;
+    return run(window, &job);
+}
+
+static bool may_step(const Window *window, int64_t at, int64_t leader, int distance)
+{
+    return at + distance < leader || (window->complete && leader == window->added && at < leader);
+}
+
+/* One step of each kind in turn, so that no result is overwritten before it has been read. */
+static Error advance(Window *window)
+{
+    const int lag = window->engine->backend->lag;
+    const struct {
+        Error (*step)(Window *window, int64_t at);
+        int64_t *count;
+        int distance;
+    } steps[] = {
+        {read_match, &window->matched, lag},
+        {judge, &window->judged, CUT_RADIUS},
+        {measure, &window->measured, MEASURE_LENGTH},
+        {summarise, &window->summarised, lag},
+    };
+    int64_t leader = window->added;
+    for (int i = 0; i < COUNT_OF(steps); leader = *steps[i++].count) {
+        if (!may_step(window, *steps[i].count, leader, steps[i].distance))
+            continue;
+        const Error error = steps[i].step(window, *steps[i].count);
+        if (error)
+            return error;
+        ++*steps[i].count;
+    }
+    for (int round = 0; round < window->plan->round_count; leader = window->resolved[round++]) {
+        const int distance = round ? window->plan->rounds[round].length - 1 : NOISE_RADIUS;
+        if (!may_step(window, window->resolved[round], leader, distance))
+            continue;
+        const Error error = resolve(window, round, window->resolved[round]++);
+        if (error)
+            return error;
+    }
+    return OK;
+}
+
+Error window_add(Window *window, Picture *picture, int64_t frame, bool held)
+{
+    const int64_t at = picture->sequence = window->added++;
+    *window_entry(window, at) = (Entry){.picture = picture, .frame = frame, .held = held};
+
+    StageJob job = make_job(window, STAGE_INGEST, at, 1);
+    Error error = run(window, &job);
+    if (!error && at > 0) {
+        job = make_job(window, STAGE_MOTION, at - 1, 2);
+        error = run(window, &job);
+    }
+    return error ? error : advance(window);
+}
+
+Error window_drain(Window *window)
+{
+    window->complete = true;
+    return advance(window);
+}
+
+bool window_ready(const Window *window, int64_t sequence)
+{
+    /* Non-local means reads a picture until its last neighbour has been filtered. */
+    return may_step(window, sequence, window->resolved[window->plan->round_count - 1],
+                    window->plan->nlmeans.temporal_radius + window->engine->backend->lag);
+}

@@ -1,0 +1,71 @@
+/*
+ * The distinct pictures in flight, and the order in which the stages visit them:
+ *
+ *     resolved, by round <= summarised <= measured <= judged <= matched <= added
+ *
+ * Each count waits until the next one is far enough ahead for all that its step looks at.
+ */
+#ifndef SRC_DENOISE_STREAM_WINDOW_H
+#define SRC_DENOISE_STREAM_WINDOW_H
+
+#include "backends/backend.h"
+#include "src/denoise/noise/noise_table.h"
+#include "src/denoise/plan/settings.h"
+#include "src/denoise/stream/cuts.h"
+
+/* Measurements of this many spans on either side are pooled. */
+#define NOISE_RADIUS 8
+
+typedef struct Entry {
+    Picture *picture;
+    int64_t frame; /* the number of the first frame that shows it */
+    bool held;     /* it is the picture before, shown for too long to count as a repeat */
+    bool scene_start;
+    bool measured; /* the span that starts here */
+    Match match;   /* with the picture before */
+    NoiseSummary noise[MAX_PLANES];
+    avd_noise found[MAX_PLANES];
+} Entry;
+
+/* Of the span that a round filtered last. */
+typedef struct RoundNoise {
+    NoiseModel models[MAX_PLANES];
+    NoiseTable tubes[MAX_PLANES], stills[MAX_PLANES];
+} RoundNoise;
+
+typedef struct Window {
+    Engine *engine;
+    Pool *pool;
+    const Plan *plan;
+    const Settings *settings;
+
+    Entry *entries; /* a ring */
+    int capacity;
+    int64_t added, matched, judged, measured, summarised, resolved[MAX_ROUNDS];
+    bool complete; /* nothing more will be added */
+
+    NoiseScratch scratch[MAX_PLANES];
+    RoundNoise noise[MAX_ROUNDS];
+} Window;
+
+/* The most pictures that can have been added and not be ready. */
+int window_latency(const Preset *preset, int lag);
+
+/* How many pictures before and after its own a result depends on. */
+void window_context(const Preset *preset, int *before, int *after);
+
+/* For both rounds of a region; `settings`, `plan` and `engine` are set. */
+void window_carve(Window *window, Region *region);
+
+/* The picture has to stay until its result has been taken. */
+Error window_add(Window *window, Picture *picture, int64_t frame, bool held);
+
+/* Takes a step without a new picture, after the last. */
+Error window_drain(Window *window);
+
+/* Whether it is time to wait for the picture with this sequence number to be resolved. */
+bool window_ready(const Window *window, int64_t sequence);
+
+Entry *window_entry(const Window *window, int64_t sequence);
+
+#endif

@@ -1,0 +1,76 @@
+#include "src/media/analysis/scenes.h"
+
+#include "src/media/common/compat.h"
+
+static void add_noise(NoiseSums *sums, const avd_noise *noise)
+{
+    sums->sigma += noise->sigma;
+    sums->coarseness += noise->coarseness;
+    sums->persistence += noise->persistence;
+    for (int bin = 0; bin < AVD_BRIGHTNESS_BINS; bin++) {
+        if (noise->by_brightness[bin] < 0)
+            continue;
+        sums->by_brightness[bin] += noise->by_brightness[bin];
+        sums->frames_with[bin]++;
+    }
+}
+
+static void add_frame(SceneSums *sums, const Filtered *filtered)
+{
+    if (!sums->frames++) {
+        sums->first_frame = filtered->info.number;
+        sums->start = filtered->frame->pts;
+    }
+    sums->end = av_sat_add64(filtered->frame->pts, *compat_frame_duration(filtered->frame));
+    for (int p = 0; p < AVD_MAX_PLANES; p++)
+        add_noise(&sums->noise[p], &filtered->info.noise[p]);
+}
+
+static float mean(double sum, int64_t count)
+{
+    return count ? (float)(sum / (double)count) : -1;
+}
+
+static MediaScene describe(const Scenes *scenes, const SceneSums *sums)
+{
+    const double tick = av_q2d(scenes->input->video->time_base);
+    MediaScene scene = {
+        .first_frame = sums->first_frame,
+        .frames = sums->frames,
+        .start = tick * (double)av_sat_sub64(sums->start, scenes->input->first_frame->pts),
+        .duration = tick * (double)av_sat_sub64(sums->end, sums->start),
+        .planes = scenes->planes,
+    };
+    for (int p = 0; p < scene.planes; p++) {
+        const NoiseSums *from = &sums->noise[p];
+        avd_noise *noise = &scene.noise[p];
+        noise->sigma = mean(from->sigma, sums->frames);
+        noise->coarseness = mean(from->coarseness, sums->frames);
+        noise->persistence = mean(from->persistence, sums->frames);
+        for (int bin = 0; bin < AVD_BRIGHTNESS_BINS; bin++)
+            noise->by_brightness[bin] = mean(from->by_brightness[bin], from->frames_with[bin]);
+    }
+    return scene;
+}
+
+void scenes_add(Scenes *scenes, const Filtered *filtered)
+{
+    const MediaJob *job = scenes->job;
+    if (scenes->current.frames && (!filtered || filtered->info.flags & AVD_FRAME_SCENE_START)) {
+        if (filtered)
+            scenes->current.end = filtered->frame->pts;
+        const MediaScene scene = describe(scenes, &scenes->current);
+        if (job->each_scene)
+            job->each_scene(job->scene_opaque, &scene);
+        scenes->current = (SceneSums){0};
+    }
+    if (filtered) {
+        add_frame(&scenes->current, filtered);
+        add_frame(&scenes->whole, filtered);
+    }
+}
+
+MediaScene scenes_whole(const Scenes *scenes)
+{
+    return describe(scenes, &scenes->whole);
+}

@@ -1,0 +1,188 @@
+/* Denoises a media file. This header is all that the rest of the program sees of libav. */
+#ifndef SRC_MEDIA_COMMON_MEDIA_H
+#define SRC_MEDIA_COMMON_MEDIA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "src/avdenoise.h"
+
+#define MEDIA_CONTAINER_Y4M     "yuv4mpegpipe"
+#define MEDIA_CONTAINER_IMAGES  "image2"   /* one still, or a sequence of them */
+#define MEDIA_CONTAINER_PARTS   "matroska" /* what their video suits, unless told otherwise */
+#define MEDIA_MAX_EXTENSION     16
+#define MEDIA_MAX_DEVICES       32
+#define MEDIA_MAX_CODEC_OPTIONS 64
+
+typedef enum MediaLevel {
+    MEDIA_ERROR,
+    MEDIA_WARNING, /* something of the input is lost */
+    MEDIA_NOTICE,
+    MEDIA_DEBUG,
+} MediaLevel;
+
+/* Receives one line without its newline, from any thread. `file` may be NULL. */
+typedef void MediaLog(MediaLevel level, const char *file, const char *line);
+
+/* Called after each frame is encoded. `total` is an estimate, or 0 if there is none. */
+typedef void MediaProgress(void *opaque, int64_t done, int64_t total);
+
+typedef struct MediaFile {
+    const char *name; /* for messages, and as a hint of the input's format; never opened */
+    int fd;           /* stays the caller's */
+} MediaFile;
+
+/* Numbered image files, in place of one input. */
+typedef struct MediaImages {
+    int64_t *numbers; /* rising */
+    size_t count;
+    int (*open)(void *opaque, int64_t number); /* a descriptor to close, or -1 with errno set */
+    void *opaque;
+} MediaImages;
+
+/* Numbered image files, in place of one output. Both calls report their own failures. */
+typedef struct MediaSequence {
+    /* One at a time, for frames in a row. `frame` counts from 0 in the whole input. */
+    bool (*open)(void *opaque, int64_t frame, MediaFile *file);
+    bool (*close)(void *opaque, MediaFile *file);
+    void *opaque;
+} MediaSequence;
+
+/* The files of a job that is done in parts. They count from 1. */
+typedef struct MediaParts {
+    int count;            /* 0 if they are cut as the work goes on */
+    const char *settings; /* all that shapes the video, as text; NULL for joining */
+    /* For reading. Sets the name, which lasts until the next call, even if it fails with errno. */
+    bool (*open)(void *opaque, int index, MediaFile *file);
+    /* For writing, one at a time. These two report their own failures. */
+    bool (*create)(void *opaque, int index, MediaFile *file);
+    bool (*publish)(void *opaque);
+    void *opaque;
+} MediaParts;
+
+typedef enum MediaFields {
+    MEDIA_FIELDS_AUTO,
+    MEDIA_FIELDS_PROGRESSIVE,
+    MEDIA_FIELDS_TOP_FIRST,
+    MEDIA_FIELDS_BOTTOM_FIRST,
+} MediaFields;
+
+typedef struct MediaPicture {
+    MediaFields fields;
+    int depth; /* 8, 9, 10, 12, 14 or 16; 0 keeps the source's */
+    bool dither;
+} MediaPicture;
+
+typedef struct MediaCodec {
+    const char *name; /* of an encoder or a codec; NULL for one that suits the source */
+    double crf;       /* negative for the encoder's transparent quality */
+    bool lossless;
+    int option_count;
+    const char *options[MEDIA_MAX_CODEC_OPTIONS]; /* KEY=VALUE */
+} MediaCodec;
+
+/* Times are in microseconds, and count from the first frame. A limit of 0 is none. */
+typedef struct MediaRange {
+    int64_t start, duration;
+    int frames;
+} MediaRange;
+
+typedef enum MediaShow {
+    MEDIA_SHOW_RESULT,
+    MEDIA_SHOW_SPLIT,
+    MEDIA_SHOW_NOISE,
+} MediaShow;
+
+typedef enum MediaSegments {
+    MEDIA_SEGMENT_PER_SCENE,
+    MEDIA_ONE_SEGMENT,
+} MediaSegments;
+
+typedef struct MediaGrain {
+    const MediaFile *table; /* may be NULL */
+    MediaSegments segments;
+} MediaGrain;
+
+/* A run of frames, and the mean of their noise. Times are in seconds. */
+typedef struct MediaScene {
+    int64_t first_frame, frames;
+    double start, duration;
+    int planes;
+    avd_noise noise[AVD_MAX_PLANES];
+} MediaScene;
+
+typedef void MediaSceneCallback(void *opaque, const MediaScene *scene);
+
+typedef struct MediaJob {
+    MediaFile input, output;
+    const MediaImages *images;     /* if set, `input` is a pattern, and open on the first image */
+    const MediaSequence *sequence; /* if set, `output` is a pattern, and has no descriptor */
+    const MediaParts *parts;       /* NULL for media_run() */
+    MediaPicture picture;
+    MediaCodec codec;
+    const char *container;     /* NULL to write no video */
+    bool container_is_a_guess; /* parts are made for any, and joining tells which */
+    bool allow_loss;           /* of picture or sound, which is otherwise an error */
+    MediaRange range;
+    MediaShow show;
+    MediaGrain grain;
+    avd_device *const *devices;
+    int device_count;
+    avd_settings settings;
+    int threads;             /* the most for each codec and for conversions; 0 for no limit */
+    MediaProgress *progress; /* may be NULL */
+    void *progress_opaque;
+    avd_line_callback *explain;     /* receives the plan before the first frame; may be NULL */
+    MediaSceneCallback *each_scene; /* may be NULL */
+    void *scene_opaque;
+} MediaJob;
+
+typedef enum MediaResult {
+    MEDIA_COMPLETE,
+    MEDIA_SALVAGED, /* the input is damaged; the output is a sound file of what was decoded */
+    MEDIA_FAILED,
+    MEDIA_SKIPPED, /* the work had been done before */
+} MediaResult;
+
+/* Comes before any other call. */
+void media_init(MediaLog *log);
+
+/* The container that a file name's extension asks for, or NULL if none can be written. */
+const char *media_container_for(const char *file_name);
+
+/* The container of a file that can be read and written, whatever its name; or NULL. */
+const char *media_container_of(const MediaFile *file);
+
+/* The container with this name or usual extension, or NULL. */
+const char *media_container_named(const char *name);
+
+/* The extension, without its dot, for what media_container_named() knows. May use `buffer`. */
+const char *media_extension_for(const char *format, char buffer[MEDIA_MAX_EXTENSION]);
+
+/* The codec that a format such as "jpg" stands for, or NULL if it is no type of image. */
+const char *media_image_codec_for(const char *format);
+
+/* libav's name for a codec or encoder as people type it, such as "H.265"; or else `name`. */
+const char *media_codec_spelling(const char *name);
+
+/* Reports what is wrong with the settings, as far as can be told without an input. */
+bool media_check_codec(const MediaCodec *settings);
+
+/* Logs the cause of any result but MEDIA_COMPLETE. `whole` takes all the frames for one scene. */
+MediaResult media_run(const MediaJob *job, MediaScene *whole);
+
+/* The same for one of a known count of parts, with video for the job's container. Unless `replace`,
+ * a sound part of this job is kept, and one of another job is an error. */
+MediaResult media_make_part(const MediaJob *job, int index, bool replace, MediaScene *whole);
+
+/* The same for all that is missing of parts that are cut as the work goes on. */
+MediaResult media_make_missing_parts(const MediaJob *job, MediaScene *whole);
+
+/* Whether there is a sound first part, of this job. */
+bool media_has_first_part(const MediaJob *job);
+
+/* Makes the output from all the parts. Needs no device and no settings. */
+MediaResult media_join(const MediaJob *job);
+
+#endif

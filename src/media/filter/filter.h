@@ -1,0 +1,85 @@
+/* libavdenoise for AVFrames: each result carries the properties of the frame it came from. */
+#ifndef SRC_MEDIA_FILTER_FILTER_H
+#define SRC_MEDIA_FILTER_FILTER_H
+
+#include <libavutil/fifo.h>
+
+#include "src/media/filter/relay.h"
+#include "src/media/filter/workspace.h"
+#include "src/media/pixels/converter.h"
+
+/* Video is denoised by field from an interlaced frame until this many progressive ones have
+ * followed it. Discs flag the two kinds in turns, and every change cuts the filter's window. */
+#define FILTER_FIELD_HOLD 60
+
+typedef enum LaneKind {
+    LANE_FRAMES,
+    LANE_TOP_FIELDS,
+    LANE_BOTTOM_FIELDS,
+    LANES,
+} LaneKind;
+
+/* One stream of pictures. Each holds back its own number of them. */
+typedef struct Lane {
+    Relay *denoiser;
+    bool plain;   /* it reads and writes frames directly, and not through the workspace */
+    int64_t next; /* the frame that it gives back next */
+} Lane;
+
+typedef struct Filter {
+    const MediaJob *job;
+    PictureFormat source;  /* of the last frame sent */
+    PictureFormat base;    /* what the converter makes of it */
+    PictureFormat picture; /* of the results */
+    Converter converter;
+    Workspace workspace;
+    FramePool results;
+
+    DeviceSet devices;
+    Lane lanes[LANES];
+    bool by_field;
+    int64_t fields_until;
+    unsigned explained;     /* a bit for each kind of lane */
+    AVFifo *waiting;        /* the frames from `received` up to `sent` */
+    int64_t sent, received; /* numbers in the whole video */
+} Filter;
+
+typedef struct Filtered {
+    AVFrame *frame;
+    AVFrame *source; /* in the result's format; NULL unless the job compares the two */
+    avd_frame_info info;
+} Filtered;
+
+void filtered_free(Filtered *filtered);
+
+/* How many frames before its own a result depends on, or an error. */
+int filter_context(const MediaJob *job);
+
+/* `filter` starts zeroed, and needs closing even if opening fails. `first_frame` is that of the
+ * file, and `number` that of the first frame that the filter gets. */
+int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame, int64_t number);
+void filter_close(Filter *filter);
+
+/* A frame of another size needs the filter to start anew, once every result has been received. */
+bool filter_takes_size(const Filter *filter, const AVFrame *frame);
+int filter_resize(Filter *filter, const AVFrame *frame);
+
+/* As filter_send(), for the frames before those that are to come back. */
+int filter_prime(Filter *filter, AVFrame *frame);
+
+/* The frame stays the caller's, and may be changed. NULL marks the end. */
+int filter_send(Filter *filter, AVFrame *frame);
+
+/* The frames to come are only context. Returns the number of the first. */
+int64_t filter_end_here(Filter *filter);
+
+/* Hands over the next result, or returns AVERROR(EAGAIN) if none is ready. */
+int filter_receive(Filter *filter, Filtered *filtered);
+
+/* Parts always have it, since only joining is told whether a table is wanted. */
+static inline bool filter_feeds_grain(const MediaJob *job)
+{
+    return job->grain.table || job->parts;
+}
+
+#endif

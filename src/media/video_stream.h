@@ -1,9 +1,0 @@
-/* Describes the denoised video to the muxer: its codec, rotation, HDR data and the like. */
-#ifndef SRC_MEDIA_VIDEO_STREAM_H
-#define SRC_MEDIA_VIDEO_STREAM_H
-
-#include "src/media/layout.h"
-
-int video_stream_add(const Layout *layout);
-
-#endif
