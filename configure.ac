@@ -96,6 +96,10 @@ AS_IF([test "$have_check" = yes], [check_summary=yes], [check_summary="no: Check
 AVD_VAPOURSYNTH
 AVD_COMPLETIONS
 
+KERNEL_NAMES=$($SHELL "$srcdir/kernels/gpu/generate" names)
+AC_SUBST([KERNEL_NAMES])
+AC_SUBST([CONFIG_STATUS_DEPENDENCIES], ['$(top_srcdir)/kernels/list.h'])
+
 AC_CONFIG_FILES([Makefile avdenoise.pc:src/avdenoise.pc.in])
 AC_OUTPUT
 

@@ -5,6 +5,7 @@ libdenoise_la_SOURCES += \
     backends/cpu/nlmeans_passes.c \
     backends/cpu/plane_passes.c \
     backends/cpu/tube_passes.c \
+    backends/graph.c backends/graph.h \
     backends/plan.h \
     backends/probe.c backends/probe.h \
     backends/registry.c backends/registry.h

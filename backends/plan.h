@@ -4,73 +4,10 @@
 
 #include <stdbool.h>
 
+#include "backends/graph.h"
 #include "kernels/motion_constants.h"
 #include "kernels/nlmeans_constants.h"
 #include "kernels/recipe.h"
-
-/* What can happen to pictures. The denoiser decides when. */
-typedef enum Stage {
-    STAGE_INGEST,  /* one picture: takes in Picture.planes */
-    STAGE_MOTION,  /* two adjacent pictures: the vectors between them; fills the second's matches */
-    STAGE_MEASURE, /* a span: fills the first picture's samples */
-    STAGE_FILTER,  /* a span: adds grids of tubes to its pictures, or filters its anchor */
-    STAGE_RESOLVE, /* one picture: makes its pilot, or after the last round Picture.planes */
-    STAGES,
-} Stage;
-
-typedef enum PassKind {
-    PASS_BLUR,
-    PASS_HALVE,
-    PASS_SEARCH,
-    PASS_SPREAD, /* a search among the vectors of the same level */
-    PASS_SOLVE,
-    PASS_MEDIAN,
-    PASS_INVERT,
-    PASS_MATCH,
-    PASS_CELLS,
-    PASS_BACKDROP,
-    PASS_REDUCE,
-    PASS_MEASURE,
-    PASS_TUBES,
-    PASS_PATCH,
-    PASS_RESOLVE,
-    PASS_WARP,
-    PASS_NLMEANS,
-    PASS_KINDS,
-} PassKind;
-
-typedef enum ResourceKind {
-    RESOURCE_NONE,
-    RESOURCE_PLANE,
-    RESOURCE_PYRAMID,
-    RESOURCE_FITS,
-    RESOURCE_FOUND, /* vectors before their median */
-    RESOURCE_VECTORS,
-    RESOURCE_MATCHES,
-    RESOURCE_CELLS,
-    RESOURCE_BACKDROP,
-    RESOURCE_REDUCED, /* luma, with chroma's shape */
-    RESOURCE_SAMPLES,
-    RESOURCE_SUMS,
-    RESOURCE_PILOT,
-    RESOURCE_LAYERS, /* the pictures of a window, warped onto its anchor */
-} ResourceKind;
-
-typedef struct Resource {
-    ResourceKind kind;
-    int index; /* its plane or level */
-} Resource;
-
-#define PASS_INPUTS 5
-
-typedef struct Pass {
-    char name[24];
-    PassKind kind;
-    Stage stage;
-    Resource inputs[PASS_INPUTS]; /* any unused ones come last */
-    Resource output;
-    int round;
-} Pass;
 
 typedef struct Level {
     int width, height;
@@ -123,8 +60,6 @@ static inline int nlmeans_layers(const Nlmeans *nlmeans)
     return nlmeans->used ? 2 * nlmeans->temporal_radius + 1 : 0;
 }
 
-#define MAX_PASSES (MAX_MOTION_PASSES + 1 + 3 * MAX_PLANES * (1 + MAX_ROUNDS))
-
 typedef struct Plan {
     int planes;
     PlaneShape shapes[MAX_PLANES];
@@ -140,16 +75,10 @@ typedef struct Plan {
 
     int round_count;
     Round rounds[MAX_ROUNDS];
-    bool reduced; /* whether luma guides chroma */
     Nlmeans nlmeans;
 
-    int pass_count;
-    Pass passes[MAX_PASSES];
+    bool for_gpu;
+    Graph graph;
 } Plan;
-
-static inline int plan_rounds_of_tubes(const Plan *plan)
-{
-    return plan->nlmeans.used ? 0 : plan->round_count;
-}
 
 #endif

@@ -1,5 +1,5 @@
 libdenoise_la_SOURCES += \
-    kernels/constants.h \
+    kernels/constants.h kernels/list.h \
     kernels/cpu/aggregate.c kernels/cpu/aggregate.h \
     kernels/cpu/cells.c kernels/cpu/cells.h \
     kernels/cpu/dsp.c kernels/cpu/dsp.h \

@@ -4,9 +4,8 @@
 
 #include "kernels/constants.h"
 
-#define MAX_LEVELS        7
-#define SPREAD_ROUNDS     2
-#define MAX_MOTION_PASSES (4 * MAX_LEVELS + 3 * SPREAD_ROUNDS + 2)
+#define MAX_LEVELS    7
+#define SPREAD_ROUNDS 2
 
 /* A BLOCK x BLOCK cell chooses its whole pixels by every other row of the window centred on it. */
 #define MATCH_SIZE   16

@@ -9,14 +9,14 @@
 #include "kernels/cpu/cells.h"
 #include "kernels/cpu/motion.h"
 
-static CpuPass *const passes[PASS_KINDS] = {
-    [PASS_BLUR] = cpu_blur,     [PASS_HALVE] = cpu_halve,       [PASS_SEARCH] = cpu_search,
-    [PASS_SPREAD] = cpu_spread, [PASS_SOLVE] = cpu_solve,       [PASS_INVERT] = cpu_invert,
-    [PASS_MEDIAN] = cpu_median, [PASS_MATCH] = cpu_match,       [PASS_MEASURE] = cpu_measure,
-    [PASS_CELLS] = cpu_cells,   [PASS_BACKDROP] = cpu_backdrop, [PASS_REDUCE] = cpu_reduce,
-    [PASS_TUBES] = cpu_tubes,   [PASS_PATCH] = cpu_patch,       [PASS_RESOLVE] = cpu_resolve,
-    [PASS_WARP] = cpu_warp,     [PASS_NLMEANS] = cpu_nlmeans,
-};
+#define CPU_PASS(name, uses_surface, on_cpu, ...) on_cpu,
+static CpuPass *const passes[KERNELS] = {KERNEL_LIST(CPU_PASS)};
+
+/* A plan that needs it is refused. */
+void cpu_lacking(Work *work)
+{
+    (void)work;
+}
 
 static Error cpu_list(const Backend *backend, ProcessorList *list, const Host *host)
 {
@@ -43,77 +43,20 @@ static void cpu_close(Processor *processor)
     free(processor);
 }
 
-static Surface take_vectors(Region *region, const Level *level)
-{
-    return surface_take(region, ELEMENT_VECTOR, level->columns, level->rows, 0);
-}
+#define BORDER(name, label, border, ...) border,
 
-static Surface take_plane(Region *region, const PlaneShape *shape)
+static Surface *take_surfaces(Region *region, const Resource *resource)
 {
-    return surface_take(region, sample_element(shape->depth), shape->width, shape->height, 0);
-}
-
-static Surface take_cells(Region *region, const PlaneShape *shape)
-{
-    return surface_take(region, ELEMENT_U16, ceil_div(shape->width, BLOCK),
-                        ceil_div(shape->height, BLOCK), CELL_BORDER);
-}
-
-static void carve_pictures(CpuEngine *engine)
-{
-    const Plan *plan = engine->plan;
-    Region *region = &engine->region;
-    engine->pictures = region_take(region, plan->pictures * sizeof(CpuPicture));
-    for (int i = 0; i < plan->pictures; i++) {
-        CpuPicture picture = {.base.matches = engine->matches};
-        for (int p = 0; p < plan->planes; p++) {
-            const PlaneShape *shape = &plan->shapes[p];
-            picture.base.planes[p] = take_plane(region, shape);
-            picture.base.samples[p] = engine->samples[p];
-            picture.cells[p] = take_cells(region, shape);
-            picture.backdrops[p] = take_cells(region, shape);
-            if (plan->round_count > 1 && plan->filtered[p])
-                picture.pilots[p] = take_plane(region, shape);
-        }
-        if (plan->reduced)
-            picture.reduced = take_plane(region, &plan->shapes[1]);
-        for (int direction = 0; direction < DIRECTIONS; direction++)
-            picture.vectors[direction] = take_vectors(region, &plan->pyramid[0]);
-        if (engine->pictures)
-            engine->pictures[i] = picture;
+    static const int borders[] = {RESOURCE_LIST(BORDER)};
+    const int count = resource->lifetime * resource->layers;
+    Surface *surfaces = region_take(region, count * sizeof(Surface));
+    for (int i = 0; i < count; i++) {
+        const Surface surface = surface_take(region, resource->element, resource->width,
+                                             resource->height, borders[resource->kind]);
+        if (surfaces)
+            surfaces[i] = surface;
     }
-}
-
-static void carve_sums(Sums *sums, Region *region, const PlaneShape *shape)
-{
-    const int stripes = ceil_div(shape->height, STRIPE_ROWS);
-    sums->removed = surface_take(region, ELEMENT_U32, shape->width, shape->height, 0);
-    sums->weight = surface_take(region, ELEMENT_U16, shape->width, shape->height, 0);
-    sums->locks = region_take(region, stripes * sizeof(StripeLock));
-    for (int i = 0; sums->locks && i < stripes; i++)
-        sums->locks[i].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-}
-
-static Surface take_layer(Region *region, const PlaneShape *shape)
-{
-    return surface_take(region, ELEMENT_U16, shape->width, shape->height, LAYER_BORDER);
-}
-
-static void carve_nlmeans(CpuEngine *engine)
-{
-    const Plan *plan = engine->plan;
-    const PlaneShape *luma = &plan->shapes[0];
-    Region *region = &engine->region;
-    engine->scales = take_layer(region, luma);
-    for (int t = 0; t < nlmeans_layers(&plan->nlmeans); t++) {
-        engine->layers[t].samples = take_layer(region, luma);
-        engine->layers[t].noise_left = take_cells(region, luma);
-        engine->layers[t].trust = take_cells(region, luma);
-    }
-    for (int t = 0; t <= plan->nlmeans.temporal_radius; t++)
-        for (int p = 0; p < plan->planes; p++)
-            if (plan->filtered[p])
-                engine->originals[t][p] = take_plane(region, &plan->shapes[p]);
+    return surfaces;
 }
 
 static void carve(CpuEngine *engine)
@@ -121,34 +64,30 @@ static void carve(CpuEngine *engine)
     const Plan *plan = engine->plan;
     Region *region = &engine->region;
     engine->tables = region_take(region, sizeof(Tables));
+    engine->pictures = region_take(region, plan->pictures * sizeof(Picture));
+    FOR_EACH_RESOURCE (id, &plan->graph)
+        engine->surfaces[id] = take_surfaces(region, &plan->graph.resources[id]);
 
-    for (int l = 0; l < plan->levels; l++) {
-        const Level *level = &plan->pyramid[l];
-        for (int i = 0; i < 2; i++) {
-            engine->pyramids[i][l] =
-                surface_take(region, ELEMENT_U8, level->width, level->height, PYRAMID_BORDER);
-            engine->found[i][l] = take_vectors(region, level);
-            if (l > 0)
-                engine->vectors[i][l] = take_vectors(region, level);
-            else
-                engine->fits[i] = surface_take(region, ELEMENT_VECTOR, level->columns,
-                                               FIT_PARTS * level->rows, 0);
-        }
-        if (l == plan->match_level)
-            engine->matches = region_take(region, sizeof(CellMatch) * level->columns * level->rows);
+    const int stripes = ceil_div(plan->shapes[0].height, STRIPE_ROWS);
+    for (int t = 0; t < TUBE_MAX; t++) {
+        engine->locks[t] = region_take(region, stripes * sizeof(StripeLock));
+        for (int i = 0; engine->locks[t] && i < stripes; i++)
+            engine->locks[t][i].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     }
+}
 
-    for (int p = 0; p < plan->planes; p++) {
-        if (!plan->filtered[p])
-            continue;
-        engine->samples[p] = region_take(region, plan->noise_samples * sizeof(NoiseSample));
-        for (int round = 0; round < plan_rounds_of_tubes(plan); round++)
-            for (int t = 0; t < plan->rounds[round].length; t++)
-                carve_sums(&engine->sums[round][t][p], region, &plan->shapes[p]);
+/* The host reads and writes the resources themselves. */
+static void show_to_host(const CpuEngine *engine, Picture *picture, int copy)
+{
+    FOR_EACH_RESOURCE (id, &engine->plan->graph) {
+        const Resource *resource = &engine->plan->graph.resources[id];
+        if (resource->kind == RESOURCE_PLANE)
+            picture->planes[resource->index] = engine->surfaces[id][copy];
+        else if (resource->kind == RESOURCE_MATCHES)
+            picture->matches = (const CellMatch *)engine->surfaces[id]->data;
+        else if (resource->kind == RESOURCE_SAMPLES)
+            picture->samples[resource->index] = (const NoiseSample *)engine->surfaces[id]->data;
     }
-    if (plan->nlmeans.used)
-        carve_nlmeans(engine);
-    carve_pictures(engine);
 }
 
 static void cpu_release(Engine *base)
@@ -161,12 +100,14 @@ static void cpu_release(Engine *base)
 static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan)
 {
     const Host *host = processor->host;
-    for (int i = 0; i < plan->pass_count; i++) {
-        const Pass *pass = &plan->passes[i];
-        if (pass->kind >= PASS_KINDS || !passes[pass->kind])
-            return error_because(ERROR_UNSUPPORTED, host->reason, "no kernel for the pass %s",
-                                 pass->name);
-    }
+    const Graph *graph = &plan->graph;
+    Error error = graph_check(graph, host->reason);
+    for (int i = 0; !error && i < graph->pass_count; i++)
+        if (passes[graph->passes[i].kernel] == cpu_lacking)
+            error = error_because(ERROR_UNSUPPORTED, host->reason, "no kernel for the pass %s",
+                                  graph->passes[i].name);
+    if (error)
+        return error;
 
     CpuEngine *engine = malloc(sizeof(*engine));
     if (!engine)
@@ -178,12 +119,13 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
         .threaded = host->threads > 1,
     };
     carve(engine);
-    const Error error = region_commit(&engine->region);
-    if (error) {
+    if ((error = region_commit(&engine->region))) {
         cpu_release(&engine->base);
         return error;
     }
     carve(engine);
+    for (int i = 0; i < plan->pictures; i++)
+        show_to_host(engine, &engine->pictures[i], i);
     tables_init(engine->tables);
     dsp_init(&engine->dsp, host->cpu_features);
     motion_dsp_init(&engine->motion_dsp, host->cpu_features);
@@ -194,18 +136,18 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
 
 static Picture *cpu_picture(Engine *engine, int index)
 {
-    return &((CpuEngine *)engine)->pictures[index].base;
+    return &((CpuEngine *)engine)->pictures[index];
 }
 
 static Error cpu_run(Engine *base, const StageJob *job)
 {
     CpuEngine *engine = (CpuEngine *)base;
-    for (int i = 0; i < engine->plan->pass_count; i++) {
-        const Pass *pass = &engine->plan->passes[i];
+    for (int i = 0; i < engine->plan->graph.pass_count; i++) {
+        const Pass *pass = &engine->plan->graph.passes[i];
         if (pass->stage != job->stage || pass->round != job->round)
             continue;
         const double start = base->seconds ? clock_seconds() : 0;
-        passes[pass->kind](&(Work){engine, job, pass->output.index});
+        passes[pass->kernel](&(Work){engine, job, pass});
         if (base->seconds)
             base->seconds[i] += clock_seconds() - start;
     }
@@ -221,8 +163,9 @@ static Error cpu_wait(Engine *engine, Picture *picture, Stage stage)
 
 static Error cpu_read_vectors(Engine *engine, Picture *picture, int direction, Vector *vectors)
 {
-    (void)engine;
-    const Surface *field = &((CpuPicture *)picture)->vectors[direction];
+    const CpuEngine *cpu = (CpuEngine *)engine;
+    const Surface *field =
+        cpu_surface(cpu, graph_find(&cpu->plan->graph, RESOURCE_VECTORS, 0), picture) + direction;
     for (int row = 0; row < field->height; row++, vectors += field->width)
         memcpy(vectors, surface_at(field, 0, row), field->width * sizeof(Vector));
     return OK;

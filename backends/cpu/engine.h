@@ -2,6 +2,7 @@
 #ifndef BACKENDS_CPU_ENGINE_H
 #define BACKENDS_CPU_ENGINE_H
 
+#include <assert.h>
 #include <pthread.h>
 
 #include "backends/backend.h"
@@ -9,24 +10,12 @@
 #include "kernels/cpu/nlmeans.h"
 #include "kernels/cpu/tube.h"
 
-typedef struct CpuPicture {
-    Picture base;
-    Surface vectors[DIRECTIONS];
-    Surface cells[MAX_PLANES], backdrops[MAX_PLANES];
-    Surface reduced, pilots[MAX_PLANES];
-} CpuPicture;
-
 /* Integer sums do not depend on their order, so threads only have to take turns. */
 #define STRIPE_ROWS 16
 
 typedef struct StripeLock {
     _Alignas(64) pthread_mutex_t mutex;
 } StripeLock;
-
-typedef struct Sums {
-    Surface removed, weight;
-    StripeLock *locks; /* one for every STRIPE_ROWS */
-} Sums;
 
 typedef struct CpuEngine {
     Engine base;
@@ -39,52 +28,64 @@ typedef struct CpuEngine {
     Region region;
 
     Tables *tables;
-    CpuPicture *pictures;
-    Surface pyramids[2][MAX_LEVELS]; /* by the parity of Picture.sequence */
-    Surface fits[DIRECTIONS];        /* FIT_PARTS rows for each row of cells, of any level */
-    Surface found[DIRECTIONS][MAX_LEVELS];
-    Surface vectors[DIRECTIONS][MAX_LEVELS]; /* level 0 is in the pictures */
-    CellMatch *matches;
-    NoiseSample *samples[MAX_PLANES];
-    Sums sums[MAX_ROUNDS][TUBE_MAX][MAX_PLANES]; /* by Picture.sequence */
-
-    /* For non-local means. The planes take turns at the layers, which have luma's size. */
-    Surface originals[MAX_TEMPORAL_RADIUS + 1][MAX_PLANES]; /* by Picture.sequence */
-    Layer layers[SPAN_MAX];
-    Surface scales;
+    Picture *pictures;
+    Surface *surfaces[MAX_RESOURCES]; /* each by copy and layer */
+    StripeLock *locks[TUBE_MAX];      /* for each picture of a span, one for every STRIPE_ROWS */
 } CpuEngine;
 
-/* One pass of one job. `index` is the plane or level that it writes. */
+/* One pass of one job. */
 typedef struct Work {
     CpuEngine *engine;
     const StageJob *job;
-    int index;
+    const Pass *pass;
 } Work;
 
 typedef void CpuPass(Work *work);
-CpuPass cpu_blur, cpu_halve, cpu_search, cpu_spread, cpu_solve, cpu_median, cpu_invert, cpu_match;
-CpuPass cpu_cells, cpu_backdrop, cpu_reduce, cpu_measure;
-CpuPass cpu_tubes, cpu_patch, cpu_resolve;
-CpuPass cpu_warp, cpu_nlmeans;
+#define DECLARE_CPU_PASS(name, uses_surface, on_cpu, ...) CpuPass on_cpu;
+KERNEL_LIST(DECLARE_CPU_PASS) /* NOLINT(readability-redundant-declaration): some serve several */
 
 /* Calls row(work, y) for every row, in bands big enough to be worth a thread. `cost` is roughly
  * the cycles that a row takes. */
 void cpu_for_rows(Work *work, int rows, int cost, void (*row)(const Work *work, int y));
 
-/* The plane `work->index` of the job's pictures, for tubes of this recipe. */
+/* What the pass reads of the job's pictures, for tubes of this recipe. */
 void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe);
 
-static inline CpuPicture *work_picture(const Work *work, int i)
+/* A picture's copy of a resource, as its first layer. The others follow that. */
+static inline const Surface *cpu_surface(const CpuEngine *engine, ResourceId id,
+                                         const Picture *picture)
 {
-    return (CpuPicture *)work->job->pictures[i];
+    const Resource *resource = &engine->plan->graph.resources[id];
+    assert(id);
+    return resource->kind == RESOURCE_PLANE
+               ? &picture->planes[resource->index]
+               : &engine->surfaces[id][resource_copy_of(resource, picture->sequence) *
+                                       resource->layers];
 }
 
-static inline const Sums *work_sums(const Work *work, int i)
+/* The same for the job's picture t, and the resource of this kind that the pass names. */
+static inline const Surface *work_input(const Work *work, ResourceKind kind, int t)
 {
-    const int round = work->job->round;
-    const int64_t slot =
-        work->job->pictures[i]->sequence % work->engine->plan->rounds[round].length;
-    return &work->engine->sums[round][slot][work->index];
+    return cpu_surface(work->engine, work->pass->reads[kind], work->job->pictures[t]);
+}
+
+static inline const Surface *work_output(const Work *work, ResourceKind kind, int t)
+{
+    return cpu_surface(work->engine, work->pass->writes[kind], work->job->pictures[t]);
+}
+
+static inline const PlaneShape *work_shape(const Work *work)
+{
+    return &work->engine->plan->shapes[work->pass->index];
+}
+
+typedef struct Sums {
+    Surface removed, weight;
+} Sums;
+
+static inline Sums work_sums(const Work *work, int t)
+{
+    return (Sums){*work_output(work, RESOURCE_SUMS, t), *work_output(work, RESOURCE_WEIGHTS, t)};
 }
 
 static inline SumsAt sums_at(const Sums *sums, int x, int y)

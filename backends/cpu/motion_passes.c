@@ -2,27 +2,26 @@
 #include "base/common.h"
 #include "kernels/cpu/motion.h"
 
-static const Surface *pyramid(const Work *work, int picture, int level)
+/* The job's first picture owns the forward vectors, and its second the backward ones. */
+static const Surface *field_in(const Work *work, ResourceKind kind, int direction)
 {
-    return &work->engine->pyramids[work->job->pictures[picture]->sequence & 1][level];
+    return work_input(work, kind, direction) + direction;
 }
 
-/* The job's first picture owns the forward vectors, and its second the backward ones. */
-static const Surface *vectors(const Work *work, int direction, int level)
+static const Surface *field_out(const Work *work, ResourceKind kind, int direction)
 {
-    return level ? &work->engine->vectors[direction][level]
-                 : &work_picture(work, direction)->vectors[direction];
+    return work_output(work, kind, direction) + direction;
 }
 
 static const Level *level_of(const Work *work)
 {
-    return &work->engine->plan->pyramid[work->index];
+    return &work->engine->plan->pyramid[work->pass->index];
 }
 
 static void blur_row(const Work *work, int y)
 {
-    pyramid_base_row(&work->engine->motion_dsp, pyramid(work, 0, 0),
-                     &work->job->pictures[0]->planes[0], work->engine->plan->shapes[0].depth, y);
+    pyramid_base_row(&work->engine->motion_dsp, work_output(work, RESOURCE_PYRAMID, 0),
+                     work_input(work, RESOURCE_PLANE, 0), work->engine->plan->shapes[0].depth, y);
 }
 
 void cpu_blur(Work *work)
@@ -32,8 +31,8 @@ void cpu_blur(Work *work)
 
 static void halve_row(const Work *work, int y)
 {
-    pyramid_next_row(&work->engine->motion_dsp, pyramid(work, 0, work->index),
-                     pyramid(work, 0, work->index - 1), y);
+    pyramid_next_row(&work->engine->motion_dsp, work_output(work, RESOURCE_PYRAMID, 0),
+                     work_input(work, RESOURCE_PYRAMID, 0), y);
 }
 
 void cpu_halve(Work *work)
@@ -41,12 +40,12 @@ void cpu_halve(Work *work)
     cpu_for_rows(work, level_of(work)->height, level_of(work)->width / 2 + 1, halve_row);
 }
 
-static FitRow fit_row(const Work *work, int direction, int row)
+static FitRow fit_row(const Work *work, const Surface *field, int row)
 {
     FitRow fits;
     row = iclip(row, 0, level_of(work)->rows - 1);
     for (int i = 0; i < FIT_PARTS; i++)
-        fits.part[i] = surface_at(&work->engine->fits[direction], 0, row * FIT_PARTS + i);
+        fits.part[i] = surface_at(field, 0, row * FIT_PARTS + i);
     return fits;
 }
 
@@ -67,54 +66,49 @@ static void for_tasks(Work *work, int rows, int cell_cost, void (*task)(const Wo
     cpu_for_rows(work, level->directions * rows, cell_cost * level->columns, task);
 }
 
-static void search_from(const Work *work, int task, int source_level)
+/* Where the candidates come from. The top level has none. */
+static int source_level(const Work *work)
 {
-    const Level *level = level_of(work);
-    const int direction = task_direction(work, task), row = 2 * task_row(work, task);
-    const bool top = source_level == work->engine->plan->levels;
-    const MotionSearch search = {
-        .from = pyramid(work, direction, work->index),
-        .to = pyramid(work, !direction, work->index),
-        .source = top ? NULL : vectors(work, direction, source_level),
-        .inherits = source_level > work->index,
-        .candidates = level->candidates,
-        .steps = level->steps,
-        .level = work->index,
-        .columns = level->columns,
-        .rows = level->rows,
-    };
-    const FitRow out[2] = {fit_row(work, direction, row), fit_row(work, direction, row + 1)};
-    work->engine->motion_dsp.search_rows(out, &search, row);
+    const ResourceId source = work->pass->reads[RESOURCE_VECTORS];
+    return source ? work->engine->plan->graph.resources[source].index : work->engine->plan->levels;
 }
 
 static void search_rows(const Work *work, int task)
 {
-    search_from(work, task, work->index + 1);
+    const Level *level = level_of(work);
+    const int direction = task_direction(work, task), row = 2 * task_row(work, task);
+    const MotionSearch search = {
+        .from = work_input(work, RESOURCE_PYRAMID, direction),
+        .to = work_input(work, RESOURCE_PYRAMID, !direction),
+        .source = work->pass->reads[RESOURCE_VECTORS] ? field_in(work, RESOURCE_VECTORS, direction)
+                                                      : NULL,
+        .inherits = source_level(work) > work->pass->index,
+        .candidates = level->candidates,
+        .steps = level->steps,
+        .level = work->pass->index,
+        .columns = level->columns,
+        .rows = level->rows,
+    };
+    const Surface *fits = field_out(work, RESOURCE_FITS, direction);
+    const FitRow out[2] = {fit_row(work, fits, row), fit_row(work, fits, row + 1)};
+    work->engine->motion_dsp.search_rows(out, &search, row);
 }
 
 void cpu_search(Work *work)
 {
-    const int cell_cost = work->index + 1 < work->engine->plan->levels ? 400 : 3000;
+    const int cell_cost = !work->pass->reads[RESOURCE_VECTORS]     ? 3000
+                          : source_level(work) > work->pass->index ? 400
+                                                                   : 600;
     for_tasks(work, ceil_div(level_of(work)->rows, 2), cell_cost, search_rows);
-}
-
-static void spread_rows(const Work *work, int task)
-{
-    search_from(work, task, work->index);
-}
-
-void cpu_spread(Work *work)
-{
-    for_tasks(work, ceil_div(level_of(work)->rows, 2), 600, spread_rows);
 }
 
 static void solve_row(const Work *work, int task)
 {
     const int direction = task_direction(work, task), row = task_row(work, task);
-    const Surface *found = &work->engine->found[direction][work->index];
+    const Surface *found = field_out(work, RESOURCE_FOUND, direction);
     FitRow rows[3];
     for (int i = 0; i < 3; i++)
-        rows[i] = fit_row(work, direction, row + i - 1);
+        rows[i] = fit_row(work, field_in(work, RESOURCE_FITS, direction), row + i - 1);
     work->engine->motion_dsp.solve_row(surface_at(found, 0, row), rows, found->width);
 }
 
@@ -126,12 +120,12 @@ void cpu_solve(Work *work)
 static void median_row(const Work *work, int task)
 {
     const int direction = task_direction(work, task), row = task_row(work, task);
-    const Surface *found = &work->engine->found[direction][work->index];
+    const Surface *found = field_in(work, RESOURCE_FOUND, direction);
     const Vector *rows[3];
     for (int i = 0; i < 3; i++)
         rows[i] = surface_at(found, 0, iclip(row + i - 1, 0, found->height - 1));
-    work->engine->motion_dsp.median_row(surface_at(vectors(work, direction, work->index), 0, row),
-                                        rows, found->width);
+    work->engine->motion_dsp.median_row(
+        surface_at(field_out(work, RESOURCE_VECTORS, direction), 0, row), rows, found->width);
 }
 
 void cpu_median(Work *work)
@@ -141,8 +135,8 @@ void cpu_median(Work *work)
 
 static void invert_row(const Work *work, int row)
 {
-    motion_invert_row(vectors(work, FORWARD, work->index), vectors(work, BACKWARD, work->index),
-                      row);
+    motion_invert_row(field_out(work, RESOURCE_VECTORS, FORWARD),
+                      field_in(work, RESOURCE_VECTORS, BACKWARD), row);
 }
 
 void cpu_invert(Work *work)
@@ -152,8 +146,9 @@ void cpu_invert(Work *work)
 
 static void match_row(const Work *work, int row)
 {
-    motion_match_row(work->engine->matches, pyramid(work, 1, work->index),
-                     pyramid(work, 0, work->index), vectors(work, BACKWARD, work->index), row);
+    motion_match_row(surface_at(work_output(work, RESOURCE_MATCHES, 1), 0, 0),
+                     work_input(work, RESOURCE_PYRAMID, 1), work_input(work, RESOURCE_PYRAMID, 0),
+                     field_in(work, RESOURCE_VECTORS, BACKWARD), row);
 }
 
 void cpu_match(Work *work)

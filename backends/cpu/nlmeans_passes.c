@@ -1,76 +1,58 @@
 /* The passes of non-local means. */
-#include <string.h>
-
 #include "backends/cpu/engine.h"
 
-static Stack stack_of(const Work *work)
-{
-    const CpuEngine *engine = work->engine;
-    return (Stack){
-        .dsp = &engine->nlmeans_dsp,
-        .shape = engine->plan->shapes[work->index],
-        .count = work->job->count,
-        .anchor = work->job->anchor,
-        .layers = engine->layers,
-        .scales = engine->scales,
-    };
-}
-
-static const Surface *original_of(const Work *work, int t)
-{
-    const int slots = work->engine->plan->nlmeans.temporal_radius + 1;
-    return &work->engine->originals[work->job->pictures[t]->sequence % slots][work->index];
-}
-
-static const Surface *anchor_plane(const Work *work)
-{
-    return &work->job->pictures[work->job->anchor]->planes[work->index];
-}
-
-static void keep_row(const Work *work, int y)
-{
-    const Surface *plane = anchor_plane(work);
-    memcpy(surface_at(original_of(work, work->job->anchor), 0, y), surface_at(plane, 0, y),
-           (size_t)plane->width * element_size(plane->element));
-}
-
-typedef struct Warping {
+typedef struct StackWork {
+    const Work *work;
+    Layer layers[SPAN_MAX];
     Stack stack;
-    TubeSpan span;
-} Warping;
+    TubeSpan span; /* to warp */
+} StackWork;
+
+static void stack_up(StackWork *out, const Work *work, const Surface *layers, const Surface *notes)
+{
+    const int count = work->job->count;
+    out->work = work;
+    for (int t = 0; t < count; t++)
+        out->layers[t] = (Layer){layers[1 + t], notes[2 * t], notes[2 * t + 1]};
+    out->stack = (Stack){&work->engine->nlmeans_dsp, *work_shape(work), count,
+                         work->job->anchor,          out->layers,       .scales = layers[0]};
+}
 
 static void warp_job(void *context, int row)
 {
-    const Warping *warping = context;
+    const StackWork *warping = context;
     stack_warp_row(&warping->stack, &warping->span, row);
 }
 
 /* The pictures before the anchor have been filtered in place, so it reads copies of those. */
 void cpu_warp(Work *work)
 {
-    const Surface *plane = anchor_plane(work);
-    cpu_for_rows(work, plane->height, plane->width, keep_row);
-
-    Warping warping = {.stack = stack_of(work)};
-    cpu_tube_span(&warping.span, work, round_recipe(work->engine->plan->rounds, work->index));
+    StackWork warping;
+    stack_up(&warping, work, work_output(work, RESOURCE_LAYERS, 0),
+             work_output(work, RESOURCE_NOTES, 0));
+    cpu_tube_span(&warping.span, work, round_recipe(work->engine->plan->rounds, work->pass->index));
     for (int t = 0; t < work->job->anchor; t++)
-        warping.span.samples[t] = *original_of(work, t);
-    pool_run(work->engine->pool, ceil_div(plane->height, BLOCK), warp_job, &warping);
+        warping.span.samples[t] = *work_input(work, RESOURCE_PACKED, t);
+    pool_run(work->engine->pool, ceil_div(work_shape(work)->height, BLOCK), warp_job, &warping);
 }
 
 static void tile_job(void *context, int tile)
 {
-    const Work *work = context;
-    const Stack stack = stack_of(work);
-    const int columns = ceil_div(stack.shape.width, TILE_WIDTH);
-    nlmeans_tile(anchor_plane(work), &stack, &work->job->nlmeans_weights[work->index],
-                 work->engine->plan->amounts[work->index], tile % columns * TILE_WIDTH,
-                 tile / columns * TILE_HEIGHT);
+    const StackWork *averaging = context;
+    const Work *work = averaging->work;
+    const int plane = work->pass->index, columns = ceil_div(work_shape(work)->width, TILE_WIDTH);
+    nlmeans_tile(work_output(work, RESOURCE_PLANE, work->job->anchor), &averaging->stack,
+                 &work->job->nlmeans_weights[plane], work->engine->plan->amounts[plane],
+                 tile % columns * TILE_WIDTH, tile / columns * TILE_HEIGHT);
 }
 
 void cpu_nlmeans(Work *work)
 {
-    const Surface *plane = anchor_plane(work);
-    const int tiles = ceil_div(plane->width, TILE_WIDTH) * ceil_div(plane->height, TILE_HEIGHT);
-    pool_run(work->engine->pool, tiles, tile_job, work);
+    const PlaneShape *shape = work_shape(work);
+    StackWork averaging;
+    stack_up(&averaging, work, work_input(work, RESOURCE_LAYERS, 0),
+             work_input(work, RESOURCE_NOTES, 0));
+    pool_run(work->engine->pool,
+             ceil_div(shape->width, TILE_WIDTH) * ceil_div(shape->height, TILE_HEIGHT), tile_job,
+             &averaging);
 }

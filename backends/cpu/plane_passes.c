@@ -1,47 +1,54 @@
 /* The passes over one picture that come before its tubes and after them. */
+#include <string.h>
+
 #include "backends/cpu/engine.h"
 #include "kernels/cpu/aggregate.h"
 #include "kernels/cpu/cells.h"
 
-static const PlaneShape *shape_of(const Work *work)
+static void pack_job(const Work *work, int y)
 {
-    return &work->engine->plan->shapes[work->index];
+    const Surface *plane = work_input(work, RESOURCE_PLANE, work->job->anchor);
+    memcpy(surface_at(work_output(work, RESOURCE_PACKED, work->job->anchor), 0, y),
+           surface_at(plane, 0, y), (size_t)plane->width * element_size(plane->element));
+}
+
+void cpu_pack(Work *work)
+{
+    cpu_for_rows(work, work_shape(work)->height, work_shape(work)->width, pack_job);
 }
 
 static void cells_job(const Work *work, int row)
 {
-    const CpuPicture *picture = work_picture(work, 0);
-    cells_row(&work->engine->dsp, &picture->cells[work->index], &picture->base.planes[work->index],
-              shape_of(work)->depth, row);
+    cells_row(&work->engine->dsp, work_output(work, RESOURCE_CELLS, 0),
+              work_input(work, RESOURCE_PLANE, 0), work_shape(work)->depth, row);
 }
 
 void cpu_cells(Work *work)
 {
-    const Surface *cells = &work_picture(work, 0)->cells[work->index];
+    const Surface *cells = work_output(work, RESOURCE_CELLS, 0);
     cpu_for_rows(work, cells->height, 8 * cells->width, cells_job);
 }
 
 static void backdrop_job(const Work *work, int row)
 {
-    const CpuPicture *picture = work_picture(work, 0);
-    backdrop_row(&picture->backdrops[work->index], &picture->cells[work->index], row);
+    backdrop_row(work_output(work, RESOURCE_BACKDROP, 0), work_input(work, RESOURCE_CELLS, 0), row);
 }
 
 void cpu_backdrop(Work *work)
 {
-    const Surface *cells = &work_picture(work, 0)->cells[work->index];
+    const Surface *cells = work_input(work, RESOURCE_CELLS, 0);
     cpu_for_rows(work, cells->height, 8 * cells->width, backdrop_job);
 }
 
 static void reduce_job(const Work *work, int y)
 {
-    const CpuPicture *picture = work_picture(work, 0);
-    reduce_row(&picture->reduced, &picture->base.planes[0], &work->engine->plan->shapes[1], y);
+    reduce_row(work_output(work, RESOURCE_REDUCED, 0), work_input(work, RESOURCE_PLANE, 0),
+               &work->engine->plan->shapes[1], y);
 }
 
 void cpu_reduce(Work *work)
 {
-    const Surface *reduced = &work_picture(work, 0)->reduced;
+    const Surface *reduced = work_output(work, RESOURCE_REDUCED, 0);
     cpu_for_rows(work, reduced->height, reduced->width, reduce_job);
 }
 
@@ -60,7 +67,7 @@ static bool has_hole(const SumsAt *sums, int rows)
 
 typedef struct Patching {
     TubeSpan span;
-    const Sums *sums;
+    Sums sums;
 } Patching;
 
 /* A cell's block may have been moved inside the plane, but fills only the cell's own holes. */
@@ -74,7 +81,7 @@ static void patch_cell(const Patching *patching, int column, int row)
     patching->span.dsp->isolate_noise(&noise, NULL, &spectrum.gain);
     tube_synthesise(&spectrum, &tube, &patching->span);
     for (int y = row * BLOCK - tube.y[0]; y < BLOCK; y++) {
-        const SumsAt sums = sums_at(patching->sums, tube.x[0], tube.y[0] + y);
+        const SumsAt sums = sums_at(&patching->sums, tube.x[0], tube.y[0] + y);
         for (int x = column * BLOCK - tube.x[0]; x < BLOCK; x++) {
             const bool hole = is_hole(sums.weight[x]);
             sums.removed[x] = hole ? (uint32_t)noise.at[0][y * BLOCK + x] : sums.removed[x];
@@ -88,7 +95,7 @@ static void patch_job(void *context, int row)
     const Patching *patching = context;
     const PlaneShape *shape = &patching->span.shape;
     const int rows = imin(shape->height - row * BLOCK, BLOCK);
-    SumsAt sums = sums_at(patching->sums, 0, row * BLOCK);
+    SumsAt sums = sums_at(&patching->sums, 0, row * BLOCK);
     for (int column = 0; column * BLOCK < shape->width; column++, sums.weight += BLOCK)
         if (has_hole(&sums, rows))
             patch_cell(patching, column, row);
@@ -98,22 +105,22 @@ void cpu_patch(Work *work)
 {
     Patching patching = {.sums = work_sums(work, 0)};
     cpu_tube_span(&patching.span, work, &plain_recipe);
-    pool_run(work->engine->pool, ceil_div(shape_of(work)->height, BLOCK), patch_job, &patching);
+    pool_run(work->engine->pool, ceil_div(work_shape(work)->height, BLOCK), patch_job, &patching);
 }
 
 static void resolve_job(const Work *work, int y)
 {
-    const CpuPicture *picture = work_picture(work, 0);
-    const Surface *plane = &picture->base.planes[work->index];
-    const bool last = work->job->round + 1 == work->engine->plan->round_count;
-    const SumsAt sums = sums_at(work_sums(work, 0), 0, y);
-    work->engine->dsp.resolve_row(surface_at(last ? plane : &picture->pilots[work->index], 0, y),
-                                  surface_at(plane, 0, y), &sums, plane->width,
-                                  shape_of(work)->depth,
-                                  last ? work->engine->plan->amounts[work->index] : AMOUNT_ALL);
+    const Surface *plane = work_input(work, RESOURCE_PLANE, 0);
+    const bool last = work->pass->writes[RESOURCE_PLANE];
+    const Sums sums = work_sums(work, 0);
+    const SumsAt at = sums_at(&sums, 0, y);
+    work->engine->dsp.resolve_row(
+        surface_at(last ? plane : work_output(work, RESOURCE_PILOT, 0), 0, y),
+        surface_at(plane, 0, y), &at, plane->width, work_shape(work)->depth,
+        last ? work->engine->plan->amounts[work->pass->index] : AMOUNT_ALL);
 }
 
 void cpu_resolve(Work *work)
 {
-    cpu_for_rows(work, shape_of(work)->height, 2 * shape_of(work)->width, resolve_job);
+    cpu_for_rows(work, work_shape(work)->height, 2 * work_shape(work)->width, resolve_job);
 }

@@ -15,7 +15,7 @@ typedef struct TubeWork {
     TubeSpan span;
     const Grid *grids;
     NoiseSample *samples;
-    const Sums *sums[TUBE_MAX];
+    Sums sums[TUBE_MAX];
     int weight_limit;
     int tile_columns;
     int lowest; /* the grid that starts here meets new rows first */
@@ -29,10 +29,15 @@ typedef struct Run {
     int count;
 } Run;
 
+static Surface input_if_any(const Work *work, ResourceKind kind, int t, int layer)
+{
+    return work->pass->reads[kind] ? work_input(work, kind, t)[layer] : (Surface){0};
+}
+
 void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe)
 {
     const CpuEngine *engine = work->engine;
-    const int plane = work->index;
+    const int plane = work->pass->index;
     span->dsp = &engine->dsp;
     span->tables = engine->tables;
     span->recipe = recipe;
@@ -41,13 +46,13 @@ void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe)
     span->shape = engine->plan->shapes[plane];
     span->length = work->job->count;
     for (int t = 0; t < span->length; t++) {
-        const CpuPicture *picture = work_picture(work, t);
-        span->samples[t] = picture->base.planes[plane];
-        span->guides[t] = recipe->guide == GUIDE_LUMA ? picture->reduced : picture->pilots[plane];
-        span->backdrops[t] = picture->backdrops[plane];
-        span->luma_cells[t] = picture->cells[0];
+        span->samples[t] = *work_input(work, RESOURCE_PLANE, t);
+        span->luma_cells[t] = *work_input(work, RESOURCE_CELLS, t);
+        span->guides[t] = input_if_any(
+            work, recipe->guide == GUIDE_LUMA ? RESOURCE_REDUCED : RESOURCE_PILOT, t, 0);
+        span->backdrops[t] = input_if_any(work, RESOURCE_BACKDROP, t, 0);
         for (int direction = 0; direction < DIRECTIONS; direction++)
-            span->vectors[direction][t] = picture->vectors[direction];
+            span->vectors[direction][t] = input_if_any(work, RESOURCE_VECTORS, t, direction);
     }
 }
 
@@ -67,8 +72,8 @@ static void measure_row(void *context, int row)
 void cpu_measure(Work *work)
 {
     TubeWork tubes = {
-        .grids = work->job->grids[work->index],
-        .samples = work->engine->samples[work->index],
+        .grids = work->job->grids[work->pass->index],
+        .samples = surface_at(work_output(work, RESOURCE_SAMPLES, 0), 0, 0),
     };
     cpu_tube_span(&tubes.span, work, &plain_recipe);
     pool_run(work->engine->pool, tubes.grids->rows, measure_row, &tubes);
@@ -88,7 +93,7 @@ static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *t
 {
     out->left = 0;
     for (int t = 0; t < work->span.length; t++) {
-        const Surface *surfaces[] = {&work->sums[t]->removed, &work->sums[t]->weight,
+        const Surface *surfaces[] = {&work->sums[t].removed, &work->sums[t].weight,
                                      &work->span.samples[t]};
         for (int i = 0; i < COUNT_OF(surfaces); i++) {
             const uint8_t *ahead =
@@ -112,29 +117,29 @@ static ALWAYS_INLINE void prefetch_some(Prefetcher *prefetcher)
     }
 }
 
-static void lock_rows(const Sums *sums, int top, int bottom, int (*operate)(pthread_mutex_t *))
+static void lock_rows(StripeLock *locks, int top, int bottom, int (*operate)(pthread_mutex_t *))
 {
     for (int stripe = top / STRIPE_ROWS; stripe <= bottom / STRIPE_ROWS; stripe++)
-        operate(&sums->locks[stripe].mutex);
+        operate(&locks[stripe].mutex);
 }
 
 static void add_run(const Run *run, const TubeWork *work, int t)
 {
-    const Sums *sums = work->sums[t];
+    const Sums *sums = &work->sums[t];
     int top = INT_MAX, bottom = 0;
     for (int i = 0; work->engine->threaded && i < run->count; i++) {
         top = imin(top, run->tubes[i].y[t]);
         bottom = imax(bottom, run->tubes[i].y[t] + BLOCK - 1);
     }
 
-    lock_rows(sums, top, bottom, pthread_mutex_lock);
+    lock_rows(work->engine->locks[t], top, bottom, pthread_mutex_lock);
     for (int i = 0; i < run->count; i++) {
         const Tube *tube = &run->tubes[i];
         const SumsAt at = sums_at(sums, tube->x[t], tube->y[t]);
         if (tube->counted >> t & 1)
             work->span.dsp->accumulate(&at, run->removed[i].at[t], run->shares[i]);
     }
-    lock_rows(sums, top, bottom, pthread_mutex_unlock);
+    lock_rows(work->engine->locks[t], top, bottom, pthread_mutex_unlock);
 }
 
 static void filter_run(Run *run, const TubeWork *work, Prefetcher *prefetcher)
@@ -177,18 +182,18 @@ static void filter_tile(void *context, int tile)
 void cpu_tubes(Work *work)
 {
     const Round *round = &work->engine->plan->rounds[work->job->round];
-    const PlaneShape *shape = &work->engine->plan->shapes[work->index];
+    const PlaneShape *shape = work_shape(work);
     /* A grid starts up to a block outside the plane. */
     const int columns = ceil_div(shape->width, BLOCK) + 1,
               rows = ceil_div(shape->height, BLOCK) + 1;
     TubeWork tubes = {
         .engine = work->engine,
-        .grids = work->job->grids[work->index],
-        .weight_limit = round_weight_limit(round, work->index),
+        .grids = work->job->grids[work->pass->index],
+        .weight_limit = round_weight_limit(round, work->pass->index),
         .lowest = -BLOCK,
         .tile_columns = ceil_div(columns, TILE_COLUMNS),
     };
-    cpu_tube_span(&tubes.span, work, round_recipe(round, work->index));
+    cpu_tube_span(&tubes.span, work, round_recipe(round, work->pass->index));
     for (int t = 0; t < tubes.span.length; t++)
         tubes.sums[t] = work_sums(work, t);
     for (int i = 0; i < tubes.span.recipe->grids; i++)

@@ -7,18 +7,18 @@ noinst_LTLIBRARIES += libcudakernels.la
 nodist_libcudakernels_la_SOURCES = backends/cuda/cuda_kernels.c
 
 if CUDA_BY_CLANG
-backends/cuda/kernels.ptx: $(gpu_kernel_sources) backends/cuda/compile-ptx config.h
+backends/cuda/kernels.ptx: backends/gpu/module.cu $(gpu_kernel_sources) backends/cuda/compile-ptx config.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	CUDA_CLANG='$(CUDA_CLANG)' $(SHELL) $(top_srcdir)/backends/cuda/compile-ptx \
-	    -I$(top_srcdir) $(top_srcdir)/kernels/gpu/module.cu -o $@
+	    -I$(top_srcdir) backends/gpu/module.cu -o $@
 
 backends/cuda/cuda_kernels.c: backends/cuda/kernels.ptx tools/embed
 	$(AM_V_GEN)$(top_srcdir)/tools/embed --string cuda_kernels backends/cuda/kernels.ptx \
 	    >$@.tmp && mv $@.tmp $@
 else
-backends/cuda/kernels.fatbin: $(gpu_kernel_sources) config.h
+backends/cuda/kernels.fatbin: backends/gpu/module.cu $(gpu_kernel_sources) config.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -fatbin -Xfatbin -compress-all $(CUDA_TARGETS) \
-	    -I$(top_srcdir) $(NVCCFLAGS) $(top_srcdir)/kernels/gpu/module.cu -o $@
+	    -I$(top_srcdir) $(NVCCFLAGS) backends/gpu/module.cu -o $@
 
 backends/cuda/cuda_kernels.c: backends/cuda/kernels.fatbin tools/embed
 	$(AM_V_GEN)$(top_srcdir)/tools/embed cuda_kernels backends/cuda/kernels.fatbin >$@.tmp && \

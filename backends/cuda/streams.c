@@ -141,7 +141,7 @@ void streams_close(StreamDevice *device)
 /* One entry point serves both element types. */
 Error streams_prepare(Device *base, Kernel kernel, Element element)
 {
-#define ENTRY_POINT(name, uses_surfaces) "avd_" #name,
+#define ENTRY_POINT(name, uses_surfaces, ...) "avd_" #name,
     static const char *const names[KERNELS] = {KERNEL_LIST(ENTRY_POINT)};
     StreamDevice *device = (StreamDevice *)base;
     (void)element;

@@ -12,11 +12,6 @@
 #include "backends/backend.h"
 #include "kernels/gpu/launch.h"
 
-#define KERNEL_ENUMERATOR(name, uses_surfaces) KERNEL_##name,
-typedef enum Kernel {
-    KERNEL_LIST(KERNEL_ENUMERATOR) KERNELS
-} Kernel;
-
 /* Work in one queue runs in order, each item seeing all that the earlier ones wrote. Queues run
  * side by side, where the device can, and only fences order them. */
 typedef enum Queue {
@@ -66,6 +61,7 @@ typedef struct Launch {
     Kernel kernel;
     Element element;
     int groups_x, groups_y; /* 1 to 65535 */
+    bool independent;       /* it may overlap the launches since the last that was not */
     Object surfaces[KERNEL_SURFACES];
     Object buffers[KERNEL_BUFFERS];
     int32_t params[KERNEL_PARAMS];

@@ -8,8 +8,7 @@
 /* Copy engines are fastest with rows that start on such a boundary. */
 #define ROW_ALIGNMENT   256
 #define PICTURE_OBJECTS (1 + MAX_PLANES + STAGES)
-#define ENGINE_OBJECTS                                                                             \
-    ((int)(offsetof(GpuEngine, levels) / sizeof(Handle))) /* more than it can have */
+#define ENGINE_OBJECTS  (MAX_RESOURCES + GPU_LAG + 6) /* and a picture has PICTURE_OBJECTS more */
 
 /* Takes objects for an engine. After the first failure it does nothing. */
 typedef struct Builder {
@@ -121,33 +120,33 @@ static void take_picture(Builder *builder, GpuPicture *picture)
     picture->base.matches = (const CellMatch *)(picture->pinned.memory + matches_at);
 }
 
-/* Both return the size of the buffer. The largest picture keeps it far below 2^31 words. */
-static size_t lay_out_pyramids(GpuEngine *engine)
+/* Several resources in one slot have to be in one buffer. */
+static ResourceId owner_of(const Graph *graph, ResourceId id)
 {
-    int used = 0;
-    for (int i = 0; i < 2 * engine->plan->levels; i++) {
-        const Level *level = &engine->plan->pyramid[i / 2];
-        const int pitch = BORDER_LEFT + ceil_div(level->width, WORD) + BORDER_RIGHT;
-        engine->levels[i % 2][i / 2] = (PackedLevel){used + BORDER_ROWS * pitch + BORDER_LEFT,
-                                                     pitch, level->width, level->height};
-        used += pitch * (level->height + 2 * BORDER_ROWS);
-    }
-    return (size_t)used * WORD;
+    const int slot = gpu_slot_of(graph->resources[id].kind);
+    const bool pooled = slot == BUFFER_VECTORS || slot == BUFFER_PYRAMIDS;
+    FOR_EACH_RESOURCE (first, graph)
+        if (pooled && gpu_slot_of(graph->resources[first].kind) == slot)
+            return first;
+    return id;
 }
 
-static size_t lay_out_vectors(GpuEngine *engine)
+/* The largest picture keeps a pool far below 2^31 words. Tracking reads one word too many. */
+static void take_resources(Builder *builder)
 {
-    const Plan *plan = engine->plan;
-    int used = plan->pictures * DIRECTIONS * (int)gpu_cells(plan, 0);
-    for (int i = 0; i < 2 * plan->levels; i++) {
-        const Level *level = &plan->pyramid[i / 2];
-        const int cells = level->columns * level->rows;
-        (i % 2 ? engine->medians : engine->found)[i / 2] =
-            (FieldPair){used, used + cells, level->columns, level->rows};
-        used += DIRECTIONS * cells;
+    const Graph *graph = &builder->engine->plan->graph;
+    Placement *placements = builder->engine->placements;
+    size_t words[MAX_RESOURCES] = {0};
+    FOR_EACH_RESOURCE (id, graph) {
+        const Resource *resource = &graph->resources[id];
+        const ResourceId owner = owner_of(graph, id);
+        placements[id] = (Placement){.start = (int)words[owner], .owner = owner};
+        if (resource->kind != RESOURCE_PLANE)
+            words[owner] += gpu_layer_words(resource) * resource->layers * resource->lifetime;
     }
-    engine->fits = used;
-    return (used + gpu_cells(plan, 0) * DIRECTIONS * FIT_PARTS) * WORD;
+    FOR_EACH_RESOURCE (id, graph)
+        placements[id].buffer = words[id] ? take_buffer(builder, (words[id] + 1) * WORD)
+                                          : placements[placements[id].owner].buffer;
 }
 
 static void take_constants(Builder *builder)
@@ -163,73 +162,14 @@ static void take_constants(Builder *builder)
     builder->error = gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
 }
 
-/* With a word to spare, which tracking reads and ignores. */
-static Handle take_sample_ring(Builder *builder, const PlaneShape *shape)
-{
-    const size_t rows = (size_t)builder->engine->plan->pictures * shape->height;
-    return take_buffer(builder, (rows * gpu_row_words(shape) + 1) * WORD);
-}
-
-static void take_rings(Builder *builder, Rings *rings, const PlaneShape *shape, bool filtered)
-{
-    const Plan *plan = builder->engine->plan;
-    const size_t area = (size_t)shape->width * shape->height;
-    const size_t cells = (size_t)ceil_div(shape->width, BLOCK) * ceil_div(shape->height, BLOCK);
-    for (int round = 0; filtered && round < plan_rounds_of_tubes(plan); round++)
-        rings->sums[round] = take_buffer(builder, area * plan->rounds[round].length * 2 * WORD);
-    rings->samples = take_sample_ring(builder, shape);
-    if (filtered && plan->round_count > 1)
-        rings->pilots = take_sample_ring(builder, shape);
-    rings->cells = take_buffer(builder, cells * plan->pictures * WORD);
-    if (filtered)
-        rings->backdrops = take_buffer(builder, cells * plan->pictures * WORD);
-}
-
-/* A grid starts up to a block outside the plane. */
-static size_t paths_size(const Plan *plan)
-{
-    size_t most = (size_t)plan->noise_samples * TUBE_MAX;
-    for (int p = 0; p < plan->planes; p++) {
-        const PlaneShape *shape = &plan->shapes[p];
-        const size_t tubes =
-            (size_t)(ceil_div(shape->width, BLOCK) + 1) * (ceil_div(shape->height, BLOCK) + 1);
-        for (const Round *round = plan->rounds; round < plan->rounds + plan->round_count; round++) {
-            const size_t blocks = tubes * round_recipe(round, p)->grids * round->length;
-            most = blocks > most ? blocks : most;
-        }
-    }
-    const size_t places = gpu_cells(plan, 0) * nlmeans_layers(&plan->nlmeans);
-    return (places > most ? places : most) * PATH_WORDS * WORD;
-}
-
-static size_t layers_size(const Plan *plan)
-{
-    return gpu_cells(plan, 0) * nlmeans_layers(&plan->nlmeans) * (BLOCK_AREA / 2 + NOTE_WORDS) *
-           WORD;
-}
-
-/* The largest come first, so that a device which is too small fails early. */
 static Error take_objects(GpuEngine *engine)
 {
     const Plan *plan = engine->plan;
     Builder builder = {engine, OK};
-    if (plan->nlmeans.used)
-        engine->layers = take_buffer(&builder, layers_size(plan));
-    for (int p = 0; p < plan->planes; p++)
-        if (p == 0 || plan->filtered[p])
-            take_rings(&builder, &engine->rings[p], &plan->shapes[p], plan->filtered[p]);
-    if (plan->reduced)
-        engine->reduced = take_sample_ring(&builder, &plan->shapes[1]);
-    engine->paths = take_buffer(&builder, paths_size(plan));
-    engine->vectors = take_buffer(&builder, lay_out_vectors(engine));
-    engine->pyramids = take_buffer(&builder, lay_out_pyramids(engine));
-    engine->matches = take_buffer(&builder, matches_size(plan));
-    if (plan->noise_samples) {
-        const size_t size = plan->noise_samples * sizeof(NoiseSample);
-        engine->samples = take_buffer(&builder, size);
-        for (int i = 0; i < COUNT_OF(engine->sample_ring); i++)
-            engine->sample_ring[i] = take_pinned(&builder, plan->planes * size);
-    }
+    take_resources(&builder);
+    for (int i = 0; plan->noise_samples && i < COUNT_OF(engine->sample_ring); i++)
+        engine->sample_ring[i] =
+            take_pinned(&builder, sizeof(NoiseSample) * plan->noise_samples * plan->planes);
     engine->handover = take_fence(&builder, false);
     for (int i = 0; i < COUNT_OF(engine->stopwatch); i++)
         engine->stopwatch[i] = take_fence(&builder, true);
@@ -249,9 +189,12 @@ static void carve(GpuEngine *engine)
 
 static Error build(GpuEngine *engine)
 {
+    const Graph *graph = &engine->plan->graph;
     Error error = gpu_enter(engine->gpu);
-    for (int i = 0; !error && i < engine->plan->pass_count; i++)
-        error = gpu_pass_prepare(engine, &engine->plan->passes[i]);
+    if (!error)
+        error = graph_check(graph, engine->gpu->device->host->reason);
+    for (int i = 0; !error && i < graph->pass_count; i++)
+        error = gpu_pass_prepare(engine, &graph->passes[i]);
     carve(engine);
     if (error || (error = region_commit(&engine->region)))
         return error;

@@ -30,11 +30,18 @@ typedef struct GpuPicture {
     Handle done[STAGES];         /* fences, for the stages that have a result */
 } GpuPicture;
 
-/* What tubes read and write of one plane: buffers with a slot for each Picture.sequence in use. */
-typedef struct Rings {
-    Handle samples, pilots, cells, backdrops;
-    Handle sums[MAX_ROUNDS];
-} Rings;
+/* Where a resource is. Those of the motion search share two buffers, for want of slots. */
+typedef struct Placement {
+    Handle buffer;
+    int start;        /* in words */
+    ResourceId owner; /* the first resource of that buffer */
+} Placement;
+
+/* What the launches since the last barrier have done, by the owner of a buffer. */
+typedef struct Traffic {
+    bool known; /* not after a copy, nor at the start */
+    bool read[MAX_RESOURCES], written[MAX_RESOURCES];
+} Traffic;
 
 typedef struct GpuEngine {
     Engine base;
@@ -44,19 +51,13 @@ typedef struct GpuEngine {
     Arena arena; /* releases every handle below */
 
     GpuPicture *pictures;
-    Handle constants, pyramids, vectors, matches, samples, paths, reduced;
-    Handle layers; /* of non-local means; the planes take turns at them */
-    Rings rings[MAX_PLANES];
+    Placement placements[MAX_RESOURCES];
+    Traffic traffic;
+    Handle constants;
     Pinned staging;                  /* for the constants, and for read_vectors() */
     Pinned sample_ring[GPU_LAG + 1]; /* each with room for all planes */
     Handle handover;                 /* from one queue to the next */
     Handle stopwatch[2];
-
-    /* Where things are in `pyramids` and `vectors`. The pictures' own vectors come first, in a
-     * ring by Picture.sequence. */
-    PackedLevel levels[2][MAX_LEVELS]; /* by the parity of Picture.sequence */
-    FieldPair found[MAX_LEVELS], medians[MAX_LEVELS];
-    int fits;
 
     int64_t measurements;
     NoiseTable noise[NOISE_SETS][MAX_PLANES]; /* as they are in `constants` */
@@ -70,7 +71,9 @@ Error gpu_engine_run(Engine *base, const StageJob *job);
 Error gpu_engine_wait(Engine *base, Picture *picture, Stage stage);
 Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vector *vectors);
 
-/* An error that names the pass if there is no kernel for it. */
+#define NO_BUFFER (-1)
+int gpu_slot_of(ResourceKind kind);
+
 Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass);
 Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const StageJob *job);
 
@@ -79,21 +82,27 @@ static inline size_t gpu_cells(const Plan *plan, int level)
     return (size_t)plan->pyramid[level].columns * plan->pyramid[level].rows;
 }
 
-static inline int gpu_row_words(const PlaneShape *shape)
+/* The words of a row, and of a layer. Only a pyramid has a border. */
+static inline int gpu_pitch(const Resource *resource)
 {
-    return ceil_div(shape->width * element_size(sample_element(shape->depth)), sizeof(uint32_t));
+    return ceil_div(resource->width, (int)sizeof(uint32_t) >> resource->element) +
+           (resource->kind == RESOURCE_PYRAMID ? BORDER_LEFT + BORDER_RIGHT : 0);
 }
 
-static inline bool gpu_is_last_round(const Plan *plan, const StageJob *job)
+static inline size_t gpu_layer_words(const Resource *resource)
 {
-    return job->round + 1 == plan->round_count;
+    return (size_t)gpu_pitch(resource) *
+           (resource->height + (resource->kind == RESOURCE_PYRAMID ? 2 * BORDER_ROWS : 0));
 }
 
-/* The word at which a picture's vectors start. */
-static inline int gpu_field(const Plan *plan, const Picture *picture, int direction)
+/* The word of its buffer at which a layer of a picture's copy starts. */
+static inline int gpu_word_of(const GpuEngine *engine, ResourceId id, const Picture *picture,
+                              int layer)
 {
-    return (int)((picture->sequence % plan->pictures * DIRECTIONS + direction) *
-                 gpu_cells(plan, 0));
+    const Resource *resource = &engine->plan->graph.resources[id];
+    return engine->placements[id].start +
+           (resource_copy_of(resource, picture->sequence) * resource->layers + layer) *
+               (int)gpu_layer_words(resource);
 }
 
 #endif

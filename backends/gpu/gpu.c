@@ -246,8 +246,10 @@ Error gpu_copy(Gpu *gpu, Queue queue, const GpuCopy *copy)
 Error gpu_launch(Gpu *gpu, const GpuLaunch *launch)
 {
     Error error = check_device(gpu);
-    Launch raw = {
-        .kernel = launch->kernel, .groups_x = launch->groups_x, .groups_y = launch->groups_y};
+    Launch raw = {.kernel = launch->kernel,
+                  .groups_x = launch->groups_x,
+                  .groups_y = launch->groups_y,
+                  .independent = launch->independent};
     unsigned elements = 0;
     for (int i = 0; i < KERNEL_SURFACES; i++) {
         const Handle handle = launch->surfaces[i];

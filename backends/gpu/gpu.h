@@ -38,6 +38,7 @@ typedef struct GpuCopy {
 typedef struct GpuLaunch {
     Kernel kernel;
     int groups_x, groups_y;
+    bool independent;
     Handle surfaces[KERNEL_SURFACES];
     Handle buffers[KERNEL_BUFFERS];
     int32_t params[KERNEL_PARAMS];

@@ -1,80 +1,62 @@
 #include "backends/gpu/passes.h"
 
-#include "base/common.h"
-
-typedef struct Step {
-    Kernel kernel;
+#define DESCRIBER(name, uses_surface, on_cpu, describe) {describe, uses_surface},
+static const struct {
     Describe *describe;
-} Step;
+    bool uses_surface;
+} kernels[KERNELS] = {KERNEL_LIST(DESCRIBER)};
 
-/* The launch that some passes need before their own. */
-static const Step preliminaries[PASS_KINDS] = {
-    [PASS_CELLS] = {KERNEL_pack, describe_pack},
-    [PASS_MEASURE] = {KERNEL_trace, describe_trace},
-    [PASS_TUBES] = {KERNEL_trace, describe_trace},
-    [PASS_WARP] = {KERNEL_follow, describe_follow},
-};
-
-static const Step passes[PASS_KINDS] = {
-    [PASS_BLUR] = {KERNEL_blur, describe_pyramid},
-    [PASS_HALVE] = {KERNEL_halve, describe_pyramid},
-    [PASS_SEARCH] = {KERNEL_search, describe_motion},
-    [PASS_SPREAD] = {KERNEL_search, describe_spread},
-    [PASS_SOLVE] = {KERNEL_solve, describe_motion},
-    [PASS_MEDIAN] = {KERNEL_median, describe_motion},
-    [PASS_INVERT] = {KERNEL_invert, describe_motion},
-    [PASS_MATCH] = {KERNEL_match, describe_match},
-    [PASS_CELLS] = {KERNEL_cells, describe_cells},
-    [PASS_BACKDROP] = {KERNEL_backdrop, describe_cells},
-    [PASS_REDUCE] = {KERNEL_reduce, describe_reduce},
-    [PASS_MEASURE] = {KERNEL_measure, describe_tubes},
-    [PASS_TUBES] = {KERNEL_tubes, describe_tubes},
-    [PASS_PATCH] = {KERNEL_patch, describe_patch},
-    [PASS_RESOLVE] = {KERNEL_resolve, describe_resolve},
-    [PASS_WARP] = {KERNEL_warp, describe_warp},
-    [PASS_NLMEANS] = {KERNEL_nlmeans, describe_nlmeans},
-};
-
-#define USES_SURFACES(name, uses_surfaces) uses_surfaces,
-static const bool uses_surfaces[KERNELS] = {KERNEL_LIST(USES_SURFACES)};
-
-static Step step_of(const Plan *plan, const Pass *pass)
+int gpu_slot_of(ResourceKind kind)
 {
-    Step step = passes[pass->kind];
-    if (pass->kind == PASS_TUBES)
-        step.kernel = tubes_kernel(&plan->rounds[pass->round], pass->output.index);
-    return step;
-}
-
-static Error prepare_step(GpuEngine *engine, Step step)
-{
-    if (!step.describe)
-        return OK;
-    const Element element = sample_element(engine->plan->shapes[0].depth);
-    return gpu_prepare(engine->gpu, step.kernel, uses_surfaces[step.kernel] ? element : ELEMENT_U8);
-}
-
-static Error launch_step(GpuEngine *engine, Step step, const StageJob *job, int index)
-{
-    if (!step.describe)
-        return OK;
-    GpuLaunch launch = {.kernel = step.kernel};
-    step.describe(&launch, engine, job, index);
-    return gpu_launch(engine->gpu, &launch);
+#define SLOT(name, label, border, slot) slot,
+    static const int slots[] = {RESOURCE_LIST(SLOT)};
+    return slots[kind];
 }
 
 Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass)
 {
-    if (pass->kind >= PASS_KINDS || !passes[pass->kind].describe)
-        return error_because(ERROR_UNSUPPORTED, engine->gpu->device->host->reason,
-                             "no kernel for the pass %s", pass->name);
-    const Error error = prepare_step(engine, preliminaries[pass->kind]);
-    return error ? error : prepare_step(engine, step_of(engine->plan, pass));
+    const Element element = sample_element(engine->plan->shapes[0].depth);
+    return gpu_prepare(engine->gpu, pass->kernel,
+                       kernels[pass->kernel].uses_surface ? element : ELEMENT_U8);
+}
+
+static void bind_resources(GpuLaunch *launch, const GpuEngine *engine, const ResourceId *by_kind)
+{
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (by_kind[kind] && gpu_slot_of(kind) != NO_BUFFER)
+            launch->buffers[gpu_slot_of(kind)] = engine->placements[by_kind[kind]].buffer;
+}
+
+/* Returns whether the pass can do without a barrier before it. */
+static bool join_traffic(GpuEngine *engine, const Pass *pass)
+{
+    Traffic *traffic = &engine->traffic;
+    const Placement *placements = engine->placements;
+    bool independent = traffic->known;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        const ResourceId in = placements[pass->reads[kind]].owner,
+                         out = placements[pass->writes[kind]].owner;
+        independent &= !(in && traffic->written[in]) &&
+                       !(out && (traffic->written[out] || traffic->read[out]));
+    }
+    if (!independent)
+        *traffic = (Traffic){.known = true};
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        traffic->read[placements[pass->reads[kind]].owner] = true;
+        traffic->written[placements[pass->writes[kind]].owner] = true;
+    }
+    return independent;
 }
 
 Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const StageJob *job)
 {
-    const int index = pass->output.index;
-    const Error error = launch_step(engine, preliminaries[pass->kind], job, index);
-    return error ? error : launch_step(engine, step_of(engine->plan, pass), job, index);
+    GpuLaunch launch = {.kernel = pass->kernel, .independent = join_traffic(engine, pass)};
+    launch.buffers[BUFFER_CONSTANTS] = engine->constants; /* or else a pyramid */
+    bind_resources(&launch, engine, pass->reads);
+    bind_resources(&launch, engine, pass->writes);
+    if (kernels[pass->kernel].uses_surface)
+        launch.surfaces[0] =
+            ((const GpuPicture *)job->pictures[job->anchor])->surfaces[pass->index];
+    kernels[pass->kernel].describe(&launch, engine, job, pass);
+    return gpu_launch(engine->gpu, &launch);
 }

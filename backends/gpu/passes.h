@@ -6,8 +6,11 @@
 
 #include "backends/gpu/engine.h"
 
-/* Fills in all of a launch but its kernel. `index` is the plane or level that the pass writes. */
-typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index);
+/* Fills in the parameters and the groups of a launch. Its resources have been bound. */
+typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
+                      const Pass *pass);
+#define DECLARE_DESCRIBE(name, uses_surface, on_cpu, describe) Describe describe;
+KERNEL_LIST(DECLARE_DESCRIBE) /* NOLINT(readability-redundant-declaration): some serve several */
 
 #define SET_PARAMS(launch, value)                                                                  \
     do {                                                                                           \
@@ -15,9 +18,9 @@ typedef void Describe(GpuLaunch *launch, const GpuEngine *engine, const StageJob
         memcpy((launch)->params, &(value), sizeof(value));                                         \
     } while (0)
 
-static inline Handle surface_of(const StageJob *job, int picture, int plane)
+static inline const Resource *resource_of(const GpuEngine *engine, ResourceId id)
 {
-    return ((const GpuPicture *)job->pictures[picture])->surfaces[plane];
+    return &engine->plan->graph.resources[id];
 }
 
 static inline Ring ring_of_plane(const GpuEngine *engine, const StageJob *job, int plane)
@@ -39,14 +42,5 @@ static inline int sums_slot(const GpuEngine *engine, const StageJob *job)
 {
     return (int)(job->pictures[0]->sequence % engine->plan->rounds[job->round].length);
 }
-
-/* The smallest that can filter this plane. */
-Kernel tubes_kernel(const Round *round, int plane);
-
-Describe describe_pack, describe_cells, describe_reduce, describe_resolve;
-Describe describe_trace, describe_tubes, describe_patch;
-Describe describe_follow, describe_warp, describe_nlmeans;
-
-Describe describe_pyramid, describe_motion, describe_spread, describe_match;
 
 #endif

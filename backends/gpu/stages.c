@@ -13,13 +13,23 @@ static GpuPicture *picture_of(const StageJob *job, int i)
     return (GpuPicture *)job->pictures[i];
 }
 
-static Error download(GpuEngine *engine, const Pinned *pinned, const void *to, Handle buffer,
+static Error copy_in_order(GpuEngine *engine, const GpuCopy *copy)
+{
+    engine->traffic.known = false;
+    return gpu_copy(engine->gpu, QUEUE_COMPUTE, copy);
+}
+
+static Error download(GpuEngine *engine, const Pinned *pinned, const void *to, ResourceId id,
                       size_t size)
 {
     const GpuCopy copy = {
-        false, pinned->handle, buffer, (const uint8_t *)to - pinned->memory, .size = size,
+        false,
+        pinned->handle,
+        engine->placements[id].buffer,
+        (const uint8_t *)to - pinned->memory,
+        .size = size,
     };
-    return gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
+    return copy_in_order(engine, &copy);
 }
 
 /* Luma goes up even if it is not filtered, since motion and brightness come from it. */
@@ -66,7 +76,7 @@ static Error upload_noise(GpuEngine *engine, const StageJob *job)
         .buffer_offset = gpu_noise_at(job, 0) * sizeof(uint32_t),
         .size = size,
     };
-    return gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy);
+    return copy_in_order(engine, &copy);
 }
 
 static Error before_passes(GpuEngine *engine, const StageJob *job)
@@ -85,7 +95,7 @@ static Error time_pass(GpuEngine *engine, int index, const StageJob *job)
     double seconds = 0;
     Error error;
     if ((error = gpu_signal(gpu, QUEUE_COMPUTE, start)) ||
-        (error = gpu_pass_launch(engine, &engine->plan->passes[index], job)) ||
+        (error = gpu_pass_launch(engine, &engine->plan->graph.passes[index], job)) ||
         (error = gpu_signal(gpu, QUEUE_COMPUTE, end)) || (error = gpu_wait(gpu, end)) ||
         (error = gpu_elapsed(gpu, start, end, &seconds)))
         return error;
@@ -94,21 +104,22 @@ static Error time_pass(GpuEngine *engine, int index, const StageJob *job)
 }
 
 /* Fetches what a pass wrote for the host, if anything. */
-static Error download_output(GpuEngine *engine, Resource output, const StageJob *job)
+static Error download_output(GpuEngine *engine, const Pass *pass, const StageJob *job)
 {
-    if (output.kind == RESOURCE_MATCHES) {
+    if (pass->writes[RESOURCE_MATCHES]) {
         const GpuPicture *second = picture_of(job, 1);
-        return download(engine, &second->pinned, second->base.matches, engine->matches,
-                        gpu_cells(engine->plan, output.index) * sizeof(CellMatch));
+        return download(engine, &second->pinned, second->base.matches,
+                        pass->writes[RESOURCE_MATCHES],
+                        gpu_cells(engine->plan, pass->index) * sizeof(CellMatch));
     }
-    if (output.kind == RESOURCE_SAMPLES) {
+    if (pass->writes[RESOURCE_SAMPLES]) {
         const Pinned *pinned =
             &engine->sample_ring[engine->measurements % COUNT_OF(engine->sample_ring)];
-        const Grid *grid = job->grids[output.index];
-        const NoiseSample *samples = (const NoiseSample *)pinned->memory +
-                                     (size_t)output.index * engine->plan->noise_samples;
-        job->pictures[0]->samples[output.index] = samples;
-        return download(engine, pinned, samples, engine->samples,
+        const Grid *grid = job->grids[pass->index];
+        const NoiseSample *samples =
+            (const NoiseSample *)pinned->memory + (size_t)pass->index * engine->plan->noise_samples;
+        job->pictures[0]->samples[pass->index] = samples;
+        return download(engine, pinned, samples, pass->writes[RESOURCE_SAMPLES],
                         sizeof(NoiseSample) * grid->columns * grid->rows);
     }
     return OK;
@@ -117,14 +128,14 @@ static Error download_output(GpuEngine *engine, Resource output, const StageJob 
 static Error run_passes(GpuEngine *engine, const StageJob *job)
 {
     Error error = OK;
-    for (int i = 0; !error && i < engine->plan->pass_count; i++) {
-        const Pass *pass = &engine->plan->passes[i];
+    for (int i = 0; !error && i < engine->plan->graph.pass_count; i++) {
+        const Pass *pass = &engine->plan->graph.passes[i];
         if (pass->stage != job->stage || pass->round != job->round)
             continue;
         error =
             engine->base.seconds ? time_pass(engine, i, job) : gpu_pass_launch(engine, pass, job);
         if (!error)
-            error = download_output(engine, pass->output, job);
+            error = download_output(engine, pass, job);
     }
     return error;
 }
@@ -140,7 +151,7 @@ static Error after_passes(GpuEngine *engine, const StageJob *job)
     case STAGE_MOTION:
         return gpu_signal(engine->gpu, QUEUE_COMPUTE, picture->done[job->stage]);
     case STAGE_RESOLVE:
-        if (!gpu_is_last_round(engine->plan, job))
+        if (job->round + 1 < engine->plan->round_count)
             return OK;
         if ((error = hand_over(engine, QUEUE_COMPUTE, QUEUE_DOWNLOAD)) ||
             (error = copy_planes(engine, picture, QUEUE_DOWNLOAD)))
@@ -171,14 +182,15 @@ Error gpu_engine_wait(Engine *base, Picture *picture, Stage stage)
 Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vector *vectors)
 {
     GpuEngine *engine = (GpuEngine *)base;
+    const ResourceId id = graph_find(&engine->plan->graph, RESOURCE_VECTORS, 0);
     const GpuCopy copy = {
         .pinned = engine->staging.handle,
-        .target = engine->vectors,
-        .buffer_offset = gpu_field(engine->plan, picture, direction) * sizeof(Vector),
+        .target = engine->placements[id].buffer,
+        .buffer_offset = gpu_word_of(engine, id, picture, direction) * sizeof(Vector),
         .size = gpu_cells(engine->plan, 0) * sizeof(Vector),
     };
     Error error;
-    if ((error = gpu_enter(engine->gpu)) || (error = gpu_copy(engine->gpu, QUEUE_COMPUTE, &copy)) ||
+    if ((error = gpu_enter(engine->gpu)) || (error = copy_in_order(engine, &copy)) ||
         (error = gpu_signal(engine->gpu, QUEUE_COMPUTE, engine->handover)) ||
         (error = gpu_wait(engine->gpu, engine->handover)))
         return error;

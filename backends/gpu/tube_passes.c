@@ -24,39 +24,23 @@ static Extent extent_of(const Grid *grids, int count)
     return extent;
 }
 
-/* The samples stand in where there is no guide. */
-static Handle guides_of(const GpuEngine *engine, const Recipe *recipe, int plane)
-{
-    return recipe->guide == GUIDE_LUMA    ? engine->reduced
-           : recipe->guide == GUIDE_PILOT ? engine->rings[plane].pilots
-                                          : engine->rings[plane].samples;
-}
-
-static void bind_buffers(GpuLaunch *launch, const GpuEngine *engine, int plane)
-{
-    launch->buffers[BUFFER_CONSTANTS] = engine->constants;
-    launch->buffers[BUFFER_SAMPLES] = engine->rings[plane].samples;
-    launch->buffers[BUFFER_CELLS] = engine->rings[0].cells;
-    launch->buffers[BUFFER_BACKDROPS] = engine->rings[plane].backdrops;
-    launch->buffers[BUFFER_PATHS] = engine->paths;
-}
-
 static int pack_grid(const Grid *grid)
 {
     const int origin = (grid->x + BLOCK) | (grid->y + BLOCK) << GRID_OFFSET_BITS;
     return grid->anchor | origin << GRID_ANCHOR_BITS;
 }
 
-void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
+void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
+                    const Pass *pass)
 {
-    const Recipe *recipe = recipe_of(engine, job, index);
-    const Grid *grids = job->grids[index];
+    const Recipe *recipe = recipe_of(engine, job, pass->index);
+    const Grid *grids = job->grids[pass->index];
     const Extent extent = extent_of(grids, recipe->grids);
     TraceParams params = {
-        .ring = ring_of_plane(engine, job, index),
-        .luma = luma_cells(engine->plan, index),
+        .ring = ring_of_plane(engine, job, pass->index),
+        .luma = luma_cells(engine->plan, pass->index),
         .blocks = job->count,
-        .noise = gpu_noise_at(job, index),
+        .noise = gpu_noise_at(job, pass->index),
         .tracking = !recipe->track                 ? TRACK_NOTHING
                     : recipe->guide == GUIDE_PILOT ? TRACK_PILOT
                                                    : TRACK_NOISY,
@@ -70,12 +54,12 @@ void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
     SET_PARAMS(launch, params);
     launch->groups_x = ceil_div(extent.columns * extent.rows, GROUP_SIZE);
     launch->groups_y = DIRECTIONS * recipe->grids;
-    bind_buffers(launch, engine, index);
-    launch->buffers[BUFFER_VECTORS] = engine->vectors;
-    launch->buffers[BUFFER_SAMPLES] = guides_of(engine, recipe, index);
+    if (recipe->guide) /* it tracks on that */
+        launch->buffers[BUFFER_SAMPLES] = launch->buffers[BUFFER_GUIDES];
 }
 
-void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
+void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
+                    const Pass *pass)
 {
     static const int guides[] = {
         [GUIDE_NONE] = GUIDED_BY_NOTHING,
@@ -83,22 +67,22 @@ void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
         [GUIDE_PILOT] = GUIDED_BY_PILOT,
     };
     const Round *round = &engine->plan->rounds[job->round];
-    const Recipe *recipe = recipe_of(engine, job, index);
-    const Extent extent = extent_of(job->grids[index], recipe->grids);
-    const int depth = engine->plan->shapes[index].depth - MAX_ZOOM;
+    const Recipe *recipe = recipe_of(engine, job, pass->index);
+    const Extent extent = extent_of(job->grids[pass->index], recipe->grids);
+    const int depth = engine->plan->shapes[pass->index].depth - MAX_ZOOM;
     const TubeParams params = {
-        .ring = ring_of_plane(engine, job, index),
-        .luma = luma_cells(engine->plan, index),
+        .ring = ring_of_plane(engine, job, pass->index),
+        .luma = luma_cells(engine->plan, pass->index),
         .blocks = job->count,
         .kind = tube_kind(job->count),
         .columns = extent.columns,
-        .noise = gpu_noise_at(job, index),
+        .noise = gpu_noise_at(job, pass->index),
         .model = AT_MODELS + (int)recipe->model * MODEL_WORDS,
         .units = gain_models[recipe->model].units,
         .guide = guides[recipe->guide],
         .sweeps = recipe->sweeps,
         .moving_share = moving_share(job->count),
-        .weight_limit = round_weight_limit(round, index),
+        .weight_limit = round_weight_limit(round, pass->index),
         .sums_slot = sums_slot(engine, job),
         .sums_slots = round->length,
         .still_scale = band_scale(BAND_STILL, job->count, depth),
@@ -108,23 +92,14 @@ void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
     SET_PARAMS(launch, params);
     launch->groups_x = extent.columns;
     launch->groups_y = extent.rows * recipe->grids;
-    bind_buffers(launch, engine, index);
-    launch->buffers[BUFFER_GUIDES] = guides_of(engine, recipe, index);
-    launch->buffers[BUFFER_RESULT] =
-        job->stage == STAGE_MEASURE ? engine->samples : engine->rings[index].sums[job->round];
+    if (!recipe->guide) /* the samples stand in */
+        launch->buffers[BUFFER_GUIDES] = launch->buffers[BUFFER_SAMPLES];
 }
 
-void describe_patch(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job, int index)
+void describe_patch(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
+                    const Pass *pass)
 {
-    describe_tubes(launch, engine, job, index);
-    launch->groups_x = ceil_div(engine->plan->shapes[index].width, BLOCK);
-    launch->groups_y = ceil_div(engine->plan->shapes[index].height, BLOCK);
-}
-
-Kernel tubes_kernel(const Round *round, int plane)
-{
-    const Recipe *recipe = round_recipe(round, plane);
-    if (round->length > SHORT_TUBE || recipe->sweeps)
-        return KERNEL_tubes_long;
-    return recipe->guide ? KERNEL_tubes_guided : KERNEL_tubes;
+    describe_tubes(launch, engine, job, pass);
+    launch->groups_x = ceil_div(engine->plan->shapes[pass->index].width, BLOCK);
+    launch->groups_y = ceil_div(engine->plan->shapes[pass->index].height, BLOCK);
 }

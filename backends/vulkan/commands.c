@@ -95,7 +95,7 @@ Error vulkan_launch(Device *device, const Launch *launch)
     Recorder *recorder = &vulkan->recorders[QUEUE_COMPUTE];
     Error error;
     if ((recorder->launches == BATCH_LAUNCHES && (error = vulkan_submit(vulkan, QUEUE_COMPUTE))) ||
-        (error = vulkan_record(vulkan, QUEUE_COMPUTE)))
+        (error = (launch->independent ? vulkan_open_batch : vulkan_record)(vulkan, QUEUE_COMPUTE)))
         return error;
 
     VkDescriptorSet set =

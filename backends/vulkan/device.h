@@ -99,6 +99,7 @@ Error vulkan_queues_open(VulkanDevice *vulkan);
 void vulkan_queues_close(VulkanDevice *vulkan);
 /* Opens a batch if need be. The next command in its `commands` comes after all earlier ones. */
 Error vulkan_record(VulkanDevice *vulkan, Queue queue);
+Error vulkan_open_batch(VulkanDevice *vulkan, Queue queue); /* the same, without the barrier */
 Error vulkan_submit(VulkanDevice *vulkan, Queue queue);
 /* All of the next batch to be submitted waits, which costs less than splitting an open one. */
 void vulkan_order_after(VulkanDevice *vulkan, Queue queue, const Fence *fence);

@@ -14,7 +14,7 @@ typedef struct Shader {
 } Shader;
 
 /* compile-kernels defines these, with 16 bits only for the kernels that use surfaces. */
-#define DECLARE_SHADERS(name, uses_surfaces)                                                       \
+#define DECLARE_SHADERS(name, uses_surfaces, ...)                                                  \
     extern const unsigned char spirv_##name##_8[], spirv_##name##_16[];                            \
     extern const size_t spirv_##name##_8_size, spirv_##name##_16_size;
 KERNEL_LIST(DECLARE_SHADERS)
@@ -23,7 +23,7 @@ KERNEL_LIST(DECLARE_SHADERS)
 #define SHADER(symbol)  {symbol, &symbol##_size}
 #define VARIANTS_0(name) {SHADER(spirv_##name##_8)},
 #define VARIANTS_1(name) {SHADER(spirv_##name##_8), SHADER(spirv_##name##_16)},
-#define VARIANTS(name, uses_surfaces) VARIANTS_##uses_surfaces(name)
+#define VARIANTS(name, uses_surfaces, ...) VARIANTS_##uses_surfaces(name)
 /* clang-format on */
 static const Shader shaders[KERNELS][SAMPLE_FORMATS] = {KERNEL_LIST(VARIANTS)};
 

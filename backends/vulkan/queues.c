@@ -89,8 +89,9 @@ static Error wait_for_batches(VulkanDevice *vulkan, Recorder *recorder, uint64_t
                         "vkWaitSemaphores");
 }
 
-static Error open_batch(VulkanDevice *vulkan, Recorder *recorder)
+Error vulkan_open_batch(VulkanDevice *vulkan, Queue queue)
 {
+    Recorder *recorder = &vulkan->recorders[queue];
     if (vulkan->broken || recorder->commands)
         return refuse_if_broken(vulkan);
     if (recorder->submitted >= BATCHES) {
@@ -111,7 +112,7 @@ static Error open_batch(VulkanDevice *vulkan, Recorder *recorder)
 Error vulkan_record(VulkanDevice *vulkan, Queue queue)
 {
     Recorder *recorder = &vulkan->recorders[queue];
-    const Error error = open_batch(vulkan, recorder);
+    const Error error = vulkan_open_batch(vulkan, queue);
     if (error)
         return error;
 
@@ -209,7 +210,7 @@ Error vulkan_signal(Device *device, Queue queue, Object object)
     Error error;
 
     if (fence->timestamp && queue == QUEUE_COMPUTE) {
-        if ((error = open_batch(vulkan, recorder)))
+        if ((error = vulkan_open_batch(vulkan, queue)))
             return error;
         vulkan->vk.CmdResetQueryPool(recorder->commands, fence->timestamp, 0, 1);
         vulkan->vk.CmdWriteTimestamp(recorder->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
@@ -237,7 +238,7 @@ Error vulkan_follow(Device *device, Queue queue, Object object)
     VulkanDevice *vulkan = (VulkanDevice *)device;
     Recorder *recorder = &vulkan->recorders[queue];
     vulkan_order_after(vulkan, queue, object);
-    return recorder->waits ? open_batch(vulkan, recorder) : OK;
+    return recorder->waits ? vulkan_open_batch(vulkan, queue) : OK;
 }
 
 Error vulkan_wait(Device *device, Object object)

@@ -14,11 +14,11 @@ libdenoise_la_SOURCES = \
     src/denoise/stream/cuts.c src/denoise/stream/cuts.h \
     src/denoise/stream/denoiser.c src/denoise/stream/denoiser.h \
     src/denoise/plan/explain.c src/denoise/plan/explain.h \
-    src/denoise/plan/motion_planner.c src/denoise/plan/motion_planner.h \
+    src/denoise/plan/motion_passes.c \
     src/denoise/noise/noise_model.c src/denoise/noise/noise_model.h \
     src/denoise/noise/noise_survey.c src/denoise/noise/noise_survey.h \
     src/denoise/noise/noise_table.c src/denoise/noise/noise_table.h \
-    src/denoise/plan/pass_list.h \
+    src/denoise/plan/passes.c src/denoise/plan/passes.h \
     src/denoise/plan/planner.c src/denoise/plan/planner.h \
     src/denoise/plan/presets.c src/denoise/plan/presets.h \
     src/denoise/noise/quantile.c src/denoise/noise/quantile.h \

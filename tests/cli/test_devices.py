@@ -50,7 +50,7 @@ class Devices(TestCase):
         self.assertEqual(result.stdout, self.denoise(*options).stdout)
         shown = result.stderr.decode()
         for expected in ["device cpu 0: ", "plane[1]: 48x32, 8 bits, left alone\n",
-                         "pass resolve.0: plane[0], sums[0] -> plane[0]\n"]:
+                         "pass backdrop.0: cells[0] -> backdrop[0]\n"]:
             self.assertIn(f"avdenoise: {expected}", shown)
         self.assertNotIn("tubes.1", shown)
 

@@ -5,6 +5,7 @@
 #include "backends/rocm/runtime_api.h"
 #include "base/common.h"
 #include "kernels/gpu/arguments.h"
+#include "kernels/list.h"
 #include "tests/standin/core.h"
 
 #ifdef STANDIN_HIP
@@ -17,7 +18,7 @@
 #define DECLARE_CALL(name, cuda, hip, parameters) EXPORT DriverStatus PICK(cuda, hip) parameters;
 COMMON_CALLS(DECLARE_CALL)
 
-#define DECLARE_KERNEL(name, uses_surfaces) void avd_##name(void);
+#define DECLARE_KERNEL(name, uses_surfaces, ...) void avd_##name(void);
 KERNEL_LIST(DECLARE_KERNEL)
 
 DriverStatus PICK(cuInit, hipInit)(unsigned flags)
@@ -105,7 +106,7 @@ DriverStatus PICK(cuModuleUnload, hipModuleUnload)(DriverModule module)
 DriverStatus PICK(cuModuleGetFunction, hipModuleGetFunction)(DriverFunction *function,
                                                              DriverModule module, const char *name)
 {
-#define ENTRY_POINT(name, uses_surfaces) {"avd_" #name, avd_##name},
+#define ENTRY_POINT(name, uses_surfaces, ...) {"avd_" #name, avd_##name},
     static const struct {
         const char *name;
         void (*kernel)(void);

@@ -9,35 +9,16 @@ tests_standin_libcore_la_SOURCES = \
     tests/standin/prelude.h \
     tests/standin/rule.h \
     tests/standin/standin.h
-nodist_tests_standin_libcore_la_SOURCES = $(standin_kernels)
+tests_standin_libcore_la_LIBADD = $(standin_kernels)
+tests_standin_libcore_la_DEPENDENCIES = $(standin_kernels)
 
-# One compile unit for each entry of KERNEL_LIST.
-standin_kernels = \
-    tests/standin/kernels/blur.c \
-    tests/standin/kernels/halve.c \
-    tests/standin/kernels/invert.c \
-    tests/standin/kernels/match.c \
-    tests/standin/kernels/median.c \
-    tests/standin/kernels/search.c \
-    tests/standin/kernels/solve.c \
-    tests/standin/kernels/pack.c \
-    tests/standin/kernels/cells.c \
-    tests/standin/kernels/backdrop.c \
-    tests/standin/kernels/reduce.c \
-    tests/standin/kernels/trace.c \
-    tests/standin/kernels/measure.c \
-    tests/standin/kernels/tubes.c \
-    tests/standin/kernels/tubes_guided.c \
-    tests/standin/kernels/tubes_long.c \
-    tests/standin/kernels/patch.c \
-    tests/standin/kernels/resolve.c \
-    tests/standin/kernels/follow.c \
-    tests/standin/kernels/warp.c \
-    tests/standin/kernels/nlmeans.c
-$(standin_kernels):
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#include "%s"\n' \
-	    tests/standin/prelude.h kernels/gpu/$(@F:.c=.k) >$@
-CLEANFILES += $(standin_kernels)
+# One object for each kernel.
+standin_kernels = $(KERNEL_NAMES:%=tests/standin/kernels/%.lo)
+$(standin_kernels): $(gpu_kernel_sources) tests/standin/prelude.h tests/standin/execute.h
+	$(AM_V_CC)$(MKDIR_P) $(@D) && printf '#include "%s"\n' \
+	    tests/standin/prelude.h kernels/gpu/$(@F:.lo=.k) >$(@:.lo=.c) && \
+	    $(LTCOMPILE) $(standin_cflags) -c $(@:.lo=.c) -o $@
+CLEANFILES += tests/standin/kernels/*.[co] tests/standin/kernels/*.lo tests/standin/kernels/.libs/*
 
 standin_libraries = \
     tests/standin/cuda/libcuda.so.1 \

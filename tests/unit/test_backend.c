@@ -6,7 +6,6 @@
 #include "base/common.h"
 #include "kernels/cpu/dsp.h"
 #include "src/denoise/noise/noise_table.h"
-#include "src/denoise/plan/motion_planner.h"
 #include "src/denoise/plan/planner.h"
 #include "src/denoise/stream/denoiser.h"
 #include "src/denoise/stream/transfer.h"
@@ -228,7 +227,7 @@ static void stage_clip(Staged *staged, Rig *rig, const Video *video)
     avd_settings wanted = AVD_SETTINGS_INIT;
     wanted.preset = AVD_PRESET_VERYFAST;
     EXPECT_OK(rig, settings_init(&staged->settings, &video->format, &wanted));
-    plan_build(&staged->plan, &staged->settings, video->frames);
+    plan_build(&staged->plan, &staged->settings, video->frames, on->api);
     EXPECT_OK(rig, on->compile(&staged->engine, rig->processor, &staged->plan));
     staged->job = (StageJob){.count = video->frames};
     Picture **pictures = staged->job.pictures;
@@ -330,9 +329,8 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size
     Engine *engine;
     double seconds[MAX_PASSES] = {0};
     EXPECT_OK(rig, settings_init(&settings, &video->format, &(avd_settings)AVD_SETTINGS_INIT));
-    plan_build(&plan, &settings, 2);
-    plan.pass_count = 0;
-    plan_motion(&plan, effort);
+    settings.preset.motion = effort;
+    plan_build(&plan, &settings, 2, on->api);
     EXPECT_OK(rig, on->compile(&engine, rig->processor, &plan));
     engine->seconds = seconds;
 
@@ -401,17 +399,28 @@ START_TEST(motion_is_identical)
 }
 END_TEST
 
-START_TEST(a_pass_without_a_kernel_is_named)
+/* Each case spoils the first search, which reads the top of the pyramid. */
+START_TEST(a_graph_that_cannot_work_is_refused)
 {
     const avd_format format = format_420(16, 16, 8);
     Settings settings;
     Plan plan;
     Engine *engine;
     EXPECT_OK(&tested, settings_init(&settings, &format, &(avd_settings)AVD_SETTINGS_INIT));
-    plan_build(&plan, &settings, 2);
-    plan.passes[0].kind = PASS_KINDS;
-    ck_assert_int_eq(backend->compile(&engine, tested.processor, &plan), ERROR_UNSUPPORTED);
-    ck_assert_ptr_nonnull(strstr(tested.reason.text, plan.passes[0].name));
+    plan_build(&plan, &settings, 2, backend->api);
+    Pass *search = &plan.graph.passes[plan.levels];
+    const ResourceId level = search->reads[RESOURCE_PYRAMID];
+    if (_i == 0)
+        search->kernel = KERNELS;
+    else if (_i == 1) /* nothing writes it */
+        search[-1].writes[RESOURCE_PYRAMID] = 0;
+    else if (_i == 2) /* it is written too late */
+        search->reads[RESOURCE_FOUND] = search[1].writes[RESOURCE_FOUND];
+    else /* it does not last */
+        plan.graph.resources[level].lifetime = LIFETIME_JOB;
+    ck_assert_int_eq(backend->compile(&engine, tested.processor, &plan),
+                     _i ? ERROR_ARGUMENT : ERROR_UNSUPPORTED);
+    ck_assert_ptr_nonnull(strstr(tested.reason.text, search->name));
 }
 END_TEST
 
@@ -428,6 +437,6 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, non_local_means_are_identical);
     tcase_add_test(tests, noise_samples_and_filled_holes_are_identical);
     tcase_add_test(tests, motion_is_identical);
-    tcase_add_test(tests, a_pass_without_a_kernel_is_named);
+    tcase_add_loop_test(tests, a_graph_that_cannot_work_is_refused, 0, 4);
     return backend && backend->list ? NULL : "that back end is not in this build";
 }

@@ -4,7 +4,6 @@
 #include "backends/cpu/engine.h"
 #include "kernels/cpu/aggregate.h"
 #include "kernels/cpu/guide.h"
-#include "src/denoise/plan/motion_planner.h"
 #include "src/denoise/plan/planner.h"
 #include "src/denoise/stream/transfer.h"
 #include "tests/unit/dsp_cases.h"
@@ -158,9 +157,8 @@ START_TEST(motion_finds_a_pan)
     Processor *processor;
     Engine *engine;
     ck_assert_int_eq(settings_init(&settings, &video.format, &(avd_settings)AVD_SETTINGS_INIT), OK);
-    plan_build(&plan, &settings, 2);
-    plan.pass_count = 0;
-    plan_motion(&plan, _i % MOTION_EFFORTS);
+    settings.preset.motion = _i % MOTION_EFFORTS;
+    plan_build(&plan, &settings, 2, false);
     ck_assert_int_eq(pool_create(&host.pool, 1), OK);
     ck_assert_int_eq(backend_cpu.open(&backend_cpu, &processor, &host, 0), OK);
     ck_assert_int_eq(backend_cpu.compile(&engine, processor, &plan), OK);
@@ -176,10 +174,12 @@ START_TEST(motion_finds_a_pan)
     }
     ck_assert_int_eq(backend_cpu.run(engine, &motion), OK);
 
-    const CpuPicture *pictures = ((CpuEngine *)engine)->pictures;
+    const ResourceId vectors = graph_find(&plan.graph, RESOURCE_VECTORS, 0);
+    const Surface *first = cpu_surface((CpuEngine *)engine, vectors, motion.pictures[0]);
+    const Surface *second = cpu_surface((CpuEngine *)engine, vectors, motion.pictures[1]);
     const int most = plan.pyramid[0].columns * plan.pyramid[0].rows * 3 / 4;
-    ck_assert_int_gt(count_found(&pictures[0].vectors[FORWARD], pans[pan].x, pans[pan].y), most);
-    ck_assert_int_gt(count_found(&pictures[1].vectors[BACKWARD], -pans[pan].x, -pans[pan].y), most);
+    ck_assert_int_gt(count_found(&first[FORWARD], pans[pan].x, pans[pan].y), most);
+    ck_assert_int_gt(count_found(&second[BACKWARD], -pans[pan].x, -pans[pan].y), most);
 
     backend_cpu.release(engine);
     backend_cpu.close(processor);

@@ -83,9 +83,13 @@ static void filter_span(Crop *crop, Stride stride, int leader, int turn)
     const int first = iclip(leader - stride.lead, 0, crop->frames - stride.length);
     StageJob job = {.count = stride.length};
     for (int t = 0; t < stride.length; t++)
-        job.pictures[t] = &engine->pictures[crop->first_frame + first + t].base;
+        job.pictures[t] = &engine->pictures[crop->first_frame + first + t];
+    const Pass *pass = engine->plan->graph.passes;
+    while (pass->stage != STAGE_FILTER || pass->round != lesson->round ||
+           pass->index != lesson->plane)
+        pass++;
     TubeSpan span;
-    cpu_tube_span(&span, &(Work){engine, &job, lesson->plane}, recipe);
+    cpu_tube_span(&span, &(Work){engine, &job, pass}, recipe);
     span.model = crop->model;
     span.noise = &crop->noise;
 
@@ -112,7 +116,7 @@ static float differentiate_error(Crop *crop)
     const int plane = crop->lesson->plane;
     float squares = 0, count = 0;
     for (int f = 0; f < crop->frames; f++) {
-        const Surface *noisy = &example->engine->pictures[crop->first_frame + f].base.planes[plane];
+        const Surface *noisy = &example->engine->pictures[crop->first_frame + f].planes[plane];
         const avd_planes *clean = &example->clean.planes[crop->first_frame + f];
         for (int y = 0; y < CROP; y++) {
             const uint8_t *row =

@@ -59,10 +59,13 @@ static void check(Error error)
 static void receive_pilots(Example *example, Denoiser *denoiser, bool wanted)
 {
     while (denoiser_ready(denoiser)) {
-        const CpuPicture *picture = &example->engine->pictures[denoiser->received];
+        Picture *picture = &example->engine->pictures[denoiser->received];
+        picture->sequence = denoiser->received;
         avd_planes planes;
         for (int p = 0; p < MAX_PLANES; p++) {
-            const Surface *surface = wanted ? &picture->pilots[p] : &picture->base.planes[p];
+            const ResourceId id =
+                graph_find(&example->plan.graph, wanted ? RESOURCE_PILOT : RESOURCE_PLANE, p);
+            const Surface *surface = cpu_surface(example->engine, id, picture);
             planes.data[p] = surface->data;
             planes.stride[p] = surface->stride;
         }
@@ -104,7 +107,7 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
     avd_settings wanted = AVD_SETTINGS_INIT;
     wanted.preset = preset;
     check(settings_init(&settings, &format, &wanted));
-    plan_build(&out->plan, &settings, clean->frames);
+    plan_build(&out->plan, &settings, clean->frames, false);
     Engine *engine;
     check(backend_cpu.compile(&engine, processor, &out->plan));
     out->clean = *clean;

@@ -73,9 +73,9 @@ static Error measure(Bench *bench, avd_speed *speed, avd_pass_callback *each_pas
     bench->denoiser.engine->seconds = seconds;
     error = run_for(bench, PASS_SECONDS, &frames, &elapsed);
     bench->denoiser.engine->seconds = NULL;
-    const Plan *plan = &bench->denoiser.plan;
-    for (int i = 0; !error && i < plan->pass_count; i++)
-        each_pass(opaque, plan->passes[i].name, seconds[i] / (double)frames);
+    const Graph *graph = &bench->denoiser.plan.graph;
+    for (int i = 0; !error && i < graph->pass_count; i++)
+        each_pass(opaque, graph->passes[i].name, seconds[i] / (double)frames);
     return error;
 }
 

@@ -17,19 +17,16 @@ __attribute__((format(printf, 2, 3))) static void append(Line *line, const char 
     va_end(arguments);
 }
 
-static void append_resource(Line *line, const char *separator, Resource resource)
+static void append_resources(Line *line, const Graph *graph, const ResourceId *by_kind)
 {
-    static const char *const names[] = {
-        [RESOURCE_PLANE] = "plane",       [RESOURCE_PYRAMID] = "pyramid",
-        [RESOURCE_FOUND] = "found",       [RESOURCE_VECTORS] = "vectors",
-        [RESOURCE_MATCHES] = "matches",   [RESOURCE_SAMPLES] = "samples",
-        [RESOURCE_SUMS] = "sums",         [RESOURCE_CELLS] = "cells",
-        [RESOURCE_BACKDROP] = "backdrop", [RESOURCE_REDUCED] = "reduced",
-        [RESOURCE_PILOT] = "pilot",       [RESOURCE_FITS] = "fits",
-        [RESOURCE_LAYERS] = "layers",
-    };
-    if (resource.kind != RESOURCE_NONE)
-        append(line, "%s%s[%d]", separator, names[resource.kind], resource.index);
+    const char *separator = " ";
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++) {
+        if (!by_kind[kind])
+            continue;
+        append(line, "%s%s[%d]", separator, graph_kind_label(kind),
+               graph->resources[by_kind[kind]].index);
+        separator = ", ";
+    }
 }
 
 void explain(const Choice *choice, const Plan *plan, avd_line_callback *each_line, void *opaque)
@@ -46,12 +43,13 @@ void explain(const Choice *choice, const Plan *plan, avd_line_callback *each_lin
                plan->filtered[p] ? "" : ", left alone");
         each_line(opaque, line.text);
     }
-    for (const Pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
+    const Graph *graph = &plan->graph;
+    for (const Pass *pass = graph->passes; pass < graph->passes + graph->pass_count; pass++) {
         line = (Line){""};
         append(&line, "pass %s:", pass->name);
-        for (int i = 0; i < PASS_INPUTS; i++)
-            append_resource(&line, i ? ", " : " ", pass->inputs[i]);
-        append_resource(&line, " -> ", pass->output);
+        append_resources(&line, graph, pass->reads);
+        append(&line, " ->");
+        append_resources(&line, graph, pass->writes);
         each_line(opaque, line.text);
     }
 }

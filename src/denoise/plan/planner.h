@@ -4,7 +4,7 @@
 #include "backends/plan.h"
 #include "src/denoise/plan/settings.h"
 
-void plan_build(Plan *plan, const Settings *settings, int pictures);
+void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu);
 
 /* How a round walks through a scene that has room for tubes of `length`. */
 typedef struct Stride {

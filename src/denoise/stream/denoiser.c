@@ -36,7 +36,7 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
         .pool = pool,
         .capacity = pictures * (MAX_REPEATS + 1),
     };
-    plan_build(&denoiser->plan, settings, pictures);
+    plan_build(&denoiser->plan, settings, pictures, backend->api);
     Error error = backend->compile(&denoiser->engine, processor, &denoiser->plan);
     if (error)
         return error;

@@ -1,0 +1,109 @@
+#include "base/common.h"
+#include "kernels/types.h"
+#include "src/denoise/plan/passes.h"
+
+#define MIN_LEVELS 4
+#define TOP_AREA   (128 * 96) /* larger pictures move farther, and get more levels */
+
+static const struct {
+    int two_way_levels; /* on the others only the backward vectors are searched for */
+    int candidates;     /* on level 0 */
+    int steps;          /* on the levels above it */
+    int spread_rounds;
+} efforts[MOTION_EFFORTS] = {
+    [MOTION_QUICK] = {0, 1, 1, 0},
+    [MOTION_NORMAL] = {1, CANDIDATES, 2, 0},
+    [MOTION_THOROUGH] = {MAX_LEVELS, CANDIDATES, 3, SPREAD_ROUNDS},
+};
+
+static void size_pyramid(Plan *plan, MotionEffort effort)
+{
+    int width = plan->shapes[0].width, height = plan->shapes[0].height;
+    for (int l = 0; l < MAX_LEVELS; l++) {
+        plan->pyramid[l] = (Level){
+            .width = width,
+            .height = height,
+            .columns = ceil_div(width, BLOCK),
+            .rows = ceil_div(height, BLOCK),
+            .directions = l < efforts[effort].two_way_levels ? 2 : 1,
+            .candidates = l ? CANDIDATES : efforts[effort].candidates,
+            .steps = l ? efforts[effort].steps : 0,
+        };
+        plan->levels = l + 1;
+        if (plan->levels >= MIN_LEVELS && width * height <= TOP_AREA)
+            break;
+        width = ceil_div(width, 2);
+        height = ceil_div(height, 2);
+    }
+    plan->match_level = plan->levels - 2;
+}
+
+static ResourceId add_field(Plan *plan, ResourceKind kind, int l, int parts, int lifetime)
+{
+    const Level *level = &plan->pyramid[l];
+    return graph_add_resource(&plan->graph, (Resource){kind, l, ELEMENT_VECTOR, level->columns,
+                                                       parts * level->rows, DIRECTIONS, lifetime});
+}
+
+/* A GPU's kernels expect the pictures' own vectors at the start of their buffer. */
+static void add_resources_and_pyramid(Plan *plan)
+{
+    Graph *graph = &plan->graph;
+    ResourceId below = graph_find(graph, RESOURCE_PLANE, 0);
+    for (int l = 0; l < plan->levels; l++) {
+        const Level *shape = &plan->pyramid[l];
+        add_field(plan, RESOURCE_VECTORS, l, 1, l ? LIFETIME_JOB : plan->pictures);
+        add_field(plan, RESOURCE_FOUND, l, 1, LIFETIME_JOB);
+        const ResourceId level =
+            graph_add_resource(graph, (Resource){RESOURCE_PYRAMID, l, ELEMENT_U8, shape->width,
+                                                 shape->height, 1, LIFETIME_PAIR});
+        graph_add_pass(graph, (NewPass){"pyramid", l ? KERNEL_halve : KERNEL_blur, STAGE_INGEST, l,
+                                        .reads = {below}, .writes = {level}});
+        below = level;
+    }
+    add_field(plan, RESOURCE_FITS, 0, FIT_PARTS, LIFETIME_JOB);
+}
+
+/* `source` has the candidates: the vectors of the level above, or of this one, or none. */
+static void add_search(Graph *graph, const char *name, int l, ResourceId source)
+{
+    const ResourceId fits = graph_find(graph, RESOURCE_FITS, 0);
+    const ResourceId found = graph_find(graph, RESOURCE_FOUND, l);
+    graph_add_pass(graph, (NewPass){name, KERNEL_search, STAGE_MOTION, l,
+                                    .reads = {graph_find(graph, RESOURCE_PYRAMID, l), source},
+                                    .writes = {fits}});
+    graph_add_pass(graph, (NewPass){"solve", KERNEL_solve, STAGE_MOTION, l, .reads = {fits},
+                                    .writes = {found}});
+    graph_add_pass(graph, (NewPass){"median", KERNEL_median, STAGE_MOTION, l, .reads = {found},
+                                    .writes = {graph_find(graph, RESOURCE_VECTORS, l)}});
+}
+
+static void add_match(Plan *plan, int l, ResourceId vectors)
+{
+    Graph *graph = &plan->graph;
+    const int words = plan->pyramid[l].columns * plan->pyramid[l].rows *
+                      (int)(sizeof(CellMatch) / sizeof(uint32_t));
+    const ResourceId matches = graph_add_resource(
+        graph, (Resource){RESOURCE_MATCHES, l, ELEMENT_U32, words, 1, 1, LIFETIME_JOB});
+    graph_add_pass(graph, (NewPass){"match", KERNEL_match, STAGE_MOTION, l,
+                                    .reads = {graph_find(graph, RESOURCE_PYRAMID, l), vectors},
+                                    .writes = {matches}});
+}
+
+void plan_motion_passes(Plan *plan, MotionEffort effort)
+{
+    Graph *graph = &plan->graph;
+    size_pyramid(plan, effort);
+    add_resources_and_pyramid(plan);
+    for (int l = plan->levels - 1; l >= 0; l--) {
+        const ResourceId vectors = graph_find(graph, RESOURCE_VECTORS, l);
+        add_search(graph, "search", l, graph_find(graph, RESOURCE_VECTORS, l + 1));
+        for (int i = 0; l == 0 && i < efforts[effort].spread_rounds; i++)
+            add_search(graph, "spread", l, vectors);
+        if (l == efforts[effort].two_way_levels)
+            graph_add_pass(graph, (NewPass){"invert", KERNEL_invert, STAGE_MOTION, l,
+                                            .reads = {vectors}, .writes = {vectors}});
+        if (l == plan->match_level)
+            add_match(plan, l, vectors);
+    }
+}
