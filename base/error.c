@@ -27,7 +27,7 @@ const char *error_string(Error error)
     case ERROR_HANDLE:
         return "a handle is of a closed or different device";
     case ERROR_THREAD:
-        return "this back end's handles may not cross threads";
+        return "the device is in use by another thread";
     }
     return "unknown error";
 }

@@ -56,7 +56,7 @@ typedef enum avd_status {
     AVD_ERROR_DEVICE_MEMORY = -8,
     /* The library has caught itself misusing a driver, which is a fault to report. */
     AVD_ERROR_HANDLE = -9,  /* with a handle of a closed or different device */
-    AVD_ERROR_THREAD = -10, /* on a thread that the driver does not allow */
+    AVD_ERROR_THREAD = -10, /* while another thread uses the same GPU */
 } avd_status;
 
 /* Both return static strings. */

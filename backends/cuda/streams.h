@@ -92,11 +92,11 @@ Error streams_elapsed(Device *base, Object first, Object second, double *seconds
 
 #define STREAMS_API(own_list, own_open, own_close, own_enter)                                      \
     {                                                                                              \
-        .handles_cross_threads = true, .list = (own_list), .open = (own_open),                     \
-        .close = (own_close), .enter = (own_enter), .prepare = streams_prepare,                    \
-        .create = streams_create, .destroy = streams_destroy, .copy = streams_copy,                \
-        .launch = streams_launch, .signal = streams_signal, .follow = streams_follow,              \
-        .wait = streams_wait, .finish = streams_finish, .elapsed = streams_elapsed,                \
+        .list = (own_list), .open = (own_open), .close = (own_close), .enter = (own_enter),        \
+        .prepare = streams_prepare, .create = streams_create, .destroy = streams_destroy,          \
+        .copy = streams_copy, .launch = streams_launch, .signal = streams_signal,                  \
+        .follow = streams_follow, .wait = streams_wait, .finish = streams_finish,                  \
+        .elapsed = streams_elapsed,                                                                \
     }
 
 #endif

@@ -75,8 +75,6 @@ typedef struct Device {
 } Device;
 
 typedef struct DeviceApi {
-    bool handles_cross_threads;
-
     /* As Backend.list. Loads the driver, which is then never unloaded. */
     Error (*list)(ProcessorList *list, const Host *host);
     /* `index` is that of a usable entry of the list. */

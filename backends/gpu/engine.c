@@ -213,6 +213,7 @@ Error gpu_engine_compile(Engine **result, Processor *processor, const Plan *plan
         .gpu = &((GpuProcessor *)processor)->gpu,
     };
     const Error error = build(engine);
+    gpu_leave(engine->gpu);
     if (error)
         gpu_engine_release(&engine->base);
     else
@@ -225,6 +226,7 @@ void gpu_engine_release(Engine *base)
     GpuEngine *engine = (GpuEngine *)base;
     gpu_settle(engine->gpu);
     arena_reset(&engine->arena);
+    gpu_leave(engine->gpu);
     region_free(&engine->region);
     free(engine);
 }

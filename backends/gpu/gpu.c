@@ -1,6 +1,5 @@
 #include "backends/gpu/gpu.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +14,9 @@ typedef struct GpuObject {
     bool signalled;      /* of a fence */
 } GpuObject;
 
+/* The number of the device that this thread has entered last. */
+static _Thread_local uint32_t current;
+
 static Error refuse(const Gpu *gpu, Error error, const char *why)
 {
     return error_because(error, gpu->device->host->reason, "%s", why);
@@ -24,9 +26,8 @@ static Error check_device(const Gpu *gpu)
 {
     if (!gpu->device)
         return ERROR_HANDLE;
-    if (!gpu->api->handles_cross_threads && !pthread_equal(gpu->opener, pthread_self()))
-        return refuse(gpu, ERROR_THREAD, error_string(ERROR_THREAD));
-    return OK;
+    /* The reason is not for this thread to write. */
+    return current == gpu->number ? OK : ERROR_THREAD;
 }
 
 static bool is_live(const Gpu *gpu, Handle handle)
@@ -56,19 +57,37 @@ Error gpu_open(Gpu *gpu, const DeviceApi *api, const Host *host, int index)
     *gpu = (Gpu){0};
     const Error error = api->open(&device, host, index);
     if (!error)
-        *gpu = (Gpu){.api = api, .device = device, .number = ++opened, .opener = pthread_self()};
+        *gpu = (Gpu){.api = api, .device = device, .number = ++opened};
     return error;
+}
+
+static Error occupy(Gpu *gpu)
+{
+    const void *user = NULL;
+    if (!gpu->device)
+        return ERROR_HANDLE;
+    if (!atomic_compare_exchange_strong(&gpu->user, &user, &current) && user != &current)
+        return ERROR_THREAD;
+    current = gpu->number;
+    return OK;
 }
 
 Error gpu_enter(Gpu *gpu)
 {
-    const Error error = check_device(gpu);
+    const Error error = occupy(gpu);
     return error ? error : gpu->api->enter(gpu->device);
+}
+
+void gpu_leave(Gpu *gpu)
+{
+    const void *user = &current;
+    if (atomic_compare_exchange_strong(&gpu->user, &user, NULL) && current == gpu->number)
+        current = 0;
 }
 
 void gpu_settle(Gpu *gpu)
 {
-    if (check_device(gpu) != OK)
+    if (occupy(gpu) != OK)
         return;
     Reason *reason = gpu->device->host->reason;
     const Reason earlier = *reason;
@@ -90,9 +109,9 @@ static void drop_reference(Gpu *gpu, GpuObject *entry)
 
 void gpu_close(Gpu *gpu)
 {
+    gpu_settle(gpu);
     if (check_device(gpu) != OK)
         return;
-    gpu_settle(gpu);
     for (uint32_t i = 0; i < gpu->capacity; i++)
         if (gpu->objects[i].references && gpu->objects[i].spec.kind == OBJECT_SURFACE)
             drop_reference(gpu, &gpu->objects[i]);

@@ -5,7 +5,7 @@
 #ifndef BACKENDS_GPU_GPU_H
 #define BACKENDS_GPU_GPU_H
 
-#include <pthread.h>
+#include <stdatomic.h>
 
 #include "backends/gpu/device.h"
 
@@ -20,8 +20,8 @@ typedef struct Gpu {
     const DeviceApi *api;
     Device *device;
     uint32_t number;
-    pthread_t opener;
-    bool busy; /* work has been queued since the last finish */
+    _Atomic(const void *) user; /* stands for the thread that has entered, if any */
+    bool busy;                  /* work has been queued since the last finish */
     struct GpuObject *objects;
     uint32_t capacity;
 } Gpu;
@@ -48,8 +48,13 @@ Error gpu_open(Gpu *gpu, const DeviceApi *api, const Host *host, int index);
 /* Destroys the objects that are left. */
 void gpu_close(Gpu *gpu);
 
-/* Starts each run of calls; see DeviceApi.enter. */
+/*
+ * A thread has to enter a device before the calls below, and leave it afterwards, even if entering
+ * has failed. Entering makes the driver's context current, in place of any other device's. It fails
+ * while another thread is inside, since Vulkan's queues and command pools have no locks.
+ */
 Error gpu_enter(Gpu *gpu);
+void gpu_leave(Gpu *gpu);
 
 /* Starts a run of releases: enters, and waits for the device. Objects have to go even if it is
  * lost, so this cannot fail, and it leaves the reason for an earlier failure alone. */

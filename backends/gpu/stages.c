@@ -166,17 +166,21 @@ Error gpu_engine_run(Engine *base, const StageJob *job)
 {
     GpuEngine *engine = (GpuEngine *)base;
     Error error;
-    if ((error = gpu_enter(engine->gpu)) || (error = before_passes(engine, job)) ||
-        (error = run_passes(engine, job)))
-        return error;
-    return after_passes(engine, job);
+    if (!(error = gpu_enter(engine->gpu)) && !(error = before_passes(engine, job)) &&
+        !(error = run_passes(engine, job)))
+        error = after_passes(engine, job);
+    gpu_leave(engine->gpu);
+    return error;
 }
 
 Error gpu_engine_wait(Engine *base, Picture *picture, Stage stage)
 {
     GpuEngine *engine = (GpuEngine *)base;
-    const Error error = gpu_enter(engine->gpu);
-    return error ? error : gpu_wait(engine->gpu, ((GpuPicture *)picture)->done[stage]);
+    Error error = gpu_enter(engine->gpu);
+    if (!error)
+        error = gpu_wait(engine->gpu, ((GpuPicture *)picture)->done[stage]);
+    gpu_leave(engine->gpu);
+    return error;
 }
 
 Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vector *vectors)
@@ -190,10 +194,10 @@ Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vec
         .size = gpu_cells(engine->plan, 0) * sizeof(Vector),
     };
     Error error;
-    if ((error = gpu_enter(engine->gpu)) || (error = copy_in_order(engine, &copy)) ||
-        (error = gpu_signal(engine->gpu, QUEUE_COMPUTE, engine->handover)) ||
-        (error = gpu_wait(engine->gpu, engine->handover)))
-        return error;
-    memcpy(vectors, engine->staging.memory, copy.size);
-    return OK;
+    if (!(error = gpu_enter(engine->gpu)) && !(error = copy_in_order(engine, &copy)) &&
+        !(error = gpu_signal(engine->gpu, QUEUE_COMPUTE, engine->handover)) &&
+        !(error = gpu_wait(engine->gpu, engine->handover)))
+        memcpy(vectors, engine->staging.memory, copy.size);
+    gpu_leave(engine->gpu);
+    return error;
 }

@@ -148,7 +148,6 @@ static Error enter(Device *device)
 }
 
 const DeviceApi device_api_vulkan = {
-    .handles_cross_threads = true,
     .list = list_devices,
     .open = open_device,
     .close = close_device,

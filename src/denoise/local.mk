@@ -18,6 +18,7 @@ libdenoise_la_SOURCES = \
     src/denoise/noise/noise_model.c src/denoise/noise/noise_model.h \
     src/denoise/noise/noise_survey.c src/denoise/noise/noise_survey.h \
     src/denoise/noise/noise_table.c src/denoise/noise/noise_table.h \
+    src/denoise/plan/schedule.c src/denoise/plan/schedule.h \
     src/denoise/plan/passes.c src/denoise/plan/passes.h \
     src/denoise/plan/planner.c src/denoise/plan/planner.h \
     src/denoise/plan/presets.c src/denoise/plan/presets.h \

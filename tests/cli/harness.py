@@ -127,8 +127,8 @@ def generated_files(kind: str) -> Path:
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not done.exists() or done.stat().st_mtime < script.stat().st_mtime:
-            # It fails if this FFmpeg cannot make a file; the tests then skip that one.
-            subprocess.run([script, folder], stdin=subprocess.DEVNULL, stdout=sys.stderr)
+            subprocess.run([script, folder], stdin=subprocess.DEVNULL, stdout=sys.stderr,
+                           check=True)
             done.touch()
     return folder
 

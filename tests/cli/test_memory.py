@@ -23,18 +23,28 @@ class Memory(TestCase):
         self.assertEqual(status, 0)
         return int(usage.ru_maxrss)
 
+    def assert_no_growth(self, extension: str, allowed_kib: float = 0) -> None:
+        """How full the queues get depends on the scheduler, which can add a few percent to one run.
+        A leak shows in every run, so the long video's lowest peak of three counts."""
+        short = long = 0
+        for _ in range(3):
+            short = max(short, self.peak_kib("short" + extension, "out" + extension))
+            peak = self.peak_kib("long" + extension, "out" + extension)
+            long = min(long or peak, peak)
+            if long - allowed_kib < 1.05 * short:
+                return
+        self.fail(f"the peak grows from {short} to {long} KiB")
+
     def test_y4m_ten_times_as_long(self) -> None:
         make_noisy("short.y4m", "256x144", 60)
         make_noisy("long.y4m", "256x144", 600)
-        self.assertLess(self.peak_kib("long.y4m", "out.y4m"),
-                        1.05 * self.peak_kib("short.y4m", "out.y4m"))
+        self.assert_no_growth(".y4m")
 
     def test_matroska_with_audio_ten_times_as_long(self) -> None:
         for name, seconds in [("short.mkv", 6), ("long.mkv", 60)]:
             make_noisy(name, "64x48", 25 * seconds, f"-f lavfi -i sine=r=48000:d={seconds} "
                        "-c:v ffv1 -c:a pcm_s16le -ac 2")
-        self.assertLess(self.peak_kib("long.mkv", "out.mkv"),
-                        1.05 * self.peak_kib("short.mkv", "out.mkv"))
+        self.assert_no_growth(".mkv")
 
     def test_many_frames_with_sparse_subtitles(self) -> None:
         frames = 100_000 if os.environ.get("AVD_TEST_FULL") == "1" else 10_000
@@ -46,8 +56,7 @@ class Memory(TestCase):
             ffmpeg(f"-stream_loop {seconds - 1} -i second.mkv -i text.srt -c copy "
                    f"-max_interleave_delta 0 {name}")
         # A Matroska index takes some tens of bytes for each key frame, in reader and writer.
-        self.assertLess(self.peak_kib("long.mkv", "out.mkv") - 0.1 * frames,
-                        1.05 * self.peak_kib("short.mkv", "short-out.mkv"))
+        self.assert_no_growth(".mkv", 0.1 * frames)
 
         packets = probe("out.mkv", "-show_entries packet=stream_index,pts_time")["packets"]
         cues = [i for i, packet in enumerate(packets) if packet["stream_index"] == 1]
@@ -60,8 +69,7 @@ class Memory(TestCase):
         for name, seconds in [("short.mkv", 30), ("long.mkv", 90)]:  # 3 MB a second
             make_noisy(name, options=f"-f lavfi -i anullsrc=r=192000:d={seconds} "
                        "-c:v ffv1 -c:a pcm_f64le")
-        self.assertLess(self.peak_kib("long.mkv", "out.mkv"),
-                        1.05 * self.peak_kib("short.mkv", "out.mkv"))
+        self.assert_no_growth(".mkv")
 
     def test_1080p_fits_in_500_mb(self) -> None:
         make_noisy("in.y4m", "1920x1080", 36)

@@ -1,5 +1,6 @@
 """What happens to the pixels."""
 
+import itertools
 import random
 from array import array
 from pathlib import Path
@@ -95,11 +96,35 @@ class Pictures(TestCase):
             self.assertTrue(self.denoise("-j", threads, "in.y4m", "-").stdout == expected, threads)
         self.assertTrue(self.denoise("-", "-", input=source).stdout == expected)
 
-    def test_short_clips_and_tiny_frames_come_out_whole(self) -> None:
-        for size, frames in [("96x64", 1), ("96x64", 2), ("2x2", 5), ("17x9", 5)]:
-            with self.subTest(size=size, frames=frames):
-                make_noisy("in.y4m", size, frames, "-y")
-                self.assertEqual(len(self.result()), len(pixels("in.y4m")))
+    def denoise_gray(self, width: int, height: int, frames: int, *options: str) -> bytes:
+        """Every sample is 100, with noise of a mean square of 80."""
+        levels = bytes(85 + code % 31 for code in range(248)) + bytes(range(89, 112, 3))
+        noise = random.Random(width)
+        source = b"YUV4MPEG2 W%d H%d F25:1 Cmono\n" % (width, height) + b"".join(
+            b"FRAME\n" + noise.randbytes(width * height).translate(levels) for _ in range(frames))
+        result = self.denoise("-f", "rawvideo", *options, "-", "-", input=source).stdout
+        self.assertEqual(len(result), width * height * frames)
+        return result
+
+    def assert_noise_below(self, samples: bytes, mean_square: float) -> None:
+        self.assertLess(sum((sample - 100) ** 2 for sample in samples) / len(samples), mean_square)
+
+    def test_short_clips_and_tiny_frames_get_cleaner(self) -> None:
+        """A frame of 2x2 has too little to tell noise from picture, and must get no worse."""
+        for width, height, frames, limit in [(96, 64, 1, 10), (96, 64, 2, 10), (17, 9, 5, 10),
+                                             (2, 2, 40, 81)]:
+            with self.subTest(width=width, frames=frames):
+                result = self.denoise_gray(width, height, frames, "--sigma=9")
+                self.assert_noise_below(result, limit)
+
+    def test_4k_gets_cleaner_in_every_corner(self) -> None:
+        width, height = 3840, 2160
+        for algorithm in ["tubes", "nlmeans"]:
+            result = self.denoise_gray(width, height, 2, "-p", "veryfast", "-a", algorithm)
+            for y, x in itertools.product([0, 1080, 2 * height - 32], [0, 2032, width - 32]):
+                with self.subTest(algorithm, x=x, y=y):
+                    starts = range(y * width + x, (y + 32) * width, width)
+                    self.assert_noise_below(b"".join(result[at:at + 32] for at in starts), 25)
 
     def test_y4m_header_is_kept(self) -> None:
         frame = b"FRAME XNOTE=1\n" + bytes(range(96))

@@ -102,6 +102,8 @@ static const Case cases[] = {
     {AVD_PRESET_SLOW, 19, 17, 8, 1, 1, 18, {0}, 10, 1, 0.5, -1},
     {AVD_PRESET_SLOW, 13, 10, 14, 1, 1, 7, {1, 3}, 0.5, 2, 1, 0.5},
     {AVD_PRESET_VERYSLOW, 9, 8, 10, 1, 1, 16, {0}, 5, 1, 0, 5},
+    {AVD_PRESET_MEDIUM, 137, 75, 8, 1, 1, 4, {0}, 10, 1, 1, -1},
+    {AVD_PRESET_VERYFAST, 2100, 8, 8, 1, 1, 2, {0}, 10, 1, 0, 10}, /* two tiles, and many groups */
 };
 
 static const struct {
@@ -110,6 +112,7 @@ static const struct {
 } nlmeans_cases[] = {
     {{AVD_PRESET_VERYFAST, 70, 35, 10, 1, 0, 1, {0}, 4, 1.5, 1, -1}, -1, -1, -1},
     {{AVD_PRESET_MEDIUM, 35, 21, 8, 1, 1, 9, {0}, 10, 1, 0.6, -1}, -1, -1, -1}, /* grain */
+    {{AVD_PRESET_FAST, 137, 75, 8, 1, 1, 2, {0}, 10, 1, 0, 10}, -1, -1, -1},
     {{AVD_PRESET_MEDIUM, 1, 1, 8, 1, 1, 2, {0}, 10, 1, 1, 10}, 1, 1, 1},
     {{AVD_PRESET_VERYSLOW, 19, 17, 16, 0, 0, 18, {0}, 0.5, 1, 0, -1}, 8, 1, 0},
     {{AVD_PRESET_FAST, 17, 9, 12, 2, 2, 3, {0}, 8, 1, 0, 20}, 1, 7, 4},

@@ -1,4 +1,5 @@
 /* The rules on handles and threads, over a device that only keeps count. */
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "backends/gpu/gpu.h"
@@ -66,7 +67,7 @@ static Error mock_finish(Device *device)
     return OK;
 }
 
-static DeviceApi api = {
+static const DeviceApi api = {
     .open = mock_open,
     .close = mock_close,
     .enter = mock_enter,
@@ -97,6 +98,7 @@ static void set_up(void)
 {
     launches = 0;
     ck_assert_int_eq(gpu_open(&gpu, &api, &host, 0), OK);
+    ck_assert_int_eq(gpu_enter(&gpu), OK);
     array = create((ObjectSpec){OBJECT_ARRAY, ELEMENT_U16, 8, 4, .load_store = true});
     ck_assert_int_eq(gpu_view(&gpu, array, &surface), OK);
 }
@@ -147,6 +149,8 @@ START_TEST(handles_of_other_and_closed_devices_are_refused)
 {
     Gpu other;
     ck_assert_int_eq(gpu_open(&other, &api, &host, 0), OK);
+    ck_assert_int_eq(gpu_enter(&other), OK);
+    ck_assert_int_eq(launch_on(&gpu, surface), ERROR_THREAD); /* its context is not current */
     ck_assert_int_eq(launch_on(&other, surface), ERROR_HANDLE);
     ck_assert_int_eq(gpu_release(&other, &surface), ERROR_HANDLE);
     gpu_close(&other);
@@ -160,21 +164,31 @@ START_TEST(handles_of_other_and_closed_devices_are_refused)
 }
 END_TEST
 
-static void *launch_elsewhere(void *result)
+/* Before entering, on entering, and after. */
+static void *launch_elsewhere(void *results)
 {
-    *(Error *)result = launch_on(&gpu, surface);
+    Error *errors = results;
+    errors[0] = launch_on(&gpu, surface);
+    errors[1] = gpu_enter(&gpu);
+    errors[2] = launch_on(&gpu, surface);
+    gpu_leave(&gpu);
     return NULL;
 }
 
-START_TEST(handles_cross_threads_only_where_allowed)
+START_TEST(another_thread_has_to_enter_after_the_first_has_left)
 {
+    const bool left = _i;
     pthread_t thread;
-    Error result;
-    api.handles_cross_threads = _i;
-    ck_assert_int_eq(pthread_create(&thread, NULL, launch_elsewhere, &result), 0);
+    Error errors[3];
+    if (left)
+        gpu_leave(&gpu);
+    ck_assert_int_eq(pthread_create(&thread, NULL, launch_elsewhere, errors), 0);
     ck_assert_int_eq(pthread_join(thread, NULL), 0);
-    ck_assert_int_eq(result, _i ? OK : ERROR_THREAD);
-    ck_assert_int_eq(launches, _i);
+    ck_assert_int_eq(errors[0], ERROR_THREAD);
+    ck_assert_int_eq(errors[1], left ? OK : ERROR_THREAD);
+    ck_assert_int_eq(errors[2], left ? OK : ERROR_THREAD);
+    ck_assert_int_eq(launch_on(&gpu, surface), left ? ERROR_THREAD : OK);
+    ck_assert_int_eq(launches, 1);
 }
 END_TEST
 
@@ -213,7 +227,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, releasing_twice_is_harmless);
     tcase_add_test(tests, only_load_store_memory_has_surfaces);
     tcase_add_test(tests, handles_of_other_and_closed_devices_are_refused);
-    tcase_add_loop_test(tests, handles_cross_threads_only_where_allowed, 0, 2);
+    tcase_add_loop_test(tests, another_thread_has_to_enter_after_the_first_has_left, 0, 2);
     tcase_add_test(tests, ranges_and_limits_are_checked);
     return NULL;
 }

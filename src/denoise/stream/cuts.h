@@ -5,9 +5,7 @@
 #include <stdbool.h>
 
 #include "kernels/types.h"
-
-/* How many pairs on either side a pair is compared with. */
-#define CUT_RADIUS 2
+#include "src/denoise/plan/schedule.h"
 
 /* Means over the cells of a pair of pictures, in 8-bit steps. */
 typedef struct Match {

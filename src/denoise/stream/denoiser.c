@@ -29,8 +29,9 @@ static void carve(Denoiser *denoiser)
 Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const Settings *settings)
 {
     const Backend *backend = processor->backend;
+    const Schedule schedule = schedule_for(&settings->preset);
     /* Those in the window, the one that is ready, and the frames that are not sorted yet. */
-    const int pictures = window_latency(&settings->preset, backend->lag) + 1 + MAX_REPEATS + 1;
+    const int pictures = schedule_latency(&schedule, backend->lag) + 1 + MAX_REPEATS + 1;
     *denoiser = (Denoiser){
         .settings = *settings,
         .pool = pool,
@@ -70,9 +71,9 @@ void denoiser_context(const Settings *settings, int *before, int *after)
 {
     /* A picture can take MAX_REPEATS + 1 frames. Sorting the outermost frame looks at the run of
      * repeats before it, and each of those at its neighbours. */
-    window_context(&settings->preset, before, after);
-    *before = (*before + 3) * (MAX_REPEATS + 1);
-    *after = (*after + 1) * (MAX_REPEATS + 1);
+    const Schedule schedule = schedule_for(&settings->preset);
+    *before = (schedule_history(&schedule) + 3) * (MAX_REPEATS + 1);
+    *after = (schedule_latency(&schedule, 0) + 1) * (MAX_REPEATS + 1);
 }
 
 static void leave_slot(void *slot)
@@ -188,8 +189,8 @@ Error denoiser_prime(Denoiser *denoiser, const avd_planes *planes)
 {
     denoiser->primed++;
     const Error error = take_in(denoiser, planes);
-    int before, after, pictures = 0;
-    window_context(&denoiser->settings.preset, &before, &after);
+    const int before = schedule_history(&denoiser->window.schedule);
+    int pictures = 0;
     int64_t oldest = denoiser->sorted;
     while (oldest > denoiser->received && pictures <= before)
         pictures += !is_repeat(frame_at(denoiser, --oldest));

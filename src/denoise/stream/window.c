@@ -9,12 +9,8 @@
 
 /* Noise is measured once in this many frames, and at the start of every scene. */
 #define MEASURE_PERIOD 4
-/* In tubes of this length, which no round falls short of. */
-#define MEASURE_LENGTH 8
 /* The oldest entry that a step reads lies this far before the picture it is at. */
 #define LOOK_BACK imax(NOISE_RADIUS, TUBE_MAX)
-
-_Static_assert(MAX_TEMPORAL_RADIUS <= NOISE_RADIUS, "neighbours are there when the noise is known");
 
 /* The pictures that tubes starting at one picture run through. */
 typedef struct Span {
@@ -22,33 +18,11 @@ typedef struct Span {
     bool first, last; /* of its scene */
 } Span;
 
-/* How far the last round is behind the first. */
-static int later_rounds(const Preset *preset)
-{
-    int pictures = 0;
-    for (int round = 1; round < preset->round_count; round++)
-        pictures += preset->rounds[round].length - 1;
-    return pictures;
-}
-
-int window_latency(const Preset *preset, int lag)
-{
-    return CUT_RADIUS + MEASURE_LENGTH + NOISE_RADIUS + later_rounds(preset) +
-           preset->nlmeans.temporal_radius + 3 * lag;
-}
-
-void window_context(const Preset *preset, int *before, int *after)
-{
-    /* A picture lies in the spans that start up to their length before it. The oldest measurement
-     * that they pool depends on whether its picture starts a scene. */
-    *before = later_rounds(preset) + preset->rounds[0].length - 1 + NOISE_RADIUS + CUT_RADIUS + 1;
-    *after = window_latency(preset, 0);
-}
-
 void window_carve(Window *window, Region *region)
 {
+    window->schedule = schedule_for(&window->settings->preset);
     window->capacity =
-        window_latency(&window->settings->preset, window->engine->backend->lag) + LOOK_BACK + 2;
+        schedule_latency(&window->schedule, window->engine->backend->lag) + LOOK_BACK + 2;
     window->entries = region_take(region, window->capacity * sizeof(Entry));
     for (int p = 0; p < window->plan->planes; p++)
         noise_carve(&window->scratch[p], region, window->plan->noise_samples);
@@ -89,7 +63,7 @@ static int scene_before(const Window *window, int64_t at, int limit)
 static int scene_after(const Window *window, int64_t at, int limit)
 {
     int count = 0;
-    while (count < limit && at + count + 1 < window->judged &&
+    while (count < limit && at + count + 1 < window->done[STEP_JUDGE] &&
            !window_entry(window, at + count + 1)->scene_start)
         count++;
     return count;
@@ -121,7 +95,7 @@ static Error judge(Window *window, int64_t at)
 {
     Match matches[2 * CUT_RADIUS + 1] = {0};
     for (int i = -CUT_RADIUS; i <= CUT_RADIUS; i++)
-        if (at + i >= 0 && at + i < window->matched)
+        if (at + i >= 0 && at + i < window->done[STEP_MATCH])
             matches[i + CUT_RADIUS] = window_entry(window, at + i)->match;
     Entry *entry = window_entry(window, at);
     entry->scene_start = at == 0 || entry->held || match_is_cut(matches);
@@ -218,7 +192,8 @@ static void prepare_noise(Window *window, int round, int64_t at, int length)
             pooled_noise(model, window, at, imin(length, MEASURE_LENGTH), p);
         else
             noise_white(model, settings->sigma);
-        /* Told of less noise than there is, the gain would take it all for picture. */
+        /* A strength below 1 is applied when the noise is subtracted. Lowering the level here would
+         * make the gain take all the noise for picture. */
         const float strength = fmax2(settings->strength[p], 1);
         noise_table(&noise->tubes[p], model, length, strength);
         noise_table(&noise->stills[p], model, 1, strength);
@@ -297,43 +272,30 @@ static Error resolve(Window *window, int round, int64_t at)
     return run(window, &job);
 }
 
-static bool may_step(const Window *window, int64_t at, int64_t leader, int distance)
+/* Whether the step before this one is far enough ahead of the picture. */
+static bool may_step(const Window *window, int step, int64_t at)
 {
-    return at + distance < leader || (window->complete && leader == window->added && at < leader);
+    const int64_t leader = step ? window->done[step - 1] : window->added;
+    return at + step_delay(&window->schedule.steps[step], window->engine->backend->lag) < leader ||
+           (window->complete && leader == window->added && at < leader);
 }
 
-/* One step of each kind in turn, so that no result is overwritten before it has been read. */
+/* Each step once in turn, so that no result is overwritten before it has been read. */
 static Error advance(Window *window)
 {
-    const int lag = window->engine->backend->lag;
-    const struct {
-        Error (*step)(Window *window, int64_t at);
-        int64_t *count;
-        int distance;
-    } steps[] = {
-        {read_match, &window->matched, lag},
-        {judge, &window->judged, CUT_RADIUS},
-        {measure, &window->measured, MEASURE_LENGTH},
-        {summarise, &window->summarised, lag},
-    };
-    int64_t leader = window->added;
-    for (int i = 0; i < COUNT_OF(steps); leader = *steps[i++].count) {
-        if (!may_step(window, *steps[i].count, leader, steps[i].distance))
+    static Error (*const actions[STEP_ROUND])(Window *, int64_t) = {read_match, judge, measure,
+                                                                    summarise};
+    Error error = OK;
+    for (int i = 0; !error && window->schedule.steps[i].kind != STEP_DELIVER; i++) {
+        const Step *step = &window->schedule.steps[i];
+        const int64_t at = window->done[i];
+        if (!may_step(window, i, at))
             continue;
-        const Error error = steps[i].step(window, *steps[i].count);
-        if (error)
-            return error;
-        ++*steps[i].count;
+        error = step->kind == STEP_ROUND ? resolve(window, step->round, at)
+                                         : actions[step->kind](window, at);
+        window->done[i]++;
     }
-    for (int round = 0; round < window->plan->round_count; leader = window->resolved[round++]) {
-        const int distance = round ? window->plan->rounds[round].length - 1 : NOISE_RADIUS;
-        if (!may_step(window, window->resolved[round], leader, distance))
-            continue;
-        const Error error = resolve(window, round, window->resolved[round]++);
-        if (error)
-            return error;
-    }
-    return OK;
+    return error;
 }
 
 Error window_add(Window *window, Picture *picture, int64_t frame, bool held)
@@ -358,7 +320,5 @@ Error window_drain(Window *window)
 
 bool window_ready(const Window *window, int64_t sequence)
 {
-    /* Non-local means reads a picture until its last neighbour has been filtered. */
-    return may_step(window, sequence, window->resolved[window->plan->round_count - 1],
-                    window->plan->nlmeans.temporal_radius + window->engine->backend->lag);
+    return may_step(window, window->schedule.count - 1, sequence);
 }

@@ -1,10 +1,4 @@
-/*
- * The distinct pictures in flight, and the order in which the stages visit them:
- *
- *     resolved, by round <= summarised <= measured <= judged <= matched <= added
- *
- * Each count waits until the next one is far enough ahead for all that its step looks at.
- */
+/* The distinct pictures in flight, which go through the steps of the schedule. */
 #ifndef SRC_DENOISE_STREAM_WINDOW_H
 #define SRC_DENOISE_STREAM_WINDOW_H
 
@@ -12,9 +6,6 @@
 #include "src/denoise/noise/noise_table.h"
 #include "src/denoise/plan/settings.h"
 #include "src/denoise/stream/cuts.h"
-
-/* Measurements of this many spans on either side are pooled. */
-#define NOISE_RADIUS 8
 
 typedef struct Entry {
     Picture *picture;
@@ -41,18 +32,13 @@ typedef struct Window {
 
     Entry *entries; /* a ring */
     int capacity;
-    int64_t added, matched, judged, measured, summarised, resolved[MAX_ROUNDS];
-    bool complete; /* nothing more will be added */
+    Schedule schedule;
+    int64_t added, done[MAX_STEPS]; /* counts of pictures; the second by step */
+    bool complete;                  /* nothing more will be added */
 
     NoiseScratch scratch[MAX_PLANES];
     RoundNoise noise[MAX_ROUNDS];
 } Window;
-
-/* The most pictures that can have been added and not be ready. */
-int window_latency(const Preset *preset, int lag);
-
-/* How many pictures before and after its own a result depends on. */
-void window_context(const Preset *preset, int *before, int *after);
 
 /* For both rounds of a region; `settings`, `plan` and `engine` are set. */
 void window_carve(Window *window, Region *region);
