@@ -1,5 +1,6 @@
 # They keep their folders, so that the links between them work.
 nobase_dist_doc_DATA = \
+    CONTRIBUTING.md \
     COPYING \
     NEWS \
     README.md \
@@ -7,6 +8,7 @@ nobase_dist_doc_DATA = \
     docs/before-after.jpg \
     docs/filter.md \
     docs/formats.md \
+    docs/gpu-internals.md \
     docs/gpu.md \
     docs/grain.md \
     docs/ladder.svg \

@@ -15,9 +15,9 @@ static Frame *frame_at(const Denoiser *denoiser, int64_t index)
 static void carve(Denoiser *denoiser)
 {
     Region *region = &denoiser->region;
-    const size_t arena_size = arena_cost(1);
+    const size_t arena_size = arena_cost(sizeof(Content)) + arena_cost(1) + window_arena_cost();
     window_carve(&denoiser->window, region);
-    denoiser->slots = region_take(region, denoiser->plan.pictures * sizeof(Slot));
+    denoiser->spare_pictures = region_take(region, denoiser->plan.pictures * sizeof(Picture *));
     denoiser->frames = region_take(region, denoiser->capacity * sizeof(Frame));
     for (int i = 0; i < denoiser->capacity; i++) {
         void *memory = region_take(region, arena_size);
@@ -53,8 +53,8 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
     if (error)
         return error;
     carve(denoiser);
-    for (int i = 0; i < pictures; i++)
-        denoiser->slots[i].picture = backend->picture(denoiser->engine, i);
+    for (int i = pictures - 1; i >= 0; i--)
+        denoiser->spare_pictures[denoiser->spare_count++] = backend->picture(denoiser->engine, i);
     return OK;
 }
 
@@ -76,28 +76,36 @@ void denoiser_context(const Settings *settings, int *before, int *after)
     *after = (schedule_latency(&schedule, 0) + 1) * (MAX_REPEATS + 1);
 }
 
-static void leave_slot(void *slot)
+static void return_picture(void *object)
 {
-    ((Slot *)slot)->users--;
+    const Content *content = object;
+    content->owner->spare_pictures[content->owner->spare_count++] = content->picture;
 }
 
-/* Lets go of the slot that the frame had, if any. */
-static Error show_slot(Frame *frame, Slot *slot)
+static Error borrow_picture(Denoiser *denoiser, Frame *frame)
 {
-    arena_reset(&frame->arena);
-    frame->slot = slot;
-    slot->users++;
-    return arena_defer(&frame->arena, leave_slot, slot);
+    Content *content = frame->content = arena_alloc(&frame->arena, sizeof(*content));
+    assert(content && denoiser->spare_count);
+    content->owner = denoiser;
+    content->picture = denoiser->spare_pictures[--denoiser->spare_count];
+    return arena_defer(&frame->arena, return_picture, content);
 }
 
-static Slot *free_slot(const Denoiser *denoiser)
+static void take_over(Frame *repeat, Frame *previous)
 {
-    Slot *slot = denoiser->slots;
-    while (slot->users) {
-        slot++;
-        assert(slot < denoiser->slots + denoiser->plan.pictures);
-    }
-    return slot;
+    arena_reset(&repeat->arena);
+    const Arena empty = repeat->arena;
+    repeat->arena = previous->arena;
+    repeat->content = previous->content;
+    previous->arena = empty;
+}
+
+/* The last frame so far that shows the same content. */
+static Frame *keeper_of(const Denoiser *denoiser, int64_t at)
+{
+    while (!frame_at(denoiser, at)->arena.used)
+        at++;
+    return frame_at(denoiser, at);
 }
 
 static bool is_repeat(const Frame *frame)
@@ -105,7 +113,7 @@ static bool is_repeat(const Frame *frame)
     return frame->repeats > 0 && frame->repeats <= MAX_REPEATS;
 }
 
-static Error sort_next(Denoiser *denoiser)
+static void sort_next(Denoiser *denoiser)
 {
     const int64_t at = denoiser->sorted++;
     Change changes[2 * MAX_REPEATS + 1];
@@ -117,22 +125,23 @@ static Error sort_next(Denoiser *denoiser)
     Frame *frame = frame_at(denoiser, at);
     frame->repeats = 0;
     if (!change_is_repeat(changes))
-        return OK;
-    const Frame *previous = frame_at(denoiser, at - 1);
+        return;
+    Frame *previous = frame_at(denoiser, at - 1);
     frame->repeats = imin(previous->repeats, MAX_REPEATS) + 1;
-    return is_repeat(frame) ? show_slot(frame, previous->slot) : OK;
+    if (is_repeat(frame))
+        take_over(frame, previous);
 }
 
 bool denoiser_ready(const Denoiser *denoiser)
 {
     return denoiser->received < denoiser->admitted &&
            window_ready(&denoiser->window,
-                        frame_at(denoiser, denoiser->received)->slot->picture->sequence);
+                        frame_at(denoiser, denoiser->received)->content->picture->sequence);
 }
 
 static Error wait_for_oldest(const Denoiser *denoiser)
 {
-    Picture *picture = frame_at(denoiser, denoiser->received)->slot->picture;
+    Picture *picture = frame_at(denoiser, denoiser->received)->content->picture;
     return denoiser->engine->backend->wait(denoiser->engine, picture, STAGE_RESOLVE);
 }
 
@@ -159,8 +168,9 @@ static Error admit_sorted(Denoiser *denoiser)
         const int64_t at = denoiser->admitted++;
         const Frame *frame = frame_at(denoiser, at);
         if (!is_repeat(frame))
-            error = window_add(&denoiser->window, frame->slot->picture,
-                               denoiser->settings.first_frame + at, frame->repeats > 0);
+            error = window_add(&denoiser->window, &keeper_of(denoiser, at)->arena,
+                               frame->content->picture, denoiser->settings.first_frame + at,
+                               frame->repeats > 0, &frame->content->findings);
         if (!error)
             error = drop_primed_results(denoiser);
     }
@@ -171,17 +181,19 @@ static Error take_in(Denoiser *denoiser, const avd_planes *planes)
 {
     const int64_t at = denoiser->sent++;
     Frame *frame = frame_at(denoiser, at);
-    const Error error = show_slot(frame, free_slot(denoiser));
+    const Error error = borrow_picture(denoiser, frame);
     if (error)
         return error;
 
-    Picture *picture = frame->slot->picture;
+    Picture *picture = frame->content->picture;
     transfer_in(picture, planes, &denoiser->settings, denoiser->pool);
-    bars_find(frame->slot->bars, picture->planes, denoiser->plan.planes, denoiser->pool);
-    frame->change = at ? change_between(frame_at(denoiser, at - 1)->slot->picture, picture,
+    bars_find(frame->content->bars, picture->planes, denoiser->plan.planes, denoiser->pool);
+    frame->change = at ? change_between(frame_at(denoiser, at - 1)->content->picture, picture,
                                         &denoiser->plan, denoiser->pool)
                        : change_unknown;
-    return denoiser->sorted + MAX_REPEATS < denoiser->sent ? sort_next(denoiser) : OK;
+    if (denoiser->sorted + MAX_REPEATS < denoiser->sent)
+        sort_next(denoiser);
+    return OK;
 }
 
 /* Only the last pictures matter, and the first frame sent may yet repeat the very last. */
@@ -213,7 +225,7 @@ Error denoiser_drain(Denoiser *denoiser)
         if (denoiser->admitted < denoiser->sorted)
             error = admit_sorted(denoiser);
         else if (denoiser->sorted < denoiser->sent)
-            error = sort_next(denoiser);
+            sort_next(denoiser);
         else if (!(error = window_drain(&denoiser->window)))
             error = drop_primed_results(denoiser);
     }
@@ -223,18 +235,18 @@ Error denoiser_drain(Denoiser *denoiser)
 Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_info *info)
 {
     Frame *frame = frame_at(denoiser, denoiser->received);
-    Picture *picture = frame->slot->picture;
+    Picture *picture = frame->content->picture;
     const Error error = wait_for_oldest(denoiser);
     if (error)
         return error;
-    transfer_out(picture, frame->slot->bars, planes, &denoiser->settings, denoiser->pool);
+    transfer_out(picture, frame->content->bars, planes, &denoiser->settings, denoiser->pool);
 
-    const Entry *entry = window_entry(&denoiser->window, picture->sequence);
+    const Findings *findings = frame->content->findings;
     info->number = denoiser->settings.first_frame + denoiser->received;
-    info->flags = is_repeat(frame)                     ? AVD_FRAME_REPEAT
-                  : entry->scene_start && !entry->held ? AVD_FRAME_SCENE_START
-                                                       : 0;
-    memcpy(info->noise, entry->found, sizeof(info->noise));
+    info->flags = is_repeat(frame)        ? AVD_FRAME_REPEAT
+                  : findings->follows_cut ? AVD_FRAME_SCENE_START
+                                          : 0;
+    memcpy(info->noise, findings->noise, sizeof(info->noise));
     drop_oldest(denoiser);
     return OK;
 }

@@ -7,16 +7,22 @@
 #include "src/denoise/stream/repeats.h"
 #include "src/denoise/stream/window.h"
 
-/* One of the engine's pictures. It is free when no frame shows it. */
-typedef struct Slot {
-    Picture *picture;
+/* What a frame shows. The frames of a run of repeats share one. */
+typedef struct Content {
+    Picture *picture; /* lent by `owner`, with all its memory and handles on the device */
+    struct Denoiser *owner;
     Bars bars[MAX_PLANES];
-    int users;
-} Slot;
+    const Findings *findings; /* once it is in the window */
+} Content;
 
+/*
+ * A frame's arena holds its content, and the window's place and findings for it. Resetting the
+ * arena is the only way in which these come back. A repeat takes over the arena of the frame before
+ * it, which it outlives.
+ */
 typedef struct Frame {
-    Arena arena; /* reset when the frame has been received */
-    Slot *slot;
+    Arena arena;
+    Content *content;
     Change change; /* from the frame before */
     int repeats;   /* how many frames in a row, up to this one, repeat their predecessor */
 } Frame;
@@ -29,7 +35,8 @@ typedef struct Denoiser {
     Region region;
     Window window;
 
-    Slot *slots;
+    Picture **spare_pictures;
+    int spare_count;
     Frame *frames; /* a ring */
     int capacity;
     int64_t sent, sorted, admitted, received; /* admitted to the window */

@@ -1,5 +1,6 @@
 #include "src/denoise/stream/window.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +29,7 @@ void window_carve(Window *window, Region *region)
         noise_carve(&window->scratch[p], region, window->plan->noise_samples);
 }
 
-Entry *window_entry(const Window *window, int64_t sequence)
+static Entry *window_entry(const Window *window, int64_t sequence)
 {
     return &window->entries[sequence % window->capacity];
 }
@@ -99,6 +100,7 @@ static Error judge(Window *window, int64_t at)
             matches[i + CUT_RADIUS] = window_entry(window, at + i)->match;
     Entry *entry = window_entry(window, at);
     entry->scene_start = at == 0 || entry->held || match_is_cut(matches);
+    entry->findings->follows_cut = entry->scene_start && !entry->held;
     return OK;
 }
 
@@ -265,7 +267,7 @@ static Error resolve(Window *window, int round, int64_t at)
     if (error)
         return error;
     for (int p = 0; round == 0 && p < MAX_PLANES; p++)
-        noise_describe(&window_entry(window, at)->found[p], &window->noise[0].models[p]);
+        noise_describe(&window_entry(window, at)->findings->noise[p], &window->noise[0].models[p]);
     StageJob job = make_job(window, STAGE_RESOLVE, at, 1);
     job.round = round;
     job.noise = window->noise[round].stills;
@@ -298,13 +300,27 @@ static Error advance(Window *window)
     return error;
 }
 
-Error window_add(Window *window, Picture *picture, int64_t frame, bool held)
+static void leave(void *object)
+{
+    Entry *entry = object;
+    entry->picture = NULL;
+    entry->findings = NULL;
+}
+
+Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, bool held,
+                 const Findings **findings)
 {
     const int64_t at = picture->sequence = window->added++;
-    *window_entry(window, at) = (Entry){.picture = picture, .frame = frame, .held = held};
+    assert(at < window->plan->pictures ||
+           !window_entry(window, at - window->plan->pictures)->picture);
+    Entry *entry = window_entry(window, at);
+    *entry = (Entry){picture, arena_alloc(arena, sizeof(Findings)), frame, .held = held};
+    *findings = entry->findings;
 
     StageJob job = make_job(window, STAGE_INGEST, at, 1);
-    Error error = run(window, &job);
+    Error error = arena_defer(arena, leave, entry);
+    if (!error)
+        error = run(window, &job);
     if (!error && at > 0) {
         job = make_job(window, STAGE_MOTION, at - 1, 2);
         error = run(window, &job);

@@ -3,19 +3,27 @@
 #define SRC_DENOISE_STREAM_WINDOW_H
 
 #include "backends/backend.h"
+#include "base/arena.h"
 #include "src/denoise/noise/noise_table.h"
 #include "src/denoise/plan/settings.h"
 #include "src/denoise/stream/cuts.h"
 
+/* What the caller learns of a picture, once it is ready. */
+typedef struct Findings {
+    bool follows_cut;
+    avd_noise noise[MAX_PLANES];
+} Findings;
+
+/* Later pictures still read an entry after its own has left. */
 typedef struct Entry {
-    Picture *picture;
+    Picture *picture; /* NULL by then, as is the next */
+    Findings *findings;
     int64_t frame; /* the number of the first frame that shows it */
     bool held;     /* it is the picture before, shown for too long to count as a repeat */
     bool scene_start;
     bool measured; /* the span that starts here */
     Match match;   /* with the picture before */
     NoiseSummary noise[MAX_PLANES];
-    avd_noise found[MAX_PLANES];
 } Entry;
 
 /* Of the span that a round filtered last. */
@@ -43,15 +51,22 @@ typedef struct Window {
 /* For both rounds of a region; `settings`, `plan` and `engine` are set. */
 void window_carve(Window *window, Region *region);
 
-/* The picture has to stay until its result has been taken. */
-Error window_add(Window *window, Picture *picture, int64_t frame, bool held);
+/*
+ * The picture holds its copy of every resource, and so its vectors, until `arena` is reset. That
+ * has to wait until its result has been taken. The findings are in the arena too.
+ */
+Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, bool held,
+                 const Findings **findings);
+
+static inline size_t window_arena_cost(void)
+{
+    return arena_cost(sizeof(Findings)) + arena_cost(1);
+}
 
 /* Takes a step without a new picture, after the last. */
 Error window_drain(Window *window);
 
 /* Whether it is time to wait for the picture with this sequence number to be resolved. */
 bool window_ready(const Window *window, int64_t sequence);
-
-Entry *window_entry(const Window *window, int64_t sequence);
 
 #endif
