@@ -3,5 +3,5 @@ dist_bashcompletion_DATA = completions/bash/avdenoise
 dist_zshcompletion_DATA = completions/zsh/_avdenoise
 dist_fishcompletion_DATA = completions/fish/avdenoise.fish
 
-TESTS += tests/cli/test_manual.py
-EXTRA_DIST += tests/cli/test_manual.py
+TESTS += tests/cli/usage/test_manual.py
+EXTRA_DIST += tests/cli/usage/test_manual.py

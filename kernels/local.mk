@@ -1,27 +1,27 @@
 libdenoise_la_SOURCES += \
     kernels/constants.h kernels/list.h \
-    kernels/cpu/aggregate.c kernels/cpu/aggregate.h \
-    kernels/cpu/cells.c kernels/cpu/cells.h \
-    kernels/cpu/dsp.c kernels/cpu/dsp.h \
+    kernels/cpu/tubes/aggregate.c kernels/cpu/tubes/aggregate.h \
+    kernels/cpu/tubes/cells.c kernels/cpu/tubes/cells.h \
+    kernels/cpu/tubes/dsp.c kernels/cpu/tubes/dsp.h \
     kernels/cpu/features.c kernels/cpu/features.h \
-    kernels/cpu/field.c kernels/cpu/field.h \
+    kernels/cpu/motion/field.c kernels/cpu/motion/field.h \
     kernels/cpu/fixed.h \
-    kernels/cpu/gain.c kernels/cpu/gain.h \
-    kernels/cpu/guide.c kernels/cpu/guide.h \
+    kernels/cpu/tubes/gain.c kernels/cpu/tubes/gain.h \
+    kernels/cpu/tubes/guide.c kernels/cpu/tubes/guide.h \
     kernels/cpu/lanes.h \
-    kernels/cpu/layers.c \
-    kernels/cpu/motion.c kernels/cpu/motion.h \
-    kernels/cpu/motion_dsp.c kernels/cpu/motion_dsp.h \
-    kernels/cpu/nlmeans.c kernels/cpu/nlmeans.h \
-    kernels/cpu/nlmeans_dsp.c kernels/cpu/nlmeans_dsp.h \
-    kernels/cpu/nlmeans_template.h \
-    kernels/cpu/pyramid.c kernels/cpu/pyramid.h \
-    kernels/cpu/search.c kernels/cpu/search.h \
-    kernels/cpu/search_template.h \
-    kernels/cpu/trace.c \
-    kernels/cpu/tracking.c \
-    kernels/cpu/transform.c \
-    kernels/cpu/tube.c kernels/cpu/tube.h \
+    kernels/cpu/nlmeans/layers.c \
+    kernels/cpu/motion/motion.c kernels/cpu/motion/motion.h \
+    kernels/cpu/motion/motion_dsp.c kernels/cpu/motion/motion_dsp.h \
+    kernels/cpu/nlmeans/nlmeans.c kernels/cpu/nlmeans/nlmeans.h \
+    kernels/cpu/nlmeans/nlmeans_dsp.c kernels/cpu/nlmeans/nlmeans_dsp.h \
+    kernels/cpu/nlmeans/nlmeans_template.h \
+    kernels/cpu/motion/pyramid.c kernels/cpu/motion/pyramid.h \
+    kernels/cpu/motion/search.c kernels/cpu/motion/search.h \
+    kernels/cpu/motion/search_template.h \
+    kernels/cpu/tubes/trace.c \
+    kernels/cpu/tubes/tracking.c \
+    kernels/cpu/tubes/transform.c \
+    kernels/cpu/tubes/tube.c kernels/cpu/tubes/tube.h \
     kernels/motion_constants.h \
     kernels/nlmeans_constants.h \
     kernels/recipe.h \

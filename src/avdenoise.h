@@ -251,7 +251,8 @@ typedef struct avd_planes {
 
 enum {
     AVD_FRAME_SCENE_START = 1 << 0,
-    AVD_FRAME_REPEAT = 1 << 1, /* it repeats the frame before, and was given that one's result */
+    AVD_FRAME_REPEAT = 1 << 1,   /* it repeats the frame before, and was given that one's result */
+    AVD_FRAME_BY_FIELD = 1 << 2, /* the rest of the information is of its top field */
 };
 
 /* The noise of one plane, whatever the strength. Levels are standard deviations in 8-bit steps. */
@@ -274,11 +275,27 @@ typedef struct avd_frame_info {
 #define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {{0, 0, 0, {0}}}}
 // clang-format on
 
-/* One stream of progressive frames of one format. */
+typedef enum avd_scan {
+    AVD_SCAN_PROGRESSIVE,
+    AVD_SCAN_INTERLACED, /* this frame and the next 60 are denoised field by field */
+} avd_scan;
+
+/* What is known of a frame beside its samples. */
+typedef struct avd_hints {
+    size_t size;
+    avd_scan scan;
+} avd_hints;
+
+// clang-format off
+#define AVD_HINTS_INIT {sizeof(avd_hints), AVD_SCAN_PROGRESSIVE}
+// clang-format on
+
+/* One stream of frames of one format. */
 typedef struct avd_denoiser avd_denoiser;
 
-/* Allocates all the memory that the denoiser will use. If the frames are too much for a GPU and
- * "cpu" was among the device's back ends, this denoiser runs there, with a notice in the log. */
+/* Allocates all the memory that progressive frames will need. If the frames are too much for a GPU
+ * and "cpu" was among the device's back ends, this denoiser runs there, with a notice in the log.
+ */
 avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
                                const avd_format *format, const avd_settings *settings);
 
@@ -290,6 +307,9 @@ typedef void avd_line_callback(void *opaque, const char *line);
 /* Describes the device in use and the passes with their inputs and outputs, in lines for people. */
 avd_status avd_denoiser_explain(const avd_denoiser *denoiser, avd_line_callback *each_line,
                                 void *opaque);
+
+/* The hints apply to the next frame that is sent or primed. */
+avd_status avd_denoiser_hint(avd_denoiser *denoiser, const avd_hints *hints);
 
 /*
  * As avd_denoiser_send(), for a frame that is only context: it never comes back, and costs little.

@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/common.h"
-#include "kernels/cpu/cells.h"
-#include "kernels/cpu/motion.h"
+#include "kernels/cpu/motion/motion.h"
+#include "kernels/cpu/tubes/cells.h"
 
 #define CPU_PASS(name, uses_surface, on_cpu, ...) on_cpu,
 static CpuPass *const passes[KERNELS] = {KERNEL_LIST(CPU_PASS)};

@@ -6,9 +6,9 @@
 #include <pthread.h>
 
 #include "backends/backend.h"
-#include "kernels/cpu/motion_dsp.h"
-#include "kernels/cpu/nlmeans.h"
-#include "kernels/cpu/tube.h"
+#include "kernels/cpu/motion/motion_dsp.h"
+#include "kernels/cpu/nlmeans/nlmeans.h"
+#include "kernels/cpu/tubes/tube.h"
 
 /* Integer sums do not depend on their order, so threads only have to take turns. */
 #define STRIPE_ROWS 16

@@ -1,6 +1,6 @@
 #include "backends/cpu/engine.h"
 #include "base/common.h"
-#include "kernels/cpu/motion.h"
+#include "kernels/cpu/motion/motion.h"
 
 /* The job's first picture owns the forward vectors, and its second the backward ones. */
 static const Surface *field_in(const Work *work, ResourceKind kind, int direction)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "backends/cpu/engine.h"
-#include "kernels/cpu/aggregate.h"
-#include "kernels/cpu/cells.h"
+#include "kernels/cpu/tubes/aggregate.h"
+#include "kernels/cpu/tubes/cells.h"
 
 static void pack_job(const Work *work, int y)
 {

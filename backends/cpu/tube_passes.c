@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "kernels/cpu/aggregate.h"
+#include "kernels/cpu/tubes/aggregate.h"
 
 /* A job takes one tile of every grid, so that the grids share their way to and from memory. */
 #define TILE_COLUMNS (32 * TUBE_RUN)

@@ -1,7 +1,7 @@
 /* The passes that trace tubes, and those that transform them. */
 #include "backends/gpu/passes.h"
 #include "base/common.h"
-#include "kernels/cpu/gain.h"
+#include "kernels/cpu/tubes/gain.h"
 
 _Static_assert(MAX_GRIDS <= TRACE_GRIDS && TUBE_MAX <= 1 << GRID_ANCHOR_BITS, "see tube_params.h");
 

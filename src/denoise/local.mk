@@ -26,6 +26,7 @@ libdenoise_la_SOURCES = \
     src/denoise/stream/repeats.c src/denoise/stream/repeats.h \
     src/denoise/api/self_test.c src/denoise/api/self_test.h \
     src/denoise/plan/settings.c src/denoise/plan/settings.h \
+    src/denoise/stream/splitter.c src/denoise/stream/splitter.h \
     src/denoise/stream/transfer.c src/denoise/stream/transfer.h \
     src/denoise/noise/nlmeans_weights.c src/denoise/noise/nlmeans_weights.h \
     src/denoise/stream/window.c src/denoise/stream/window.h

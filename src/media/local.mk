@@ -94,8 +94,6 @@ libmedia_la_SOURCES = \
 	src/media/encode/recipes.h \
 	src/media/encode/theora.c \
 	src/media/encode/theora.h \
-	src/media/filter/device_set.c \
-	src/media/filter/device_set.h \
 	src/media/filter/filter.c \
 	src/media/filter/filter.h \
 	src/media/filter/relay.c \
@@ -146,8 +144,6 @@ libmedia_la_SOURCES = \
 	src/media/pixels/palette.h \
 	src/media/pixels/pixels.c \
 	src/media/pixels/pixels.h \
-	src/media/pixels/plane_pool.c \
-	src/media/pixels/plane_pool.h \
 	src/media/pixels/repack.c \
 	src/media/pixels/repack.h \
 	src/media/pixels/reshape.c \

@@ -1,4 +1,4 @@
-/* Denoises forwards from any frame, whole or by field, with the results of a whole run. */
+/* Denoises forwards from any frame, with the results of a whole run. */
 #ifndef SRC_VAPOURSYNTH_STREAM_H
 #define SRC_VAPOURSYNTH_STREAM_H
 
@@ -13,19 +13,11 @@ typedef enum Outcome {
 
 typedef struct Waiting Waiting;
 
-/* The denoiser of whole frames, or that of one field. */
-typedef struct Lane {
-    avd_denoiser *denoiser;
-    Waiting *next; /* the oldest frame that it has not given back, if any */
-} Lane;
-
 /* All zero while it is closed. */
 typedef struct Stream {
     Instance *instance;
     int next_source, next_result;
-    int last_interlaced; /* negative if there was none */
-    int lane_count;
-    Lane lanes[2];
+    avd_denoiser *denoiser;
     Waiting *oldest, *newest;
 } Stream;
 

@@ -6,8 +6,8 @@
 #include "src/media/copiers/mp4.h"
 #include "src/media/riders/syntax.h"
 #include "tests/media/remake.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 enum {
     MOST_MARKS = 64,

@@ -1,7 +1,7 @@
 /* Several devices against one. The CPU can be opened any number of times. */
 #include "src/media/filter/relay.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 enum {
     MOST_DEVICES = 4,
@@ -21,6 +21,8 @@ static Video stuttering_video(Random *random, int frames)
     for (int frame = 1; frame < frames; frame++)
         if (random_int(random, 0, 5) < odds)
             video_copy_frame(&noisy, frame, &noisy, frame - 1);
+    if (random_int(random, 0, 1))
+        noisy.hints[random_int(random, 0, frames - 1)].scan = AVD_SCAN_INTERLACED;
     video_free(&clean);
     return noisy;
 }
@@ -45,7 +47,7 @@ static void run_range(Relay *relay, Video *out, const Video *in, int first, int 
         const avd_planes planes = video_planes(in, frame);
         if (frame == end)
             relay_end_here(relay);
-        ck_assert_int_eq((frame < first ? relay_prime : relay_send)(relay, &planes), AVD_OK);
+        ck_assert_int_eq(relay_send(relay, &planes, &in->hints[frame], frame >= first), AVD_OK);
         receive_all(relay, out, &received, frame < first ? first : end);
     }
     ck_assert_int_eq(relay_finish(relay), AVD_OK);
@@ -70,17 +72,14 @@ START_TEST(any_range_on_any_devices_equals_a_whole_run_on_one)
 
     Video in = stuttering_video(&random, frames);
     Video expected = video_denoise(&in, &settings, 1), found = video_blank(in.format, frames);
-    DeviceSet set = {0};
     Relay *relay;
     media_init(ignore);
-    ck_assert_int_eq(device_set_open(&set, &job), 0);
-    ck_assert_int_eq(relay_create(&relay, &set, &in.format, &settings, NULL), AVD_OK);
+    ck_assert_int_eq(relay_create(&relay, &job, &in.format, &settings, in.hints, NULL), AVD_OK);
     run_range(relay, &found, &in, first, end);
     for (int frame = first; frame < end; frame++)
         ck_assert(video_frames_equal(&found, frame, &expected, frame));
 
     relay_destroy(&relay);
-    device_set_close(&set);
     for (int i = 0; i < job.device_count; i++)
         avd_device_close(&devices[i]);
     video_free(&in);

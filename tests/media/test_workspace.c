@@ -8,8 +8,8 @@
 #include "src/media/pixels/components.h"
 #include "src/media/pixels/formats.h"
 #include "src/media/pixels/frame_pool.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 #define WIDTH  13
 #define HEIGHT 19
@@ -76,24 +76,23 @@ static void check_format(const AVPixFmtDescriptor *layout)
     Workspace workspace = {0};
     ck_assert_int_eq(workspace_open(&workspace, &picture, picture.format, false), 0);
     ck_assert_int_eq(workspace_start(&workspace, 3), 0);
-    AVBufferRef *buffer = av_buffer_pool_get(workspace.copies.buffers);
-    ck_assert_ptr_nonnull(buffer);
-    const avd_planes planes = plane_pool_planes(&workspace.copies, buffer);
-    workspace_fill(&workspace, &planes, source);
-    workspace_apply(&workspace, result, source, &planes);
+    AVFrame *planes = frame_pool_get(&workspace.copies);
+    ck_assert_ptr_nonnull(planes);
+    workspace_fill(&workspace, planes, source);
+    workspace_apply(&workspace, result, source, planes);
     for (int c = 0; c < layout->nb_components; c++)
         ck_assert_msg(change(source, result, c) == 0, "%s, component %d", layout->name, c);
 
     for (int i = 0; i < WIDTH * HEIGHT; i++)
-        ((uint16_t *)planes.data[0])[i] -= 1 << 14;
-    workspace_apply(&workspace, result, source, &planes);
+        ((uint16_t *)planes->data[0])[i] -= 1 << 14;
+    workspace_apply(&workspace, result, source, planes);
     const bool has_quarters = av_get_bits_per_pixel(layout) > 4;
     for (int c = 0; has_quarters && c < layout->nb_components; c++) {
         const double expected = c == 0 || (c < 3 && components_are_rgb(layout)) ? 0.25 : 0;
         ck_assert_msg(fabs(change(source, result, c) - expected) <= 0.01 * expected,
                       "%s, component %d", layout->name, c);
     }
-    av_buffer_unref(&buffer);
+    av_frame_free(&planes);
     workspace_close(&workspace);
     av_frame_free(&source);
     av_frame_free(&result);

@@ -8,7 +8,7 @@
 #include "backends/backend.h"
 #include "base/common.h"
 #include "tests/standin/standin.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 
 /* Those of CUDA and ROCm that are in the build. Returns their number. */
 static inline int built_backends(const Backend *backends[2])

@@ -15,8 +15,8 @@ tests_standin_libcore_la_DEPENDENCIES = $(standin_kernels)
 # One object for each kernel.
 standin_kernels = $(KERNEL_NAMES:%=tests/standin/kernels/%.lo)
 $(standin_kernels): $(gpu_kernel_sources) tests/standin/prelude.h tests/standin/execute.h
-	$(AM_V_CC)$(MKDIR_P) $(@D) && printf '#include "%s"\n' \
-	    tests/standin/prelude.h kernels/gpu/$(@F:.lo=.k) >$(@:.lo=.c) && \
+	$(AM_V_CC)$(MKDIR_P) $(@D) && \
+	    $(SHELL) $(top_srcdir)/kernels/gpu/generate standin $(@F:.lo=) >$(@:.lo=.c) && \
 	    $(LTCOMPILE) $(standin_cflags) -c $(@:.lo=.c) -o $@
 CLEANFILES += tests/standin/kernels/*.[co] tests/standin/kernels/*.lo tests/standin/kernels/.libs/*
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/standin/load.h"
-#include "tests/unit/video.h"
+#include "tests/support/video.h"
 
 static const Backend *backends[2];
 

@@ -2,11 +2,11 @@ if HAVE_CHECK
 check_LTLIBRARIES += tests/unit/libsupport.la
 tests_unit_libsupport_la_LIBADD = libdenoise.la $(CHECK_LIBS)
 tests_unit_libsupport_la_SOURCES = \
-    tests/unit/dsp_cases.c tests/unit/dsp_cases.h \
-    tests/unit/nlmeans_formula.c tests/unit/nlmeans_formula.h \
-    tests/unit/runner.c tests/unit/runner.h \
-    tests/unit/versions.h \
-    tests/unit/video.c tests/unit/video.h
+    tests/support/dsp_cases.c tests/support/dsp_cases.h \
+    tests/support/nlmeans_formula.c tests/support/nlmeans_formula.h \
+    tests/support/runner.c tests/support/runner.h \
+    tests/support/versions.h \
+    tests/support/video.c tests/support/video.h
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 
 # A program that names no sources and no libraries has its own .c file and these.
@@ -18,6 +18,7 @@ unit_tests = \
     tests/unit/test_backend \
     tests/unit/test_base \
     tests/unit/test_denoiser \
+    tests/unit/test_fields \
     tests/unit/test_handles \
     tests/unit/test_helper \
     tests/unit/test_kernels \

@@ -1,7 +1,7 @@
 /* What programs built against the first release have compiled in. None of it may ever change. */
 #include "base/common.h"
 #include "src/avdenoise.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 
 typedef struct Fact {
     const char *name;

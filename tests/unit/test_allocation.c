@@ -2,8 +2,8 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 static atomic_int allocations, doomed;
 

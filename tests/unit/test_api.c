@@ -4,8 +4,8 @@
 
 #include "base/common.h"
 #include "src/denoise/api/clip.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 static avd_device *device;
 static avd_denoiser *denoiser;

@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/tubes/dsp.h"
 #include "src/denoise/noise/noise_table.h"
 #include "src/denoise/plan/planner.h"
 #include "src/denoise/stream/denoiser.h"
 #include "src/denoise/stream/transfer.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 #define EXPECT_OK(rig, call)                                                                       \
     do {                                                                                           \

@@ -7,8 +7,8 @@
 #include "base/region.h"
 #include "src/denoise/noise/quantile.h"
 #include "src/denoise/stream/bars.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 static int cleaned;
 

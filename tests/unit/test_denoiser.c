@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 static void expect_equal(const Video *a, const Video *b)
 {

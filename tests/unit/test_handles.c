@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/gpu/gpu.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 
 static int alive[OBJECT_FENCE + 1], devices, launches;
 static bool unfinished;

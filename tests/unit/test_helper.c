@@ -7,7 +7,7 @@
 #include "base/common.h"
 #include "config.h"
 #include "src/avdenoise.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 
 static const struct {
     const char *helper, *fault, *obstacle;

@@ -2,13 +2,13 @@
 #include <math.h>
 
 #include "backends/cpu/engine.h"
-#include "kernels/cpu/aggregate.h"
-#include "kernels/cpu/guide.h"
+#include "kernels/cpu/tubes/aggregate.h"
+#include "kernels/cpu/tubes/guide.h"
 #include "src/denoise/plan/planner.h"
 #include "src/denoise/stream/transfer.h"
-#include "tests/unit/dsp_cases.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/dsp_cases.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 /* In 8-bit steps, against the backdrop. */
 static double block_sample(const TubeBlocks *blocks, int t, int i)

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "kernels/cpu/motion_dsp.h"
-#include "tests/unit/versions.h"
-#include "tests/unit/video.h"
+#include "kernels/cpu/motion/motion_dsp.h"
+#include "tests/support/versions.h"
+#include "tests/support/video.h"
 
 #define SEEDS   120
 #define WIDTH   200

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "tests/unit/nlmeans_formula.h"
-#include "tests/unit/runner.h"
+#include "tests/support/nlmeans_formula.h"
+#include "tests/support/runner.h"
 
 #define PRESETS (AVD_PRESET_VERYSLOW + 1)
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "kernels/cpu/nlmeans.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "kernels/cpu/nlmeans/nlmeans.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 #define SEEDS  200
 #define STRIDE (TILE_WIDTH + 2 * LAYER_BORDER)

@@ -3,8 +3,8 @@
 
 #include "base/common.h"
 #include "src/denoise/noise/noise_model.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 
 #define WIDTH  160
 #define HEIGHT 128

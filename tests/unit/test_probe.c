@@ -12,7 +12,7 @@
 #include "backends/probe.h"
 #include "base/common.h"
 #include "src/denoise/api/self_test.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 
 #define FOREVER 1e6 /* the runner's own limit comes first */
 

@@ -1,6 +1,6 @@
 /* Every vector routine against the C one. */
-#include "tests/unit/dsp_cases.h"
-#include "tests/unit/versions.h"
+#include "tests/support/dsp_cases.h"
+#include "tests/support/versions.h"
 
 #define SEEDS 200
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "tests/unit/dsp_cases.h"
+#include "tests/support/dsp_cases.h"
 
 #define CALLS  200
 #define ROUNDS 100

@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
 from harness import NOISE, PROGRAM, TIMEOUT, TestCase  # noqa: E402
 from harness import ffmpeg, main, picture, pixels, probe  # noqa: E402
 from host import PLUGIN, Source, fetch, load_plugin, to_bytes, vs  # noqa: E402
-from test_drivers import DriverTest  # noqa: E402
+from usage.test_drivers import DriverTest  # noqa: E402
 
 BUILD = Path(PROGRAM).parent
 HOST = Path(__file__).resolve().with_name("host.py")
@@ -245,9 +245,7 @@ class Errors(TestCase):
         with self.assertRaisesRegex(vs.Error, "40000x16 is too large; crop"):
             denoise(clips[2])
         odd = blank(None, 16, 18, vs.YUV420P8, 3).std.SetFieldBased(1)
-        with self.assertRaisesRegex(vs.Error, "interlaced.*multiple of 4; use std.AddBorders"):
-            denoise(odd).get_frame(1)
-        denoise(odd, field_order="progressive").get_frame(1)
+        self.assertEqual(to_bytes(denoise(odd).get_frame(1)), to_bytes(odd.get_frame(1)))
 
     def test_an_error_upstream_fails_the_frames_that_need_it_and_no_more(self) -> None:
         source = make_source(400)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "backends/vulkan/cache.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 #include "tests/vulkan/rig.h"
 
 static char root[PATH_MAX], folder[PATH_MAX], file[PATH_MAX];

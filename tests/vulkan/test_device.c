@@ -2,7 +2,7 @@
 
 #include "backends/vulkan/device.h"
 #include "base/clock.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 #include "tests/vulkan/rig.h"
 
 static Rig rig;

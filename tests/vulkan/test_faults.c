@@ -7,8 +7,8 @@
 #include "backends/vulkan/loader.h"
 #include "base/common.h"
 #include "src/denoise/stream/denoiser.h"
-#include "tests/unit/runner.h"
-#include "tests/unit/video.h"
+#include "tests/support/runner.h"
+#include "tests/support/video.h"
 #include "tests/vulkan/rig.h"
 
 typedef Error Work(Reason *reason);

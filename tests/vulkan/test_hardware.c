@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/hardware.h"
 #include "base/common.h"
-#include "tests/unit/runner.h"
+#include "tests/support/runner.h"
 
 enum {
     COPY = VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT,

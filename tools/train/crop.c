@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "kernels/cpu/aggregate.h"
+#include "kernels/cpu/tubes/aggregate.h"
 #include "src/denoise/plan/planner.h"
 #include "tools/train/random.h"
 

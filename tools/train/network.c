@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "kernels/cpu/gain.h"
+#include "kernels/cpu/tubes/gain.h"
 #include "tools/train/random.h"
 
 #define BROAD_ONE (4 * BLOCK_AREA)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "kernels/cpu/tube.h"
+#include "kernels/cpu/tubes/tube.h"
 
 /* Its weights are for inputs that have been centred and scaled, so that one rate suits all. */
 typedef struct Unit {

@@ -1,5 +1,5 @@
-#include "kernels/cpu/aggregate.h"
 #include "kernels/cpu/arm/rows.h"
+#include "kernels/cpu/tubes/aggregate.h"
 
 static void accumulate(const SumsAt *at, const int16_t block[BLOCK_AREA],
                        const uint16_t shares[BLOCK_AREA])

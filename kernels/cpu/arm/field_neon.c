@@ -1,6 +1,6 @@
 #include "kernels/cpu/arm/neon.h"
-#include "kernels/cpu/field.h"
 #include "kernels/cpu/lanes.h"
+#include "kernels/cpu/motion/field.h"
 
 #define LANES 4
 

@@ -1,7 +1,7 @@
 /* Inputs are bytes, two rows to a vector, and widen as they are weighed. What the planes of a set
  * have in common is weighed only once. */
 #include "kernels/cpu/arm/rows.h"
-#include "kernels/cpu/gain.h"
+#include "kernels/cpu/tubes/gain.h"
 
 #define PAIRS (BLOCK / 2)
 

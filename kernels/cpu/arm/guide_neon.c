@@ -1,5 +1,5 @@
 #include "kernels/cpu/arm/rows.h"
-#include "kernels/cpu/guide.h"
+#include "kernels/cpu/tubes/guide.h"
 
 static void fit_guide(Cube *luma, const Cube *chroma, int length)
 {

@@ -1,5 +1,5 @@
 #include "kernels/cpu/arm/neon.h"
-#include "kernels/cpu/nlmeans_dsp.h"
+#include "kernels/cpu/nlmeans/nlmeans_dsp.h"
 
 #define LANES 8
 
@@ -103,7 +103,7 @@ static ALWAYS_INLINE void add_products(int32_t *sums, Lanes a, Lanes b)
     vst1q_s32(sums + 4, vmlal_high_s16(vld1q_s32(sums + 4), x, y));
 }
 
-#include "kernels/cpu/nlmeans_template.h"
+#include "kernels/cpu/nlmeans/nlmeans_template.h"
 
 void dsp_init_nlmeans_neon(NlmeansDsp *dsp)
 {

@@ -1,7 +1,7 @@
 #include "kernels/cpu/arm/neon.h"
 #include "kernels/cpu/lanes.h"
-#include "kernels/cpu/motion_dsp.h"
-#include "kernels/cpu/pyramid.h"
+#include "kernels/cpu/motion/motion_dsp.h"
+#include "kernels/cpu/motion/pyramid.h"
 
 static ALWAYS_INLINE uint16x8_t weigh_121(uint16x8_t a, uint16x8_t b, uint16x8_t c)
 {

@@ -1,5 +1,5 @@
 #include "kernels/cpu/arm/neon.h"
-#include "kernels/cpu/search.h"
+#include "kernels/cpu/motion/search.h"
 
 typedef struct Patch {
     uint8x16_t rows[MATCH_ROWS];
@@ -66,7 +66,7 @@ static ALWAYS_INLINE Moments sum_moments(const uint8_t *a, const uint8_t *b, ptr
     };
 }
 
-#include "kernels/cpu/search_template.h"
+#include "kernels/cpu/motion/search_template.h"
 
 void dsp_init_search_neon(MotionDsp *dsp)
 {

@@ -1,6 +1,6 @@
 #include "kernels/cpu/arm/rows.h"
-#include "kernels/cpu/dsp.h"
 #include "kernels/cpu/fixed.h"
+#include "kernels/cpu/tubes/dsp.h"
 
 static void byte_cell_means(uint16_t *out, const uint8_t *top, ptrdiff_t stride, int count)
 {

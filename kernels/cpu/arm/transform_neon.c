@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/cpu/arm/rows.h"
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/tubes/dsp.h"
 
 static SampleRange sample_range(const TubeBlocks *blocks)
 {

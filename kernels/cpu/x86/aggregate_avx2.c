@@ -1,4 +1,4 @@
-#include "kernels/cpu/aggregate.h"
+#include "kernels/cpu/tubes/aggregate.h"
 #include "kernels/cpu/x86/words.h"
 
 static void accumulate(const SumsAt *at, const int16_t block[BLOCK_AREA],

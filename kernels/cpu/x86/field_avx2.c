@@ -1,5 +1,5 @@
-#include "kernels/cpu/field.h"
 #include "kernels/cpu/lanes.h"
+#include "kernels/cpu/motion/field.h"
 #include "kernels/cpu/x86/avx2.h"
 
 #define LANES 8

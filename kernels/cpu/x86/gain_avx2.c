@@ -1,6 +1,6 @@
 /* A word holds a pair of inputs as bytes, which one instruction weighs. Inputs that do not vary
  * with time, or only with time, are weighed once for a set of planes. */
-#include "kernels/cpu/gain.h"
+#include "kernels/cpu/tubes/gain.h"
 #include "kernels/cpu/x86/words.h"
 
 typedef __m256i Plane[QUARTERS];

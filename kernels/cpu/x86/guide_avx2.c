@@ -1,4 +1,4 @@
-#include "kernels/cpu/guide.h"
+#include "kernels/cpu/tubes/guide.h"
 #include "kernels/cpu/x86/words.h"
 
 static ALWAYS_INLINE __m256i add_dot(__m256i sum, const int16_t *a, const int16_t *b)

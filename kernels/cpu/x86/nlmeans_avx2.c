@@ -1,4 +1,4 @@
-#include "kernels/cpu/nlmeans_dsp.h"
+#include "kernels/cpu/nlmeans/nlmeans_dsp.h"
 #include "kernels/cpu/x86/avx2.h"
 
 #define LANES 16
@@ -103,7 +103,7 @@ static ALWAYS_INLINE void add_products(int32_t *sums, Lanes a, Lanes b)
     store256(sums + 8, _mm256_add_epi32(load256(sums + 8), _mm256_unpackhi_epi16(low, high)));
 }
 
-#include "kernels/cpu/nlmeans_template.h"
+#include "kernels/cpu/nlmeans/nlmeans_template.h"
 
 void dsp_init_nlmeans_avx2(NlmeansDsp *dsp)
 {

@@ -1,6 +1,6 @@
 #include "kernels/cpu/lanes.h"
-#include "kernels/cpu/motion_dsp.h"
-#include "kernels/cpu/pyramid.h"
+#include "kernels/cpu/motion/motion_dsp.h"
+#include "kernels/cpu/motion/pyramid.h"
 #include "kernels/cpu/x86/avx2.h"
 
 static ALWAYS_INLINE __m256i weigh_121(__m256i a, __m256i b, __m256i c)

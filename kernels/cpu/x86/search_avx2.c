@@ -1,4 +1,4 @@
-#include "kernels/cpu/search.h"
+#include "kernels/cpu/motion/search.h"
 #include "kernels/cpu/x86/words.h"
 
 /* A vector holds a row of the upper half of a window or cell, and its twin in the lower half. */
@@ -109,7 +109,7 @@ static ALWAYS_INLINE Moments sum_moments(const uint8_t *a, const uint8_t *b, ptr
     };
 }
 
-#include "kernels/cpu/search_template.h"
+#include "kernels/cpu/motion/search_template.h"
 
 void dsp_init_search_avx2(MotionDsp *dsp)
 {

@@ -1,4 +1,4 @@
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/tubes/dsp.h"
 #include "kernels/cpu/x86/words.h"
 
 static ALWAYS_INLINE int cell_sum(const uint8_t *row, ptrdiff_t stride, int depth)

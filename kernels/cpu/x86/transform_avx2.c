@@ -2,7 +2,7 @@
  * from memory, so nothing is transposed. */
 #include <stdbool.h>
 
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/tubes/dsp.h"
 #include "kernels/cpu/x86/words.h"
 
 /*

@@ -4,12 +4,15 @@
 
 #include "src/denoise/api/api.h"
 #include "src/denoise/plan/explain.h"
-#include "src/denoise/stream/denoiser.h"
+#include "src/denoise/stream/splitter.h"
 
 struct avd_denoiser {
     avd_device *device;
     const Choice *choice; /* one of the device's two */
-    Denoiser core;
+    Plan plan;            /* of the lane that was opened last, on that choice */
+    Splitter splitter;
+    avd_hints hints; /* for the next frame */
+    bool started, finished;
     avd_status failure;
 };
 
@@ -29,32 +32,43 @@ avd_status avd_settings_context(const avd_settings *settings, int *before, int *
     Settings checked;
     const Error error =
         before && after ? import_settings(&checked, &any, settings) : ERROR_ARGUMENT;
-    if (!error)
-        denoiser_context(&checked, before, after);
-    return (avd_status)error;
+    if (error)
+        return (avd_status)error;
+    denoiser_context(&checked, before, after);
+    *before += FIELD_HOLD;
+    return AVD_OK;
 }
 
-static avd_status open_on(avd_denoiser *denoiser, const Choice *choice, const Settings *settings)
+static Error open_on(avd_denoiser *denoiser, const Choice *choice, Denoiser *lane,
+                     const Settings *settings)
 {
-    avd_device *device = denoiser->device;
+    const Error error =
+        denoiser_open(lane, choice->processor, denoiser->device->host.pool, settings);
     denoiser->choice = choice;
-    return api_result(
-        device, denoiser_open(&denoiser->core, choice->processor, device->host.pool, settings));
+    denoiser->plan = lane->plan;
+    return error;
 }
 
-static avd_status open_where_it_fits(avd_denoiser *denoiser, const Settings *settings)
+static Error open_where_it_fits(void *opaque, Denoiser *lane, const Settings *settings)
 {
+    avd_denoiser *denoiser = opaque;
     avd_device *device = denoiser->device;
-    const avd_status status = open_on(denoiser, &device->choice, settings);
-    if (status != AVD_ERROR_DEVICE_MEMORY || !device->fallback.processor)
-        return status;
+    const Error error = open_on(denoiser, &device->choice, lane, settings);
+    if (error != ERROR_DEVICE_MEMORY || !device->fallback.processor)
+        return error;
 
+    const avd_status status = api_result(device, error);
     log_line(&device->host.log, LOG_NOTICE, "%s skipped: %s%s%s; using the CPU",
              avd_device_backend(device), avd_status_string(status),
              device->failure.text[0] ? ": " : "", device->failure.text);
-    denoiser_close(&denoiser->core);
+    denoiser_close(lane);
     api_result(device, OK);
-    return open_on(denoiser, &device->fallback, settings);
+    return open_on(denoiser, &device->fallback, lane, settings);
+}
+
+static avd_status keep_failure(avd_denoiser *denoiser, Error error)
+{
+    return denoiser->failure = api_result(denoiser->device, error);
 }
 
 avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
@@ -74,8 +88,9 @@ avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
     if (!*denoiser)
         return api_result(device, ERROR_MEMORY);
     (*denoiser)->device = device;
+    (*denoiser)->splitter = (Splitter){checked, open_where_it_fits, .opaque = *denoiser};
     device->references++;
-    const avd_status status = open_where_it_fits(*denoiser, &checked);
+    const avd_status status = avd_denoiser_hint(*denoiser, &(avd_hints)AVD_HINTS_INIT);
     if (status != AVD_OK)
         avd_denoiser_destroy(denoiser);
     return status;
@@ -85,7 +100,7 @@ void avd_denoiser_destroy(avd_denoiser **denoiser)
 {
     if (!denoiser || !*denoiser)
         return;
-    denoiser_close(&(*denoiser)->core);
+    splitter_close(&(*denoiser)->splitter);
     api_result((*denoiser)->device, OK);
     avd_device_close(&(*denoiser)->device);
     free(*denoiser);
@@ -97,7 +112,7 @@ avd_status avd_denoiser_explain(const avd_denoiser *denoiser, avd_line_callback 
 {
     if (!denoiser || !each_line)
         return AVD_ERROR_ARGUMENT;
-    explain(denoiser->choice, &denoiser->core.plan, each_line, opaque);
+    explain(denoiser->choice, &denoiser->plan, each_line, opaque);
     return AVD_OK;
 }
 
@@ -105,7 +120,7 @@ static bool planes_valid(const avd_denoiser *denoiser, const avd_planes *frame)
 {
     if (!denoiser || !frame)
         return false;
-    const Settings *settings = &denoiser->core.settings;
+    const Settings *settings = &denoiser->splitter.settings;
     for (int p = 0; p < settings->planes; p++) {
         const PlaneShape *shape = &settings->shapes[p];
         const int bytes = shape->width * element_size(sample_element(shape->depth));
@@ -115,33 +130,59 @@ static bool planes_valid(const avd_denoiser *denoiser, const avd_planes *frame)
     return true;
 }
 
+avd_status avd_denoiser_hint(avd_denoiser *denoiser, const avd_hints *hints)
+{
+    avd_hints ours = AVD_HINTS_INIT;
+    if (!denoiser || denoiser->finished || !api_import(&ours, sizeof(ours), hints) ||
+        (unsigned)ours.scan > AVD_SCAN_INTERLACED)
+        return AVD_ERROR_ARGUMENT;
+    denoiser->hints = ours;
+    if (denoiser->failure || denoiser->splitter.taken)
+        return denoiser->failure;
+    return keep_failure(denoiser, splitter_prepare(&denoiser->splitter, &ours));
+}
+
+/* AVD_OK if a result is ready. */
+static avd_status settle(avd_denoiser *denoiser)
+{
+    bool ready;
+    if (denoiser->failure || keep_failure(denoiser, splitter_settle(&denoiser->splitter, &ready)))
+        return denoiser->failure;
+    return ready ? AVD_OK : denoiser->finished ? AVD_END : AVD_AGAIN;
+}
+
+static avd_status take(avd_denoiser *denoiser, const avd_planes *frame,
+                       Error (*how)(Denoiser *, const avd_planes *))
+{
+    const avd_status status = settle(denoiser);
+    if (status != AVD_AGAIN)
+        return status == AVD_OK ? AVD_AGAIN : status;
+    const avd_hints hints = denoiser->hints;
+    denoiser->hints = (avd_hints)AVD_HINTS_INIT;
+    return keep_failure(denoiser, splitter_take(&denoiser->splitter, frame, &hints, how));
+}
+
 avd_status avd_denoiser_prime(avd_denoiser *denoiser, const avd_planes *frame)
 {
-    if (!planes_valid(denoiser, frame) || denoiser->core.finished ||
-        denoiser->core.sent > denoiser->core.primed)
+    if (!planes_valid(denoiser, frame) || denoiser->finished || denoiser->started)
         return AVD_ERROR_ARGUMENT;
-    if (!denoiser->failure)
-        denoiser->failure = api_result(denoiser->device, denoiser_prime(&denoiser->core, frame));
-    return denoiser->failure;
+    return take(denoiser, frame, denoiser_prime);
 }
 
 avd_status avd_denoiser_send(avd_denoiser *denoiser, const avd_planes *frame)
 {
-    if (!planes_valid(denoiser, frame) || denoiser->core.finished)
+    if (!planes_valid(denoiser, frame) || denoiser->finished)
         return AVD_ERROR_ARGUMENT;
-    if (denoiser->failure)
-        return denoiser->failure;
-    if (denoiser_ready(&denoiser->core))
-        return AVD_AGAIN;
-    denoiser->failure = api_result(denoiser->device, denoiser_send(&denoiser->core, frame));
-    return denoiser->failure;
+    denoiser->started = true;
+    return take(denoiser, frame, denoiser_send);
 }
 
 avd_status avd_denoiser_finish(avd_denoiser *denoiser)
 {
     if (!denoiser)
         return AVD_ERROR_ARGUMENT;
-    denoiser->core.finished = true;
+    denoiser->finished = true;
+    splitter_finish(&denoiser->splitter);
     return denoiser->failure;
 }
 
@@ -151,16 +192,10 @@ avd_status avd_denoiser_receive(avd_denoiser *denoiser, const avd_planes *frame,
     avd_frame_info ours = AVD_FRAME_INFO_INIT;
     if (!planes_valid(denoiser, frame) || (info && !api_import(&ours, sizeof(ours), info)))
         return AVD_ERROR_ARGUMENT;
-    Denoiser *core = &denoiser->core;
-    if (!denoiser->failure && core->finished)
-        denoiser->failure = api_result(denoiser->device, denoiser_drain(core));
-    if (denoiser->failure)
-        return denoiser->failure;
-    if (!denoiser_ready(core))
-        return core->finished ? AVD_END : AVD_AGAIN;
-
-    denoiser->failure = api_result(denoiser->device, denoiser_receive(core, frame, &ours));
-    if (info && !denoiser->failure)
+    const avd_status status = settle(denoiser);
+    if (status != AVD_OK)
+        return status;
+    if (!keep_failure(denoiser, splitter_receive(&denoiser->splitter, frame, &ours)) && info)
         memcpy(info, &ours, ours.size);
     return denoiser->failure;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "kernels/cpu/dsp.h"
+#include "kernels/cpu/tubes/dsp.h"
 #include "src/denoise/api/api.h"
 #include "src/denoise/api/benchmark.h"
 #include "src/denoise/api/self_test.h"

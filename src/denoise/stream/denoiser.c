@@ -65,6 +65,7 @@ void denoiser_close(Denoiser *denoiser)
     if (denoiser->engine)
         denoiser->engine->backend->release(denoiser->engine);
     region_free(&denoiser->region);
+    *denoiser = (Denoiser){0};
 }
 
 void denoiser_context(const Settings *settings, int *before, int *after)

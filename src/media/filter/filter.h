@@ -8,24 +8,6 @@
 #include "src/media/filter/workspace.h"
 #include "src/media/pixels/converter.h"
 
-/* Video is denoised by field from an interlaced frame until this many progressive ones have
- * followed it. Discs flag the two kinds in turns, and every change cuts the filter's window. */
-#define FILTER_FIELD_HOLD 60
-
-typedef enum LaneKind {
-    LANE_FRAMES,
-    LANE_TOP_FIELDS,
-    LANE_BOTTOM_FIELDS,
-    LANES,
-} LaneKind;
-
-/* One stream of pictures. Each holds back its own number of them. */
-typedef struct Lane {
-    Relay *denoiser;
-    bool plain;   /* it reads and writes frames directly, and not through the workspace */
-    int64_t next; /* the frame that it gives back next */
-} Lane;
-
 typedef struct Filter {
     const MediaJob *job;
     PictureFormat source;  /* of the last frame sent */
@@ -35,12 +17,10 @@ typedef struct Filter {
     Workspace workspace;
     FramePool results;
 
-    DeviceSet devices;
-    Lane lanes[LANES];
-    bool by_field;
-    int64_t fields_until;
-    unsigned explained;     /* a bit for each kind of lane */
-    AVFifo *waiting;        /* the frames from `received` up to `sent` */
+    Relay *denoiser;
+    bool plain;             /* it reads and writes frames directly, and not through the workspace */
+    bool by_field;          /* the last result */
+    AVFifo *waiting;        /* the frames that have been sent and not received */
     int64_t sent, received; /* numbers in the whole video */
 } Filter;
 

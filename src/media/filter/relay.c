@@ -1,14 +1,17 @@
 #include "src/media/filter/relay.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <unistd.h>
 
+#include <libavutil/avstring.h>
 #include <libavutil/common.h>
 #include <libavutil/fifo.h>
+#include <libavutil/imgutils.h>
 #include <libavutil/mem.h>
 
 #include "src/media/common/report.h"
-#include "src/media/pixels/plane_pool.h"
+#include "src/media/pixels/frame_pool.h"
 
 /* Stretches double in length with each round, so that a short video has some for every device and a
  * long one spends little on context. All that are under way are held in memory. */
@@ -21,7 +24,8 @@ enum {
 };
 
 typedef struct Held {
-    AVBufferRef *source, *result; /* there is a result once it is ready */
+    AVFrame *source, *result; /* there is a result once it is ready */
+    avd_hints hints;
     avd_frame_info info;
 } Held;
 
@@ -35,12 +39,12 @@ typedef struct Runner {
 } Runner;
 
 struct Relay {
-    DeviceSet *devices;
-    avd_denoiser *only; /* with one device, which needs none of what follows */
+    const MediaJob *job; /* each of its devices has a runner to itself */
+    avd_denoiser *only;  /* with one device, which needs none of what follows */
     avd_format format;
     avd_settings settings;
     int before, after, longest;
-    PlanePool pool;
+    FramePool pool;
     Runner runners[MEDIA_MAX_DEVICES];
     int running;
 
@@ -52,6 +56,7 @@ struct Relay {
     int64_t stretches;
     bool finished;
     avd_status failure; /* AVD_END stops the runners too */
+    char reason[256];
 };
 
 static void lock(Relay *relay)
@@ -81,8 +86,8 @@ static void drop_before(Relay *relay, int64_t number)
 {
     Held *held;
     for (; relay->oldest < number && av_fifo_read(relay->held, &held, 1) >= 0; relay->oldest++) {
-        av_buffer_unref(&held->source);
-        av_buffer_unref(&held->result);
+        av_frame_free(&held->source);
+        av_frame_free(&held->result);
         av_free(held);
     }
 }
@@ -91,7 +96,7 @@ static void drop_before(Relay *relay, int64_t number)
 static bool claim_stretch(Runner *runner)
 {
     Relay *relay = runner->relay;
-    const int count = relay->devices->count;
+    const int count = relay->job->device_count;
     lock(relay);
     while (!relay->failure && (relay->unclaimed >= FFMIN(relay->sent, relay->end) ||
                                (relay->stretches < count && relay->stretches != runner->index)))
@@ -108,6 +113,13 @@ static bool claim_stretch(Runner *runner)
     return claimed;
 }
 
+static avd_status give(avd_denoiser *denoiser, const avd_planes *frame, const avd_hints *hints,
+                       bool comes_back)
+{
+    const avd_status status = avd_denoiser_hint(denoiser, hints);
+    return status ? status : (comes_back ? avd_denoiser_send : avd_denoiser_prime)(denoiser, frame);
+}
+
 /* Gives the denoiser its next frame or the end. AVD_END if result `next` is not wanted. */
 static avd_status feed(Runner *runner, avd_denoiser *denoiser, int64_t next)
 {
@@ -121,26 +133,23 @@ static avd_status feed(Runner *runner, avd_denoiser *denoiser, int64_t next)
     if (over)
         return AVD_END;
 
-    SharedDevice *member = &relay->devices->members[runner->index];
     if (!held)
-        return DEVICE_CALL(member, avd_denoiser_finish(denoiser));
-    const avd_planes planes = plane_pool_planes(&relay->pool, held->source);
-    return DEVICE_CALL(member, runner->needs < runner->from ? avd_denoiser_prime(denoiser, &planes)
-                                                            : avd_denoiser_send(denoiser, &planes));
+        return avd_denoiser_finish(denoiser);
+    const avd_planes planes = frame_planes(held->source);
+    return give(denoiser, &planes, &held->hints, runner->needs >= runner->from);
 }
 
 static avd_status collect_one(Runner *runner, avd_denoiser *denoiser)
 {
     Relay *relay = runner->relay;
-    AVBufferRef *result = av_buffer_pool_get(relay->pool.buffers);
+    AVFrame *result = frame_pool_get(&relay->pool);
     if (!result)
         return AVD_ERROR_MEMORY;
-    const avd_planes planes = plane_pool_planes(&relay->pool, result);
+    const avd_planes planes = frame_planes(result);
     avd_frame_info info = AVD_FRAME_INFO_INIT;
-    const avd_status status = DEVICE_CALL(&relay->devices->members[runner->index],
-                                          avd_denoiser_receive(denoiser, &planes, &info));
+    const avd_status status = avd_denoiser_receive(denoiser, &planes, &info);
     if (status != AVD_OK) {
-        av_buffer_unref(&result);
+        av_frame_free(&result);
         return status;
     }
     runner->done++;
@@ -169,37 +178,36 @@ static avd_status work_through(Runner *runner, avd_denoiser *denoiser)
     return status;
 }
 
-static void destroy_on(SharedDevice *member, avd_denoiser **denoiser)
-{
-    device_set_enter(member);
-    avd_denoiser_destroy(denoiser);
-    device_set_leave(member, AVD_OK);
-}
-
-static void stop(Relay *relay, avd_status status)
+static void stop(Relay *relay, avd_status status, const char *reason)
 {
     lock(relay);
-    if (!relay->failure)
+    if (!relay->failure) {
         relay->failure = status;
+        av_strlcpy(relay->reason, reason, sizeof(relay->reason));
+    }
     unlock(relay);
+}
+
+const char *relay_reason(const Relay *relay)
+{
+    return !relay ? "" : relay->running ? relay->reason : avd_device_reason(relay->job->devices[0]);
 }
 
 static void *run(void *opaque)
 {
     Runner *runner = opaque;
     Relay *relay = runner->relay;
-    SharedDevice *member = &relay->devices->members[runner->index];
+    avd_device *device = relay->job->devices[runner->index];
     while (claim_stretch(runner)) {
         avd_settings settings = relay->settings;
         settings.first_frame = runner->needs;
         avd_denoiser *denoiser;
-        avd_status status = DEVICE_CALL(
-            member, avd_denoiser_create(&denoiser, member->device, &relay->format, &settings));
+        avd_status status = avd_denoiser_create(&denoiser, device, &relay->format, &settings);
         if (status == AVD_OK)
             status = work_through(runner, denoiser);
-        destroy_on(member, &denoiser);
         if (status < 0)
-            stop(relay, status);
+            stop(relay, status, avd_device_reason(device));
+        avd_denoiser_destroy(&denoiser);
     }
     return NULL;
 }
@@ -208,24 +216,25 @@ static int longest_stretch(const Relay *relay)
 {
     const int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     const int64_t memory =
-        FFMIN(machine / MEMORY_SHARE, (int64_t)relay->devices->count * MOST_GIB_EACH << 30);
+        FFMIN(machine / MEMORY_SHARE, (int64_t)relay->job->device_count * MOST_GIB_EACH << 30);
     const int64_t frames = memory / (int64_t)relay->pool.size - relay->before;
     /* Each is held as a source and as a result. */
-    return (int)av_clip64(frames / 2 / relay->devices->count, WORTHWHILE_STRETCH, LONGEST_STRETCH);
+    return (int)av_clip64(frames / 2 / relay->job->device_count, WORTHWHILE_STRETCH,
+                          LONGEST_STRETCH);
 }
 
 static avd_status start_runners(Relay *relay)
 {
     relay->oldest = relay->received = relay->sent = relay->unclaimed = relay->settings.first_frame;
     relay->held = av_fifo_alloc2(LONGEST_STRETCH, sizeof(Held *), AV_FIFO_FLAG_AUTO_GROW);
-    if (!relay->held || !plane_pool_open(&relay->pool, &relay->format))
+    if (!relay->held || frame_pool_open_planes(&relay->pool, &relay->format) < 0)
         return AVD_ERROR_MEMORY;
     const avd_status status = avd_settings_context(&relay->settings, &relay->before, &relay->after);
     if (status != AVD_OK)
         return status;
     relay->longest = longest_stretch(relay);
 
-    for (; relay->running < relay->devices->count; relay->running++) {
+    for (; relay->running < relay->job->device_count; relay->running++) {
         Runner *runner = &relay->runners[relay->running];
         *runner = (Runner){.relay = relay, .index = relay->running};
         if (pthread_create(&runner->thread, NULL, run, runner))
@@ -234,28 +243,29 @@ static avd_status start_runners(Relay *relay)
     return AVD_OK;
 }
 
-avd_status relay_create(Relay **created, DeviceSet *devices, const avd_format *format,
-                        const avd_settings *settings, avd_line_callback *explain)
+avd_status relay_create(Relay **created, const MediaJob *job, const avd_format *format,
+                        const avd_settings *settings, const avd_hints *first_hints,
+                        avd_line_callback *explain)
 {
     Relay *relay = *created = av_malloc(sizeof(*relay));
     if (!relay)
         return AVD_ERROR_MEMORY;
     *relay = (Relay){
-        .devices = devices,
+        .job = job,
         .format = *format,
         .settings = *settings,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .end = INT64_MAX,
     };
-    SharedDevice *first = devices->members;
-    device_set_enter(first);
-    avd_status status = avd_denoiser_create(&relay->only, first->device, format, settings);
+    avd_status status = avd_denoiser_create(&relay->only, job->devices[0], format, settings);
+    if (status == AVD_OK)
+        status = avd_denoiser_hint(relay->only, first_hints);
     if (status == AVD_OK && explain)
         status = avd_denoiser_explain(relay->only, explain, NULL);
-    if (device_set_leave(first, status) != AVD_OK || devices->count == 1)
+    if (status != AVD_OK || job->device_count == 1)
         return status;
-    destroy_on(first, &relay->only);
+    avd_denoiser_destroy(&relay->only);
     return start_runners(relay);
 }
 
@@ -264,7 +274,7 @@ void relay_destroy(Relay **destroyed)
     Relay *relay = *destroyed;
     if (!relay)
         return;
-    stop(relay, AVD_END);
+    stop(relay, AVD_END, "");
     for (const Runner *runner = relay->runners; runner < relay->runners + relay->running;
          runner++) {
         pthread_join(runner->thread, NULL);
@@ -274,22 +284,33 @@ void relay_destroy(Relay **destroyed)
     if (relay->held)
         drop_before(relay, INT64_MAX);
     av_fifo_freep2(&relay->held);
-    plane_pool_close(&relay->pool);
-    destroy_on(relay->devices->members, &relay->only);
+    frame_pool_close(&relay->pool);
+    avd_denoiser_destroy(&relay->only);
     pthread_cond_destroy(&relay->changed);
     pthread_mutex_destroy(&relay->lock);
     av_freep(destroyed);
 }
 
-static avd_status hold(Relay *relay, const avd_planes *frame, bool comes_back)
+static void copy_planes(const FramePool *pool, const avd_planes *to, const avd_planes *from)
 {
+    for (int p = 0; pool->sizes[p]; p++)
+        av_image_copy_plane(to->data[p], (int)to->stride[p], from->data[p], (int)from->stride[p],
+                            pool->linesizes[p], (int)(pool->sizes[p] / pool->linesizes[p]));
+}
+
+avd_status relay_send(Relay *relay, const avd_planes *frame, const avd_hints *hints,
+                      bool comes_back)
+{
+    if (relay->only)
+        return give(relay->only, frame, hints, comes_back);
     Held *held = av_mallocz(sizeof(*held));
-    if (!held || !(held->source = av_buffer_pool_get(relay->pool.buffers))) {
+    if (!held || !(held->source = frame_pool_get(&relay->pool))) {
         av_free(held);
         return AVD_ERROR_MEMORY;
     }
-    const avd_planes copy = plane_pool_planes(&relay->pool, held->source);
-    plane_pool_copy(&relay->pool, &copy, frame);
+    const avd_planes copy = frame_planes(held->source);
+    copy_planes(&relay->pool, &copy, frame);
+    held->hints = *hints;
 
     lock(relay);
     const bool added = av_fifo_write(relay->held, &held, 1) >= 0;
@@ -300,28 +321,15 @@ static avd_status hold(Relay *relay, const avd_planes *frame, bool comes_back)
     unlock(relay);
     if (added)
         return AVD_OK;
-    av_buffer_unref(&held->source);
+    av_frame_free(&held->source);
     av_free(held);
     return AVD_ERROR_MEMORY;
-}
-
-avd_status relay_prime(Relay *relay, const avd_planes *frame)
-{
-    return relay->only
-               ? DEVICE_CALL(relay->devices->members, avd_denoiser_prime(relay->only, frame))
-               : hold(relay, frame, false);
-}
-
-avd_status relay_send(Relay *relay, const avd_planes *frame)
-{
-    return relay->only ? DEVICE_CALL(relay->devices->members, avd_denoiser_send(relay->only, frame))
-                       : hold(relay, frame, true);
 }
 
 avd_status relay_finish(Relay *relay)
 {
     if (relay->only)
-        return DEVICE_CALL(relay->devices->members, avd_denoiser_finish(relay->only));
+        return avd_denoiser_finish(relay->only);
     lock(relay);
     relay->finished = true;
     unlock(relay);
@@ -365,7 +373,7 @@ static avd_status await_oldest(Relay *relay)
 avd_status relay_receive(Relay *relay, const avd_planes *frame, avd_frame_info *info)
 {
     if (relay->only)
-        return DEVICE_CALL(relay->devices->members, avd_denoiser_receive(relay->only, frame, info));
+        return avd_denoiser_receive(relay->only, frame, info);
     lock(relay);
     const avd_status status = await_oldest(relay);
     Held *held = status == AVD_OK ? held_at(relay, relay->received++) : NULL;
@@ -373,9 +381,9 @@ avd_status relay_receive(Relay *relay, const avd_planes *frame, avd_frame_info *
     if (!held)
         return status;
 
-    const avd_planes result = plane_pool_planes(&relay->pool, held->result);
-    plane_pool_copy(&relay->pool, frame, &result);
+    const avd_planes result = frame_planes(held->result);
+    copy_planes(&relay->pool, frame, &result);
     *info = held->info;
-    av_buffer_unref(&held->result);
+    av_frame_free(&held->result);
     return AVD_OK;
 }

@@ -27,7 +27,7 @@ enum {
 /* One thread's part of a frame. */
 typedef struct Band {
     const Workspace *workspace;
-    const avd_planes *planes;
+    const AVFrame *planes;
     const AVFrame *source;
     AVFrame *result;
     int index;
@@ -79,7 +79,6 @@ int workspace_open(Workspace *workspace, const PictureFormat *source, enum AVPix
     avd_format *format = &workspace->format;
     *format = formats_for_denoiser(source);
     format->depth = PLANE_DEPTH;
-    format->height = FFALIGN(source->height, 2 << format->chroma_shift_y);
     workspace->rgb = components_are_rgb(layout);
     workspace->dither = dither;
 
@@ -87,7 +86,7 @@ int workspace_open(Workspace *workspace, const PictureFormat *source, enum AVPix
         workspace->to_planes[c] = mapping_to_planes(layout, c);
     for (int c = 0; c < layout->nb_components; c++)
         workspace->to_result[c] = mapping_to_result(source, av_pix_fmt_desc_get(result), c);
-    return plane_pool_open(&workspace->copies, format) ? 0 : AVERROR(ENOMEM);
+    return frame_pool_open_planes(&workspace->copies, format);
 }
 
 static int row_length(const Workspace *workspace)
@@ -111,7 +110,7 @@ int workspace_start(Workspace *workspace, int threads)
 
 void workspace_close(Workspace *workspace)
 {
-    plane_pool_close(&workspace->copies);
+    frame_pool_close(&workspace->copies);
     pool_destroy(&workspace->pool);
     av_freep(&workspace->rows);
 }
@@ -156,9 +155,9 @@ static float *scratch_row(const Band *band, int plane)
     return source_row(band, 3 + plane);
 }
 
-static uint16_t *plane_row(const avd_planes *planes, int plane, int y)
+static uint16_t *plane_row(const AVFrame *planes, int plane, int y)
 {
-    return (uint16_t *)((uint8_t *)planes->data[plane] + y * planes->stride[plane]);
+    return (uint16_t *)(planes->data[plane] + (ptrdiff_t)y * planes->linesize[plane]);
 }
 
 /* Components that go through the colour transform together. */
@@ -193,7 +192,7 @@ static void from_opponent(float *y, float *u, float *v, int width)
 static void load_rows(const Band *band, int first, int y)
 {
     const Workspace *workspace = band->workspace;
-    const int width = workspace->copies.widths[first];
+    const int width = component_width(band->source, first);
     for (int c = first; c < first + group_size(workspace); c++) {
         const Mapping mapping = workspace->to_planes[c];
         float *values = source_row(band, c), *mapped = scratch_row(band, c);
@@ -218,13 +217,10 @@ static void fill_band(void *whole, int index)
     const Workspace *workspace = band.workspace;
     const int colours = components_of_colour(av_pix_fmt_desc_get(band.source->format));
     for (int first = 0; first < colours; first += group_size(workspace)) {
-        const int width = workspace->copies.widths[first],
-                  height = component_height(band.source, first);
-        const int end = band_end(&band, workspace->copies.heights[first]);
-        for (int y = band_top(&band, workspace->copies.heights[first]); y < end; y++) {
-            /* Rows past the end repeat the last of their field. */
-            const int last = FFMAX(height - 1 - ((height - 1 - y) & 1), 0);
-            load_rows(&band, first, FFMIN(y, last));
+        const int width = component_width(band.source, first);
+        const int height = component_height(band.source, first);
+        for (int y = band_top(&band, height); y < band_end(&band, height); y++) {
+            load_rows(&band, first, y);
             for (int p = first; p < first + group_size(workspace); p++) {
                 const float *mapped = scratch_row(&band, p);
                 uint16_t *samples = plane_row(band.planes, p, y);
@@ -235,7 +231,7 @@ static void fill_band(void *whole, int index)
     }
 }
 
-void workspace_fill(const Workspace *workspace, const avd_planes *planes, const AVFrame *source)
+void workspace_fill(const Workspace *workspace, const AVFrame *planes, const AVFrame *source)
 {
     pool_run(workspace->pool, workspace->bands, fill_band,
              &(Band){.workspace = workspace, .planes = planes, .source = source});
@@ -267,7 +263,7 @@ static void store_row(const Workspace *workspace, AVFrame *result, int component
 static void subtract_noise(const Band *band, int first, int y)
 {
     const Workspace *workspace = band->workspace;
-    const int width = workspace->copies.widths[first];
+    const int width = component_width(band->source, first);
     for (int p = first; p < first + group_size(workspace); p++) {
         float *noise = scratch_row(band, p);
         const uint16_t *samples = plane_row(band->planes, p, y);
@@ -335,7 +331,7 @@ static void apply_band(void *whole, int index)
 }
 
 void workspace_apply(const Workspace *workspace, AVFrame *result, const AVFrame *source,
-                     const avd_planes *denoised)
+                     const AVFrame *denoised)
 {
     pool_run(
         workspace->pool, workspace->bands, apply_band,

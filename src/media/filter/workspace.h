@@ -7,8 +7,7 @@
 #define SRC_MEDIA_FILTER_WORKSPACE_H
 
 #include "base/pool.h"
-#include "src/media/pixels/pixels.h"
-#include "src/media/pixels/plane_pool.h"
+#include "src/media/pixels/frame_pool.h"
 
 /* value * scale + offset */
 typedef struct Mapping {
@@ -16,11 +15,11 @@ typedef struct Mapping {
 } Mapping;
 
 typedef struct Workspace {
-    avd_format format; /* its height is rounded up, so that it splits into two like fields */
+    avd_format format;
     bool rgb, dither;
     Mapping to_planes[3], to_result[4];
 
-    PlanePool copies;
+    FramePool copies;
     Pool *pool;
     int bands;
     float *rows; /* for each band: the source's three, then the planes' */
@@ -37,10 +36,10 @@ void workspace_close(Workspace *workspace);
 /* Makes white noise of settings->sigma in the source's components mean the same in the planes. */
 void workspace_adjust(const Workspace *workspace, avd_settings *settings);
 
-void workspace_fill(const Workspace *workspace, const avd_planes *planes, const AVFrame *source);
+void workspace_fill(const Workspace *workspace, const AVFrame *planes, const AVFrame *source);
 
 /* `result` has a buffer of the result's format. */
 void workspace_apply(const Workspace *workspace, AVFrame *result, const AVFrame *source,
-                     const avd_planes *denoised);
+                     const AVFrame *denoised);
 
 #endif

@@ -177,7 +177,7 @@ int converter_apply(Converter *converter, AVFrame *frame)
     if ((ret = av_frame_copy_props(result, frame)) >= 0 &&
         (ret = frame_pool_attach(&converter->target, result)) >= 0) {
         if (same_samples && repack_is_possible(from.format, to->format))
-            repack(result, frame);
+            ret = repack(result, frame);
         else
             ret = scale(converter, result, frame);
     }

@@ -2,20 +2,15 @@
 
 #include <string.h>
 
-#include <libavutil/pixdesc.h>
+#include <libavutil/mem.h>
 
-enum {
-    RUN = 1024, /* samples moved at a time */
-    MAX_DEPTH = 16,
-};
+#include "src/media/pixels/components.h"
 
 static bool has_plain_samples(enum AVPixelFormat format)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
-    const uint64_t special = AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM |
-                             AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_FLOAT;
-    return !(layout->flags & special) && layout->comp[0].depth <= MAX_DEPTH &&
-           format != AV_PIX_FMT_UYYVYY411; /* its luma samples are unevenly spaced */
+    return components_are_accessible(format) && !(layout->flags & AV_PIX_FMT_FLAG_FLOAT) &&
+           layout->comp[0].depth <= 16;
 }
 
 bool repack_is_possible(enum AVPixelFormat from, enum AVPixelFormat to)
@@ -34,61 +29,44 @@ static int alpha_component(const AVPixFmtDescriptor *layout)
 }
 
 /* Full-scale samples keep their maximum; video levels and chroma keep their binary fractions. */
-static void change_depth(uint16_t *samples, int count, int from, int to, bool full_scale)
+static float change_depth(uint32_t sample, int from, int to, bool full_scale)
 {
     const uint32_t old_max = (1U << from) - 1, new_max = (1U << to) - 1;
-    if (full_scale) {
-        for (int i = 0; i < count; i++)
-            samples[i] = (samples[i] * new_max + old_max / 2) / old_max;
-    } else {
-        for (int i = 0; i < count; i++)
-            samples[i] = FFMIN((((uint32_t)samples[i] << to) + old_max / 2 + 1) >> from, new_max);
-    }
+    return (float)(full_scale ? (sample * new_max + old_max / 2) / old_max
+                              : ((sample << to) + old_max / 2 + 1) >> from);
 }
 
-static void repack_component(AVFrame *to, const AVFrame *from, int component)
+static void repack_component(AVFrame *to, const AVFrame *from, int component, float *row)
 {
     const AVPixFmtDescriptor *before = av_pix_fmt_desc_get(from->format);
     const AVPixFmtDescriptor *after = av_pix_fmt_desc_get(to->format);
-    const PixelModel model = pixels_model(to->format);
     const bool alpha = component == alpha_component(after);
-    const bool chroma = model == PIXELS_YUV && component && !alpha;
-    const bool full_scale = alpha || model == PIXELS_RGB || model == PIXELS_XYZ ||
-                            (!chroma && from->color_range == AVCOL_RANGE_JPEG);
-    const int width = AV_CEIL_RSHIFT(to->width, chroma ? after->log2_chroma_w : 0);
-    const int height = AV_CEIL_RSHIFT(to->height, chroma ? after->log2_chroma_h : 0);
-    const int depth = after->comp[component].depth;
-
-    int source = alpha ? alpha_component(before) : component;
-    if (chroma && pixels_model(from->format) == PIXELS_GRAY)
-        source = -1;
-
-    uint16_t samples[RUN];
-    for (int i = 0; i < RUN; i++) /* opaque or colourless, where there is no source */
-        samples[i] = alpha ? (1 << depth) - 1 : 1 << (depth - 1);
-
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x += RUN) {
-            const int count = FFMIN(width - x, RUN);
-            if (source >= 0) {
-                av_read_image_line(samples, (const uint8_t **)from->data, from->linesize, before, x,
-                                   y, source, count, 0);
-                if (before->comp[source].depth != depth)
-                    change_depth(samples, count, before->comp[source].depth, depth, full_scale);
-            }
-            av_write_image_line(samples, to->data, to->linesize, after, x, y, component, count);
-        }
+    const bool chroma = component_is_chroma(after, component);
+    const bool full_scale =
+        alpha || components_are_rgb(after) || (!chroma && from->color_range == AVCOL_RANGE_JPEG);
+    const int width = component_width(to, component), depth = after->comp[component].depth;
+    const int source = alpha                                      ? alpha_component(before)
+                       : component < components_of_colour(before) ? component
+                                                                  : -1;
+    for (int x = 0; x < width; x++) /* opaque or colourless, where there is no source */
+        row[x] = (float)(alpha ? (1 << depth) - 1 : 1 << (depth - 1));
+    for (int y = 0; y < component_height(to, component); y++) {
+        if (source >= 0)
+            component_read(row, from, source, y);
+        for (int x = 0; source >= 0 && before->comp[source].depth != depth && x < width; x++)
+            row[x] = change_depth((uint32_t)row[x], before->comp[source].depth, depth, full_scale);
+        component_write(to, component, y, row);
     }
 }
 
-void repack(AVFrame *to, const AVFrame *from)
+int repack(AVFrame *to, const AVFrame *from)
 {
-    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(to->format);
-    /* av_write_image_line() only sets bits. */
-    for (int plane = 0; plane < av_pix_fmt_count_planes(to->format); plane++) {
-        const int shift = plane == 1 || plane == 2 ? layout->log2_chroma_h : 0;
-        memset(to->data[plane], 0, (size_t)to->linesize[plane] * AV_CEIL_RSHIFT(to->height, shift));
-    }
-    for (int component = 0; component < layout->nb_components; component++)
-        repack_component(to, from, component);
+    float *row = av_malloc_array(to->width, sizeof(*row));
+    if (!row)
+        return AVERROR(ENOMEM);
+    memset(to->buf[0]->data, 0, to->buf[0]->size); /* for the bits that no component has */
+    for (int c = 0; c < av_pix_fmt_desc_get(to->format)->nb_components; c++)
+        repack_component(to, from, c, row);
+    av_free(row);
+    return 0;
 }

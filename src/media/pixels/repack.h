@@ -7,7 +7,7 @@
 /* Whether each sample of `to` is a constant, or one sample of `from` at another depth. */
 bool repack_is_possible(enum AVPixelFormat from, enum AVPixelFormat to);
 
-/* The frames have the same size and range. */
-void repack(AVFrame *to, const AVFrame *from);
+/* The frames have the same size and range, and `to` is from a pool. */
+int repack(AVFrame *to, const AVFrame *from);
 
 #endif

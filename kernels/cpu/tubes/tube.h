@@ -1,0 +1,78 @@
+/* Tubes: trace.c finds their blocks, and tube.c filters and measures them. */
+#ifndef KERNELS_CPU_TUBES_TUBE_H
+#define KERNELS_CPU_TUBES_TUBE_H
+
+#include "base/common.h"
+#include "kernels/cpu/tubes/dsp.h"
+#include "kernels/recipe.h"
+
+/* Neighbouring tubes are traced together, so that no step waits for the one before. */
+#define TUBE_RUN 8
+
+/* One plane of the consecutive pictures that tubes run through, and what they do there. */
+typedef struct TubeSpan {
+    const Dsp *dsp;
+    const Tables *tables;
+    const Recipe *recipe;
+    const GainModel *model;
+    const NoiseTable *noise; /* NULL to measure */
+    PlaneShape shape;
+    int length;
+    Surface samples[SPAN_MAX], guides[SPAN_MAX], backdrops[SPAN_MAX];
+    Surface vectors[DIRECTIONS][SPAN_MAX], luma_cells[SPAN_MAX];
+} TubeSpan;
+
+/* A block's corner, in 1 / PLACE_ONE of its plane's pixels. */
+typedef struct Place {
+    int x, y;
+} Place;
+
+/* Where the motion takes a block of the anchor. */
+typedef struct Path {
+    Place places[SPAN_MAX];
+    int brightness;
+} Path;
+
+/* Up to TUBE_RUN paths of one row of a grid. */
+void paths_trace(Path *paths, int count, const TubeSpan *span, const Grid *grid, int column,
+                 int row);
+
+typedef struct Tube {
+    TubeBlocks blocks;
+    int x[TUBE_MAX], y[TUBE_MAX];
+    unsigned counted; /* a bit for each block that is still where the motion took it */
+    int brightness;
+} Tube;
+
+/* Up to TUBE_RUN tubes of one row of a grid. */
+void tubes_trace(Tube *tubes, int count, const TubeSpan *span, const Grid *grid, int column,
+                 int row);
+
+/* A tube as the gain sees it. */
+typedef struct Spectrum {
+    Cube *cube;
+    const Cube *guide; /* NULL, or else `guide_cube` */
+    Gain gain;
+    Cube guide_cube;
+    Mixing mixing; /* if the recipe has sweeps */
+} Spectrum;
+
+/* Before and after Dsp.isolate_noise. At the end, the cube holds the noise of the blocks. */
+void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *span);
+void tube_synthesise(const Spectrum *spectrum, const Tube *tube, const TubeSpan *span);
+
+void tube_measure(NoiseSample *out, const Tube *tube, const TubeSpan *span);
+
+static inline const NoiseLevel *tube_noise_level(const Tube *tube, const TubeSpan *span)
+{
+    return &span->noise->level[brightness_step(tube->brightness)];
+}
+
+/* Makes a block of this mean come out with a first coefficient of zero, if it is in reach. */
+static inline void set_backdrop(TubeBlocks *blocks, int mean)
+{
+    const int centred = mean - MEAN_GRAY - blocks->centre / 4;
+    blocks->backdrop = iclip(centred * (1 << blocks->zoom), -MEAN_GRAY, MEAN_GRAY);
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* Filters every tube of a job, and adds the noise that it finds to the sums. */
+
+#include "kernels/gpu/tubes/guide.inc"
+
+/* Neighbouring threads add to neighbouring samples, so that their atomics merge. */
+FUNCTION void add_column(int t, Zoom zoom, int weight)
+{
+    const Block block = block_at(t);
+    if (!block.counted)
+        return;
+    const Line column = read_column(t);
+    const int first = sums_index(t, block.x + minor(), block.y);
+    ROLLED
+    for (int y = 0; y < BLOCK; y++) {
+        const int share = (constant(AT_WINDOW + y * BLOCK + minor()) * weight >> 16) + 1;
+        const int removed = removed_at(column, block, zoom, y) * share;
+        accumulate(BUFFER_RESULT, first + y * params.ring.width, share, removed);
+    }
+}
+
+FUNCTION void run()
+{
+    if (!load_path())
+        return;
+    const bool mixed = LONGEST > SHORT_TUBE && params.sweeps > 0;
+    const Zoom zoom = choose_zoom(inverse_level());
+    transform_tube(zoom);
+    if (guided() && params.guide == GUIDED_BY_LUMA)
+        fit_guide();
+    if (mixed) {
+        concentrate();
+        mix_planes(false);
+    }
+    const int kept = group_sum(isolate_noise(zoom));
+    if (mixed)
+        mix_planes(true);
+    invert_tube();
+
+    const int one = 1 << GAIN_BITS;
+    const int weight =
+        imin(divide(WEIGHT_SCALE * one, one + (kept >> GAIN_BITS)), params.weight_limit);
+    for (int t = major(); t < blocks(); t += BLOCK)
+        add_column(t, zoom, weight);
+}
