@@ -158,7 +158,7 @@ static Error settle_lane(Splitter *splitter, Lane lane)
 {
     Denoiser *denoiser = &splitter->lanes[lane];
     Error error = denoiser->finished ? denoiser_drain(denoiser) : OK;
-    if (denoiser->finished && denoiser->received == denoiser->sent)
+    if (splitter->by_field == (lane == LANE_FRAMES) && denoiser->received == denoiser->sent)
         denoiser_close(denoiser);
     while (!error && lane != LANE_FRAMES && denoiser_ready(denoiser) &&
            !(denoiser->finished && splitter->results && splitter->results->has[lane]))

@@ -8,21 +8,6 @@
 #include "src/media/common/report.h"
 #include "src/media/pixels/formats.h"
 
-/* A frame that is in the denoiser. */
-typedef struct Waiting {
-    AVFrame *result; /* has the source's properties, and gets pixels when they are needed */
-    AVFrame *source; /* kept only for the workspace, or to compare */
-    AVFrame *planes; /* of the workspace */
-} Waiting;
-
-static void free_waiting(Waiting **waiting)
-{
-    av_frame_free(&(*waiting)->result);
-    av_frame_free(&(*waiting)->source);
-    av_frame_free(&(*waiting)->planes);
-    av_freep(waiting);
-}
-
 void filtered_free(Filtered *filtered)
 {
     av_frame_free(&filtered->frame);
@@ -86,9 +71,10 @@ static int open_sized(Filter *filter, const AVFrame *frame, avd_line_callback *e
     avd_format format = formats_for_denoiser(base);
     avd_settings settings = job->settings;
     settings.first_frame = filter->sent;
-    filter->plain = formats_is_plain(base->format) && filter->picture.format == base->format &&
-                    !job->picture.dither;
-    if (!filter->plain) {
+    if (!formats_is_plain(base->format) || filter->picture.format != base->format ||
+        job->picture.dither) {
+        if (!(filter->planes = frame_pool_get(&filter->workspace.copies)))
+            return AVERROR(ENOMEM);
         const int threads = job->threads ? job->threads : FFMIN(pool_processors(), AVD_MAX_THREADS);
         if ((ret = workspace_start(&filter->workspace, threads)) < 0)
             return report_failure(job->input.name, "cannot start", ret);
@@ -103,6 +89,7 @@ static int open_sized(Filter *filter, const AVFrame *frame, avd_line_callback *e
 static void close_sized(Filter *filter)
 {
     relay_destroy(&filter->denoiser);
+    av_frame_free(&filter->planes);
     frame_pool_close(&filter->results);
     workspace_close(&filter->workspace);
     converter_close(&filter->converter);
@@ -139,16 +126,16 @@ int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame,
     filter->picture.format = formats.result;
     pixels_announce(job->input.name, filter->source.format, formats.base, "denoising");
 
-    if (!(filter->waiting = av_fifo_alloc2(32, sizeof(Waiting *), AV_FIFO_FLAG_AUTO_GROW)))
+    if (!(filter->waiting = av_fifo_alloc2(32, sizeof(Filtered), AV_FIFO_FLAG_AUTO_GROW)))
         return AVERROR(ENOMEM);
     return open_sized(filter, first_frame, job->explain);
 }
 
 void filter_close(Filter *filter)
 {
-    Waiting *waiting;
+    Filtered waiting;
     while (filter->waiting && av_fifo_read(filter->waiting, &waiting, 1) >= 0)
-        free_waiting(&waiting);
+        filtered_free(&waiting);
     av_fifo_freep2(&filter->waiting);
     close_sized(filter);
 }
@@ -176,16 +163,11 @@ static int prepare(Filter *filter, AVFrame *frame)
 
 static int feed(Filter *filter, const AVFrame *frame, bool comes_back)
 {
-    AVFrame *copy = NULL;
-    if (!filter->plain) {
-        if (!(copy = frame_pool_get(&filter->workspace.copies)))
-            return AVERROR(ENOMEM);
-        workspace_fill(&filter->workspace, copy, frame);
-    }
-    const avd_planes planes = frame_planes(copy ? copy : frame);
+    if (filter->planes)
+        workspace_fill(&filter->workspace, filter->planes, frame);
+    const avd_planes planes = frame_planes(filter->planes ? filter->planes : frame);
     const avd_hints hints = hints_of(filter, frame);
     const avd_status status = relay_send(filter->denoiser, &planes, &hints, comes_back);
-    av_frame_free(&copy);
     filter->sent++;
     filter->received += !comes_back;
     return check_status(filter, status);
@@ -197,20 +179,18 @@ int filter_prime(Filter *filter, AVFrame *frame)
     return ret < 0 || (ret = prepare(filter, frame)) < 0 ? ret : feed(filter, frame, false);
 }
 
+/* It has the source's properties, and gets pixels when it is the oldest. */
 static int add_waiting(Filter *filter, const AVFrame *frame)
 {
-    Waiting *waiting = av_mallocz(sizeof(*waiting));
-    if (!waiting)
-        return AVERROR(ENOMEM);
-    const int ret = av_fifo_write(filter->waiting, &waiting, 1);
-    if (ret < 0) {
-        av_free(waiting);
-        return ret;
-    }
-    if ((!filter->plain || compares(filter->job)) && !(waiting->source = av_frame_clone(frame)))
-        return AVERROR(ENOMEM);
-    return (waiting->result = av_frame_alloc()) ? av_frame_copy_props(waiting->result, frame)
-                                                : AVERROR(ENOMEM);
+    const bool keeps_source = filter->planes || compares(filter->job);
+    Filtered waiting = {av_frame_alloc(), keeps_source ? av_frame_clone(frame) : NULL,
+                        AVD_FRAME_INFO_INIT};
+    if (waiting.frame && (waiting.source || !keeps_source) &&
+        av_frame_copy_props(waiting.frame, frame) >= 0 &&
+        av_fifo_write(filter->waiting, &waiting, 1) >= 0)
+        return 0;
+    filtered_free(&waiting);
+    return AVERROR(ENOMEM);
 }
 
 int filter_send(Filter *filter, AVFrame *frame)
@@ -246,47 +226,42 @@ static void describe(Filter *filter, const avd_frame_info *info)
            info->number, info->noise[0].sigma, chroma);
 }
 
-static int hand_over(Filter *filter, Waiting *waiting, Filtered *filtered)
+/* Leaves the source as `Filtered` promises it. */
+static int settle_source(Filter *filter, Filtered *filtered)
 {
-    if (waiting->planes)
-        workspace_apply(&filter->workspace, waiting->result, waiting->source, waiting->planes);
-    describe(filter, &filtered->info);
-    FFSWAP(AVFrame *, filtered->frame, waiting->result);
-    if (!compares(filter->job))
+    AVFrame *source = filtered->source;
+    if (compares(filter->job) && filter->picture.format == filter->base.format)
         return 0;
-    if (filter->picture.format == filter->base.format) {
-        FFSWAP(AVFrame *, filtered->source, waiting->source);
-        return 0;
+    filtered->source = compares(filter->job) ? frame_pool_get(&filter->results) : NULL;
+    if (filtered->source) {
+        workspace_fill(&filter->workspace, filter->planes, source);
+        workspace_apply(&filter->workspace, filtered->source, source, filter->planes);
     }
-    if (!(filtered->source = frame_pool_get(&filter->results)))
-        return AVERROR(ENOMEM);
-    workspace_fill(&filter->workspace, waiting->planes, waiting->source);
-    workspace_apply(&filter->workspace, filtered->source, waiting->source, waiting->planes);
-    return 0;
+    av_frame_free(&source);
+    return filtered->source || !compares(filter->job) ? 0 : AVERROR(ENOMEM);
 }
 
 int filter_receive(Filter *filter, Filtered *filtered)
 {
-    Waiting *oldest;
+    Filtered oldest;
     if (av_fifo_peek(filter->waiting, &oldest, 1, 0) < 0)
         return AVERROR(EAGAIN);
     /* A frame keeps its buffers from an earlier try that found no result. */
-    if ((!oldest->result->buf[0] && frame_pool_attach(&filter->results, oldest->result) < 0) ||
-        (!filter->plain && !oldest->planes &&
-         !(oldest->planes = frame_pool_get(&filter->workspace.copies))))
+    if (!oldest.frame->buf[0] && frame_pool_attach(&filter->results, oldest.frame) < 0)
         return AVERROR(ENOMEM);
-
-    const avd_planes planes = frame_planes(filter->plain ? oldest->result : oldest->planes);
-    *filtered = (Filtered){.info = AVD_FRAME_INFO_INIT};
-    const avd_status status = relay_receive(filter->denoiser, &planes, &filtered->info);
+    const avd_planes planes = frame_planes(filter->planes ? filter->planes : oldest.frame);
+    const avd_status status = relay_receive(filter->denoiser, &planes, &oldest.info);
     if (status != AVD_OK)
         return status == AVD_AGAIN ? AVERROR(EAGAIN) : check_status(filter, status);
 
     av_fifo_drain2(filter->waiting, 1);
     filter->received++;
-    const int ret = hand_over(filter, oldest, filtered);
+    describe(filter, &oldest.info);
+    if (filter->planes)
+        workspace_apply(&filter->workspace, oldest.frame, oldest.source, filter->planes);
+    *filtered = oldest;
+    const int ret = settle_source(filter, filtered);
     if (ret < 0)
         filtered_free(filtered);
-    free_waiting(&oldest);
     return ret;
 }

@@ -18,7 +18,7 @@ typedef struct Filter {
     FramePool results;
 
     Relay *denoiser;
-    bool plain;             /* it reads and writes frames directly, and not through the workspace */
+    AVFrame *planes;        /* of the workspace; NULL if the library takes the frames as they are */
     bool by_field;          /* the last result */
     AVFifo *waiting;        /* the frames that have been sent and not received */
     int64_t sent, received; /* numbers in the whole video */

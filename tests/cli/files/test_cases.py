@@ -73,8 +73,6 @@ class Facts:
         packets = [packet for packet in self.packets if packet["stream_index"] == index]
         if self.streams[index]["codec_tag_string"] == "tx3g":  # empty samples only fill the gaps
             packets = [packet for packet in packets if int(packet["size"]) > 2]
-        if self.streams[index]["codec_type"] == "data":  # an edit list may hide its only packet
-            packets = [packet for packet in packets if "D" not in packet["flags"]]
         return ([packet["data_hash"] for packet in packets],
                 [float(packet.get("pts_time", math.nan)) - self.origin for packet in packets])
 
