@@ -20,11 +20,19 @@ typedef struct Picture {
     const NoiseSample *samples[MAX_PLANES];
 } Picture;
 
+/* Where cells without detail go, from one picture to the next. */
+typedef struct Camera {
+    bool known;
+    Vector motion;
+} Camera;
+
 typedef struct StageJob {
     Stage stage;
-    int round; /* to filter and to resolve */
+    int round;         /* to filter and to resolve */
+    bool skips_coarse; /* for the same two */
     int count;
     Picture *pictures[SPAN_MAX];
+    Camera camera;                     /* for motion */
     Grid grids[MAX_PLANES][MAX_GRIDS]; /* one to measure, or the recipe's to filter */
     /* By plane: for the span's length to filter, and for stills to resolve. */
     const NoiseTable *noise;
@@ -32,6 +40,17 @@ typedef struct StageJob {
     int anchor;
     NlmeansWeights nlmeans_weights[MAX_PLANES];
 } StageJob;
+
+static inline bool job_has_plane(const StageJob *job, const Plan *plan, int plane)
+{
+    return !job->skips_coarse || plane < plan->frame_planes;
+}
+
+static inline bool job_has_pass(const StageJob *job, const Plan *plan, const Pass *pass)
+{
+    return pass->stage == job->stage && pass->round == job->round &&
+           job_has_plane(job, plan, pass->index);
+}
 
 typedef struct Backend Backend;
 

@@ -32,11 +32,12 @@ typedef struct Round {
     int length; /* of its tubes, where the scene allows */
     int hop;    /* frames from one span to the next */
     Recipe luma, chroma;
+    int coarse_plane; /* the plane that holds luma at half its size, if it filters one; or 0 */
 } Round;
 
 static inline const Recipe *round_recipe(const Round *round, int plane)
 {
-    return plane ? &round->chroma : &round->luma;
+    return plane && plane != round->coarse_plane ? &round->chroma : &round->luma;
 }
 
 /* Leaves room for twice the blocks that a span at every picture would put on a sample. */
@@ -61,7 +62,7 @@ static inline int nlmeans_layers(const Nlmeans *nlmeans)
 }
 
 typedef struct Plan {
-    int planes;
+    int planes, frame_planes; /* with the coarse plane, and without it */
     PlaneShape shapes[MAX_PLANES];
     bool filtered[MAX_PLANES];
     int amounts[MAX_PLANES]; /* of its noise that the last round takes from a plane */

@@ -15,8 +15,10 @@ nobase_dist_doc_DATA = \
     docs/long-jobs.md \
     docs/motion.md \
     docs/nlmeans.md \
+    docs/noise.md \
     docs/packaging.md \
     docs/parts.md \
     docs/performance.md \
+    docs/training.md \
     docs/vapoursynth.md \
     kernels/gpu/language.md

@@ -5,7 +5,7 @@
 #ifndef KERNELS_CONSTANTS_H
 #define KERNELS_CONSTANTS_H
 
-#define MAX_PLANES 3
+#define MAX_PLANES 4 /* a frame's, and luma at half its size */
 #define BLOCK      8
 #define BLOCK_AREA 64
 #define TUBE_MAX   16 /* blocks in a tube; the others have 8, 4, 2 or 1 */
@@ -25,6 +25,18 @@
 #define BRIGHTNESS_RANGE 256
 #define BRIGHTNESS_BINS  8  /* that the noise is measured in */
 #define BRIGHTNESS_STEPS 64 /* that it is tabulated for */
+
+/* A tube's noise is one of these levels, which count down from the loudest. Its number is the sum
+ * of one for its brightness and one for its cell of a map. */
+#define NOISE_LEVELS      128
+#define LEVELS_PER_OCTAVE 16
+#define MAP_CELLS         1536
+#define MAP_SCALE_BITS    16
+
+/* A tube that changes less than its level would have it keeps only a share of that level. */
+#define SHARE_BITS  8
+#define SHARE_ALL   256
+#define LEAST_SHARE 8
 
 /* Tracking. Differences and variances count 256ths of a squared 8-bit step. */
 #define RIVALS         4 /* cells whose vectors are tried, one on every side */
@@ -74,11 +86,17 @@
 /* After the zoom. With any more, a capped coefficient could fall short of MAGNITUDE_LIMIT. */
 #define INVERSE_LEVEL_LIMIT 13000
 
+/* What stands out this far in the mean of a tube's noise is a point of the picture, such as a star.
+ * It is put back: not at all at the first magnitude, and whole from 2^POINT_RAMP_BITS more. */
+#define POINT_MAGNITUDE 68
+#define POINT_RAMP_BITS 5
+/* Leaves the samples of an inverse transform in the units of coefficients. */
+#define POINT_ZOOM (REMOVED_BITS - 8 - COEFFICIENT_BITS)
+
 /* The trained gain has one linear unit and some rectified ones, in a set for each of these. */
-#define SET_LONE   0 /* a tube of one block */
-#define SET_STILL  1 /* temporal plane 0 of the others */
-#define SET_MOVING 2
-#define GAIN_SETS  3
+#define SET_STILL  0 /* temporal plane 0 */
+#define SET_MOVING 1
+#define GAIN_SETS  2
 #define MAX_UNITS  25
 #define GAIN_BITS  10
 #define GAIN_LIMIT 1023

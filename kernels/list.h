@@ -15,6 +15,7 @@
     X(search, 0, cpu_search, describe_motion)                                                      \
     X(solve, 0, cpu_solve, describe_motion)                                                        \
     X(median, 0, cpu_median, describe_motion)                                                      \
+    X(steady, 0, cpu_steady, describe_motion)                                                      \
     X(invert, 0, cpu_invert, describe_motion)                                                      \
     X(match, 0, cpu_match, describe_match)                                                         \
     X(pack, 1, cpu_pack, describe_words)                                                           \

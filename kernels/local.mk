@@ -28,11 +28,11 @@ libdenoise_la_SOURCES += \
     kernels/surface.c kernels/surface.h \
     kernels/tables.c kernels/tables.h \
     kernels/types.h \
-    kernels/weights.c \
     kernels/weights/chroma.inc \
     kernels/weights/luma.inc \
     kernels/weights/pilot.inc \
     kernels/weights/quick.inc \
+    kernels/weights/survey.inc \
     kernels/weights/wide.inc
 
 if HAVE_AVX2

@@ -20,6 +20,12 @@
 #define SPREAD_AXIS   3 /* how many cells away they lie, when taken from the same level */
 #define SPREAD_CORNER 1
 
+/* A cell has no detail if a window this many pixels aside costs at most so many 16ths of its match.
+ * It then takes the camera's vector, if that costs at most so many. */
+#define STEADY_ASIDE  4
+#define STEADY_DETAIL 24
+#define STEADY_SLACK  21
+
 /* A cell's fit is the vector that it chose, and an equation for what to add to that:
  * (FIT_ROW_X; FIT_ROW_Y) * step = FIT_SLOPE. Each part is a pair of 16-bit numbers. */
 #define FIT_VECTOR 0

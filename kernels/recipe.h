@@ -12,6 +12,16 @@ typedef enum Guide {
     GUIDE_PILOT, /* the result of the round before */
 } Guide;
 
+/* The trained gains. */
+typedef enum ModelName {
+    MODEL_QUICK, /* also fills holes */
+    MODEL_LUMA,
+    MODEL_CHROMA, /* this one and those after it need a guide */
+    MODEL_PILOT,
+    MODEL_WIDE,
+    MODELS,
+} ModelName;
+
 typedef struct Recipe {
     int grids; /* of each span */
     ModelName model;

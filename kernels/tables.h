@@ -28,16 +28,4 @@ static inline int tube_kind(int length)
     return __builtin_ctz(length);
 }
 
-typedef enum ModelName {
-    MODEL_QUICK, /* also fills holes */
-    MODEL_LUMA,
-    MODEL_CHROMA, /* this one and those after it need a guide */
-    MODEL_PILOT,
-    MODEL_WIDE,
-    MODELS,
-} ModelName;
-
-/* The trainer generates them. */
-extern const GainModel gain_models[MODELS];
-
 #endif

@@ -73,16 +73,33 @@ typedef struct NoiseLevel {
     int32_t variance; /* of a sample */
 } NoiseLevel;
 
-typedef struct NoiseTable {
-    uint16_t inverse_spectrum[TUBE_MAX][BLOCK_AREA];
-    NoiseLevel level[BRIGHTNESS_STEPS];
-    int32_t scale[BRIGHTNESS_STEPS]; /* over 2^15: from a layer's steps to 1 / SIGMA_ONE of sigma */
-} NoiseTable;
+/* A block's column is (its x - x) * scale >> MAP_SCALE_BITS, within range. So is its row. */
+typedef struct NoiseMap {
+    int32_t x, y, scale, columns, rows;
+} NoiseMap;
 
-static inline int brightness_step(int brightness)
-{
-    return brightness / (BRIGHTNESS_RANGE / BRIGHTNESS_STEPS);
-}
+/* A unit is scaled so that its sum fits 16 bits, in whatever order it is added. */
+typedef struct GainUnit {
+    int8_t local[LOCAL_INPUTS + 2];
+    int16_t to_gain, to_trust; /* over 2^15; the trust is the share of the guide that is kept */
+    int16_t broad[BROAD_INPUTS + 4]; /* over 2^15 */
+    int16_t time[TUBE_MAX];          /* a bias by temporal frequency */
+    int16_t position[BLOCK_AREA];    /* and one by spatial frequency */
+} GainUnit;
+
+/* All that the kernels know of one plane's noise, for tubes of one length. */
+typedef struct NoiseTable {
+    GainUnit unit[GAIN_SETS][MAX_UNITS]; /* the gain, as fitted to this noise */
+    uint16_t inverse_spectrum[TUBE_MAX][BLOCK_AREA];
+    NoiseLevel level[NOISE_LEVELS];
+    int32_t scale[NOISE_LEVELS]; /* over 2^15: from a layer's steps to 1 / SIGMA_ONE of sigma */
+    uint8_t by_brightness[BRIGHTNESS_STEPS], by_cell[MAP_CELLS];
+    NoiseMap map;
+    /* A tube's share, and what each magnitude in its last plane adds to that, times SHARE_ALL. */
+    int32_t least_share, share_slope;
+    int32_t inverse_still; /* as the inverse spectrum, for a sample of the first plane */
+    int32_t units, unused[3];
+} NoiseTable;
 
 /* From the distance between two patches to a weight. Each fits 16 bits. */
 typedef struct Falloff {
@@ -99,24 +116,5 @@ typedef struct NlmeansWeights {
     int32_t patch_radius;
     Falloff aligned, displaced; /* for those where the motion leads, and those around them */
 } NlmeansWeights;
-
-/* The trainer scales a unit so that its sum fits 16 bits, in whatever order it is added. */
-typedef struct GainUnit {
-    int16_t position[BLOCK_AREA]; /* a bias by spatial frequency */
-    int16_t time[2 * TUBE_MAX];   /* and one by the tube's length plus the temporal frequency */
-    int16_t broad[BROAD_INPUTS];  /* over 2^15 */
-    int16_t to_gain, to_trust;    /* over 2^15; the trust is the share of the guide that is kept */
-    int8_t local[LOCAL_INPUTS + 2];
-} GainUnit;
-
-typedef struct GainModel {
-    int32_t units;
-    GainUnit unit[GAIN_SETS][MAX_UNITS];
-} GainModel;
-
-static inline int gain_set(int plane, int length)
-{
-    return plane ? SET_MOVING : length > 1 ? SET_STILL : SET_LONE;
-}
 
 #endif

@@ -40,6 +40,7 @@ extern "C" {
 #define AVD_PRESET_RADIUS       (-1)
 
 #define AVD_BRIGHTNESS_BINS 8
+#define AVD_MAP_SIDE        32
 
 /* Errors are negative. */
 typedef enum avd_status {
@@ -253,6 +254,7 @@ enum {
     AVD_FRAME_SCENE_START = 1 << 0,
     AVD_FRAME_REPEAT = 1 << 1,   /* it repeats the frame before, and was given that one's result */
     AVD_FRAME_BY_FIELD = 1 << 2, /* the rest of the information is of its top field */
+    AVD_FRAME_FILM = 1 << 3,     /* telecined: its fields were denoised in their film frames */
 };
 
 /* The noise of one plane, whatever the strength. Levels are standard deviations in 8-bit steps. */
@@ -268,16 +270,18 @@ typedef struct avd_frame_info {
     size_t size;
     int64_t number;
     unsigned flags;
-    avd_noise noise[AVD_MAX_PLANES]; /* all 0 for a plane at strength 0 */
+    avd_noise noise[AVD_MAX_PLANES];            /* all 0 for a plane at strength 0 */
+    float luma_map[AVD_MAP_SIDE][AVD_MAP_SIDE]; /* sigma in equal parts of the picture, by row */
 } avd_frame_info;
 
 // clang-format off
-#define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {{0, 0, 0, {0}}}}
+#define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {{0, 0, 0, {0}}}, {{0}}}
 // clang-format on
 
 typedef enum avd_scan {
     AVD_SCAN_PROGRESSIVE,
-    AVD_SCAN_INTERLACED, /* this frame and the next 60 are denoised field by field */
+    AVD_SCAN_INTERLACED, /* this frame and the next 60 are denoised by field, or as film */
+    AVD_SCAN_UNKNOWN,    /* the same if the pictures show it, and otherwise progressive */
 } avd_scan;
 
 /* What is known of a frame beside its samples. */

@@ -144,7 +144,7 @@ static Error cpu_run(Engine *base, const StageJob *job)
     CpuEngine *engine = (CpuEngine *)base;
     for (int i = 0; i < engine->plan->graph.pass_count; i++) {
         const Pass *pass = &engine->plan->graph.passes[i];
-        if (pass->stage != job->stage || pass->round != job->round)
+        if (!job_has_pass(job, engine->plan, pass))
             continue;
         const double start = base->seconds ? clock_seconds() : 0;
         passes[pass->kernel](&(Work){engine, job, pass});

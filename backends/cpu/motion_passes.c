@@ -133,6 +133,22 @@ void cpu_median(Work *work)
     for_tasks(work, level_of(work)->rows, 3, median_row);
 }
 
+static void steady_row(const Work *work, int task)
+{
+    const int direction = task_direction(work, task), sign = direction == FORWARD ? 1 : -1;
+    const Vector camera = {(int16_t)(sign * work->job->camera.motion.x),
+                           (int16_t)(sign * work->job->camera.motion.y)};
+    work->engine->motion_dsp.steady_row(
+        field_out(work, RESOURCE_VECTORS, direction), work_input(work, RESOURCE_PYRAMID, direction),
+        work_input(work, RESOURCE_PYRAMID, !direction), camera, task_row(work, task));
+}
+
+void cpu_steady(Work *work)
+{
+    if (work->job->camera.known)
+        for_tasks(work, level_of(work)->rows, 60, steady_row);
+}
+
 static void invert_row(const Work *work, int row)
 {
     motion_invert_row(field_out(work, RESOURCE_VECTORS, FORWARD),

@@ -41,7 +41,6 @@ void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe)
     span->dsp = &engine->dsp;
     span->tables = engine->tables;
     span->recipe = recipe;
-    span->model = &gain_models[recipe->model];
     span->noise = work->job->noise ? &work->job->noise[plane] : NULL;
     span->shape = engine->plan->shapes[plane];
     span->length = work->job->count;

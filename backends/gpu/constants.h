@@ -5,11 +5,7 @@
 #include "backends/backend.h"
 #include "kernels/gpu/params.h"
 
-#define MODEL_WORDS (GAIN_SETS * MAX_UNITS * UNIT_WORDS)
-#define NOISE_WORDS (NOISE_SCALES + BRIGHTNESS_STEPS)
-
 /* The noise tables follow what never changes. Each round has a set to filter and one to resolve. */
-#define AT_NOISE       (AT_MODELS + MODELS * MODEL_WORDS)
 #define NOISE_SETS     (2 * MAX_ROUNDS)
 #define CONSTANT_WORDS (AT_NOISE + NOISE_SETS * MAX_PLANES * NOISE_WORDS)
 
@@ -23,7 +19,8 @@ static inline int gpu_noise_set(const StageJob *job)
 
 static inline int gpu_noise_at(const StageJob *job, int plane)
 {
-    return AT_NOISE + (gpu_noise_set(job) * MAX_PLANES + plane) * NOISE_WORDS;
+    return job->noise ? AT_NOISE + (gpu_noise_set(job) * MAX_PLANES + plane) * NOISE_WORDS
+                      : NO_NOISE;
 }
 
 #endif

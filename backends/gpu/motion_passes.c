@@ -53,6 +53,9 @@ void describe_motion(GpuLaunch *launch, const GpuEngine *engine, const StageJob 
                                  : 2,
         .candidates = level->candidates,
         .steps = level->steps,
+        .camera_known = job->camera.known,
+        .camera_x = job->camera.motion.x,
+        .camera_y = job->camera.motion.y,
     };
     SET_PARAMS(launch, params);
     launch->groups_x = ceil_div(level->columns * level->rows, GROUP_SIZE);

@@ -33,10 +33,12 @@ static Error download(GpuEngine *engine, const Pinned *pinned, const void *to, R
 }
 
 /* Luma goes up even if it is not filtered, since motion and brightness come from it. */
-static Error copy_planes(GpuEngine *engine, const GpuPicture *picture, Queue queue)
+static Error copy_planes(GpuEngine *engine, const StageJob *job, Queue queue)
 {
+    const GpuPicture *picture = picture_of(job, 0);
     Error error = OK;
-    for (int p = 0; !error && p < engine->plan->planes; p++) {
+    for (int p = 0; !error && p < engine->plan->planes && job_has_plane(job, engine->plan, p);
+         p++) {
         const Surface *plane = &picture->base.planes[p];
         const GpuCopy copy = {
             .to_device = queue == QUEUE_UPLOAD,
@@ -82,7 +84,7 @@ static Error upload_noise(GpuEngine *engine, const StageJob *job)
 static Error before_passes(GpuEngine *engine, const StageJob *job)
 {
     if (job->stage == STAGE_INGEST) {
-        const Error error = copy_planes(engine, picture_of(job, 0), QUEUE_UPLOAD);
+        const Error error = copy_planes(engine, job, QUEUE_UPLOAD);
         return error ? error : hand_over(engine, QUEUE_UPLOAD, QUEUE_COMPUTE);
     }
     return job->noise ? upload_noise(engine, job) : OK;
@@ -130,7 +132,7 @@ static Error run_passes(GpuEngine *engine, const StageJob *job)
     Error error = OK;
     for (int i = 0; !error && i < engine->plan->graph.pass_count; i++) {
         const Pass *pass = &engine->plan->graph.passes[i];
-        if (pass->stage != job->stage || pass->round != job->round)
+        if (!job_has_pass(job, engine->plan, pass))
             continue;
         error =
             engine->base.seconds ? time_pass(engine, i, job) : gpu_pass_launch(engine, pass, job);
@@ -154,7 +156,7 @@ static Error after_passes(GpuEngine *engine, const StageJob *job)
         if (job->round + 1 < engine->plan->round_count)
             return OK;
         if ((error = hand_over(engine, QUEUE_COMPUTE, QUEUE_DOWNLOAD)) ||
-            (error = copy_planes(engine, picture, QUEUE_DOWNLOAD)))
+            (error = copy_planes(engine, job, QUEUE_DOWNLOAD)))
             return error;
         return gpu_signal(engine->gpu, QUEUE_DOWNLOAD, picture->done[job->stage]);
     default:

@@ -26,7 +26,7 @@ complete -c avdenoise -l dither -d 'Dither the result, against banding'
 complete -c avdenoise -l start -x -d 'Begin at this time'
 complete -c avdenoise -l duration -x -d 'Stop after this time'
 complete -c avdenoise -l frames -x -d 'Stop after this many frames'
-complete -c avdenoise -l show -x -a 'split noise' -d 'Write a view of the work'
+complete -c avdenoise -l show -x -a 'split noise map' -d 'Write a view of the work'
 complete -c avdenoise -l analyze -d 'Report the noise of each scene'
 complete -c avdenoise -l json -d 'Print the analysis as JSON'
 

@@ -38,6 +38,7 @@ STRUCT(MotionParams)
     int fits;  /* FIT_PARTS fields for the backward direction, then for the forward one */
     int scale; /* of the source: 1 from this level, 2 from the one above, and 0 at the top */
     int level, candidates, steps;
+    int camera_known, camera_x, camera_y;
 };
 
 #endif

@@ -2,25 +2,32 @@
 #ifndef KERNELS_GPU_TUBE_PARAMS_H
 #define KERNELS_GPU_TUBE_PARAMS_H
 
-/* BUFFER_CONSTANTS has Tables with a word for each entry, then gain models and noise tables. */
+/* BUFFER_CONSTANTS has Tables with a word for each entry, then the noise tables. */
 #define AT_BASIS      0
 #define AT_TRANSPOSED (AT_BASIS + BASIS_SHIFTS * BLOCK_AREA)
 #define AT_ODD        (AT_TRANSPOSED + BASIS_SHIFTS * BLOCK_AREA)
 #define AT_TURNS      (AT_ODD + TUBE_MAX * TUBE_MAX / 2)
 #define AT_WINDOW     (AT_TURNS + 4 * TURN_STEPS)
-#define AT_MODELS     (AT_WINDOW + BLOCK_AREA)
+#define AT_NOISE      (AT_WINDOW + BLOCK_AREA)
 
-/* A GainUnit. The last quad has the local weights as bytes, then to_gain and to_trust as halves. */
-#define UNIT_POSITION 0
-#define UNIT_TIME     BLOCK_AREA
-#define UNIT_BROAD    (UNIT_TIME + 2 * TUBE_MAX)
-#define UNIT_LOCAL    (UNIT_BROAD + BROAD_INPUTS)
-#define UNIT_WORDS    (UNIT_LOCAL + 4)
+/* GainUnit, NoiseTable and NoiseSample are as on the host. */
+#define UNIT_LOCAL    0
+#define UNIT_BROAD    4
+#define UNIT_TIME     8
+#define UNIT_POSITION (UNIT_TIME + TUBE_MAX / 2)
+#define UNIT_WORDS    (UNIT_POSITION + BLOCK_AREA / 2)
 
-/* NoiseTable and NoiseSample are as on the host. */
-#define NOISE_LEVELS (TUBE_MAX * BLOCK_AREA / 2)
-#define NOISE_SCALES (NOISE_LEVELS + 2 * BRIGHTNESS_STEPS)
-#define SAMPLE_WORDS (1 + 3 * BLOCK_AREA)
+#define NOISE_AT_SPECTRUM   (GAIN_SETS * MAX_UNITS * UNIT_WORDS)
+#define NOISE_AT_LEVELS     (NOISE_AT_SPECTRUM + TUBE_MAX * BLOCK_AREA / 2)
+#define NOISE_AT_SCALES     (NOISE_AT_LEVELS + 2 * NOISE_LEVELS)
+#define NOISE_AT_BRIGHTNESS (NOISE_AT_SCALES + NOISE_LEVELS)
+#define NOISE_AT_CELLS      (NOISE_AT_BRIGHTNESS + BRIGHTNESS_STEPS / 4)
+#define NOISE_AT_MAP        (NOISE_AT_CELLS + MAP_CELLS / 4)
+#define NOISE_AT_SHARE      (NOISE_AT_MAP + 5)
+#define NOISE_AT_STILL      (NOISE_AT_SHARE + 2)
+#define NOISE_WORDS         (NOISE_AT_STILL + 5)
+#define NO_NOISE            (-1) /* in place of a table, while it is measured */
+#define SAMPLE_WORDS        (1 + 3 * BLOCK_AREA)
 
 /* BUFFER_PATHS has this many words for each block, by row, grid, column and picture. The kernel
  * `follow` leaves a place in them, as x and y. */
@@ -84,7 +91,7 @@ STRUCT(TubeParams)
     Ring ring;
     LumaCells luma;
     int blocks, kind, columns;
-    int noise, model, units;
+    int noise, units;
     int guide, sweeps;
     int moving_share, weight_limit;
     int sums_slot, sums_slots;

@@ -11,10 +11,15 @@ libdenoise_la_SOURCES = \
     src/denoise/stream/bars.c src/denoise/stream/bars.h \
     src/denoise/api/benchmark.c src/denoise/api/benchmark.h \
     src/denoise/api/clip.c src/denoise/api/clip.h \
+    src/denoise/stream/camera.c src/denoise/stream/camera.h \
+    src/denoise/stream/combing.c src/denoise/stream/combing.h \
+    src/denoise/stream/frame_copy.c src/denoise/stream/frame_copy.h \
+    src/denoise/stream/scan.c src/denoise/stream/scan.h \
     src/denoise/stream/cuts.c src/denoise/stream/cuts.h \
     src/denoise/stream/denoiser.c src/denoise/stream/denoiser.h \
     src/denoise/plan/explain.c src/denoise/plan/explain.h \
     src/denoise/plan/motion_passes.c \
+    src/denoise/noise/classes.h src/denoise/noise/layer.h \
     src/denoise/noise/noise_model.c src/denoise/noise/noise_model.h \
     src/denoise/noise/noise_survey.c src/denoise/noise/noise_survey.h \
     src/denoise/noise/noise_table.c src/denoise/noise/noise_table.h \
@@ -27,7 +32,15 @@ libdenoise_la_SOURCES = \
     src/denoise/api/self_test.c src/denoise/api/self_test.h \
     src/denoise/plan/settings.c src/denoise/plan/settings.h \
     src/denoise/stream/splitter.c src/denoise/stream/splitter.h \
+    src/denoise/noise/safeguards.c src/denoise/noise/safeguards.h \
+    src/denoise/stream/coarse.c src/denoise/stream/coarse.h \
+    src/denoise/noise/inset.c src/denoise/noise/inset.h \
+    src/denoise/repair/dither.h \
+    src/denoise/repair/speckle.c src/denoise/repair/speckle.h \
+    src/denoise/repair/speckle_watch.c src/denoise/repair/speckle_watch.h \
+    src/denoise/repair/stripes.c src/denoise/repair/stripes.h \
     src/denoise/stream/transfer.c src/denoise/stream/transfer.h \
+    src/denoise/noise/trained_gain.c src/denoise/noise/trained_gain.h \
     src/denoise/noise/nlmeans_weights.c src/denoise/noise/nlmeans_weights.h \
     src/denoise/stream/window.c src/denoise/stream/window.h
 

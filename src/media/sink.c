@@ -88,7 +88,7 @@ static int write_video(Sink *sink, Filtered *filtered)
     if ((filtered->source &&
          (ret = decoder_grain_imitate(filtered->source, filtered->frame)) < 0) ||
         (filter_feeds_grain(job) && (ret = measure_grain(sink, filtered, &grain)) < 0) ||
-        (ret = show_apply(job->show, filtered->frame, filtered->source)) < 0)
+        (ret = show_apply(job->show, filtered->frame, filtered->source, &filtered->info)) < 0)
         return ret;
     if (job->parts)
         return part_writer_add(&sink->parts, filtered->frame, &grain);

@@ -63,13 +63,15 @@ static avd_planes planes_of(const Stream *stream, const VSFrame *frame)
     return planes;
 }
 
-static bool is_interlaced(const Instance *instance, const VSFrame *frame)
+static avd_scan scan_of(const Instance *instance, const VSFrame *frame)
 {
     if (instance->fields != FIELDS_AUTO)
-        return instance->fields != FIELDS_PROGRESSIVE;
+        return instance->fields == FIELDS_PROGRESSIVE ? AVD_SCAN_PROGRESSIVE : AVD_SCAN_INTERLACED;
     int absent;
     return instance->vs->mapGetInt(instance->vs->getFramePropertiesRO(frame), "_FieldBased", 0,
-                                   &absent) > 0;
+                                   &absent) > 0
+               ? AVD_SCAN_INTERLACED
+               : AVD_SCAN_UNKNOWN;
 }
 
 static bool add_waiting(Stream *stream, const VSFrame *source)
@@ -89,7 +91,7 @@ static bool feed(Stream *stream, const VSFrame *source)
 {
     Instance *instance = stream->instance;
     avd_hints hints = AVD_HINTS_INIT;
-    hints.scan = is_interlaced(instance, source) ? AVD_SCAN_INTERLACED : AVD_SCAN_PROGRESSIVE;
+    hints.scan = scan_of(instance, source);
     const bool wanted = stream->next_source >= stream->next_result;
     const avd_planes planes = planes_of(stream, source);
     return (!wanted || add_waiting(stream, source)) &&

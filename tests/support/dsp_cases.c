@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/cpu/tubes/aggregate.h"
+#include "src/denoise/noise/trained_gain.h"
 #include "tests/support/video.h"
 
 #define STRIDE ((ptrdiff_t)sizeof(uint16_t) * CASE_WIDTH)
@@ -46,15 +47,15 @@ static void fill_sums(DspOutput *start, Random *random, bool extreme)
     }
 }
 
-static void fill_noise(DspInput *in, Random *random, bool extreme)
+static void fill_noise(NoiseTable *noise, ModelName model, int length, Random *random, bool extreme)
 {
     for (int i = 0; i < TUBE_MAX * BLOCK_AREA; i++)
-        in->noise.inverse_spectrum[i / BLOCK_AREA][i % BLOCK_AREA] =
+        noise->inverse_spectrum[i / BLOCK_AREA][i % BLOCK_AREA] =
             random_int(random, INVERSE_SPECTRUM_ONE, extreme ? UINT16_MAX >> i % 9 : 300);
-    in->inverse_level =
-        random_int(random, 1, INVERSE_LEVEL_LIMIT >> random_int(random, extreme ? 0 : 4, 10));
-    in->plain_model = random_int(random, MODEL_QUICK, MODEL_LUMA);
-    in->guided_model = random_int(random, MODEL_CHROMA, MODELS - 1);
+    Circumstances given = {length, .traits = {[TRAIT_ONE] = 1}};
+    for (int trait = TRAIT_ONE + 1; extreme && trait < NOISE_TRAITS; trait++)
+        given.traits[trait] = (float)random_int(random, -100, 100) / 100;
+    gain_fit(noise, &trained_gains[model], &given);
 }
 
 void dsp_input_init(DspInput *in, int seed)
@@ -80,12 +81,14 @@ void dsp_input_init(DspInput *in, int seed)
     }
     fill_samples(in, &random, extreme && seed % 8 != 7);
     fill_sums(&in->start, &random, extreme);
-    fill_noise(in, &random, extreme);
+    fill_noise(&in->plain_noise, seed ? random_int(&random, MODEL_QUICK, MODEL_LUMA) : MODEL_LUMA,
+               in->blocks.length, &random, extreme);
+    fill_noise(&in->guided_noise,
+               seed ? random_int(&random, MODEL_CHROMA, MODELS - 1) : MODEL_PILOT,
+               in->blocks.length, &random, extreme);
+    in->inverse_level =
+        random_int(&random, 1, INVERSE_LEVEL_LIMIT >> random_int(&random, extreme ? 0 : 4, 10));
     tube_shares(in->shares, 1 << random_int(&random, 0, 30), WEIGHT_SCALE, &in->tables);
-    if (seed == 0) {
-        in->plain_model = MODEL_LUMA;
-        in->guided_model = MODEL_PILOT;
-    }
 
     Dsp dsp;
     dsp_init(&dsp, 0);
@@ -147,15 +150,13 @@ static void mix(const Dsp *dsp, const DspInput *in, DspOutput *out)
 
 static void isolate_noise(const Dsp *dsp, const DspInput *in, DspOutput *out)
 {
-    const Gain gain = {&gain_models[in->plain_model], &in->noise, in->inverse_level,
-                       in->blocks.length};
+    const Gain gain = {&in->plain_noise, in->inverse_level, in->blocks.length};
     out->kept = dsp->isolate_noise(&out->cube, NULL, &gain);
 }
 
 static void isolate_guided(const Dsp *dsp, const DspInput *in, DspOutput *out)
 {
-    const Gain gain = {&gain_models[in->guided_model], &in->noise, in->inverse_level,
-                       in->blocks.length};
+    const Gain gain = {&in->guided_noise, in->inverse_level, in->blocks.length};
     out->kept = dsp->isolate_noise(&out->cube, &in->start.guide, &gain);
 }
 

@@ -26,8 +26,7 @@ typedef struct DspInput {
     uint16_t samples[CASE_ROWS][CASE_WIDTH];
     uint16_t shares[BLOCK_AREA];
     TubeBlocks blocks;
-    NoiseTable noise;
-    ModelName plain_model, guided_model;
+    NoiseTable plain_noise, guided_noise;
     int inverse_level, sweeps, amount;
     int width, right, down;
 } DspInput;

@@ -168,6 +168,33 @@ Video video_noisy(const Video *clean, double sigma, bool grain, int seed)
     return noisy;
 }
 
+static double knot(int frame, int column, int row)
+{
+    Random random = random_seeded(0);
+    for (int i = 0; i < 3; i++) {
+        random.state[1] ^= (int[]){frame, column, row}[i];
+        random_normal(&random);
+    }
+    return 9 * random_normal(&random);
+}
+
+Video video_coarse_grain(const Video *clean)
+{
+    Video noisy = video_slice(clean, 0, clean->frames);
+    for (int frame = 0; frame < clean->frames; frame++) {
+        FOR_EACH_SAMPLE (clean, 0, x, y) {
+            const double u = (x + 3 * frame) / 8.0, v = (y + 5 * frame) / 8.0;
+            double value = video_get(clean, frame, 0, x, y);
+            for (int row = (int)v; row <= (int)v + 1; row++)
+                for (int column = (int)u; column <= (int)u + 1; column++)
+                    value +=
+                        (1 - fabs(u - column)) * (1 - fabs(v - row)) * knot(frame, column, row);
+            video_set(&noisy, frame, 0, x, y, value);
+        }
+    }
+    return noisy;
+}
+
 double video_psnr(const Video *a, const Video *b, int plane, int first, int frames)
 {
     double sum = 0;

@@ -49,6 +49,9 @@ bool video_frames_equal(const Video *a, int frame_a, const Video *b, int frame_b
 /* A copy with Gaussian noise: white, or as grain that is correlated in space. */
 Video video_noisy(const Video *clean, double sigma, bool grain, int seed);
 
+/* A copy whose luma has grain as wide as a block, with a sigma of 6. */
+Video video_coarse_grain(const Video *clean);
+
 /* Of one plane, over `frames` frames from `first`. */
 double video_psnr(const Video *a, const Video *b, int plane, int first, int frames);
 

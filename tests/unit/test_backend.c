@@ -192,6 +192,21 @@ START_TEST(pictures_are_identical)
 }
 END_TEST
 
+START_TEST(the_coarse_scale_is_identical)
+{
+    avd_format format = format_420(129, 128, 10);
+    format.color = AVD_COLOR_GRAY;
+    Video clean = video_scene(format, 4, 0), noisy = video_coarse_grain(&clean);
+    const avd_settings settings = AVD_SETTINGS_INIT;
+    Video expected = denoise(&reference, &noisy, &settings),
+          found = denoise(&tested, &noisy, &settings);
+    ck_assert_double_gt(expected.info[0].noise[0].coarseness, 0.85); /* which calls for it */
+    for (int frame = 0; frame < noisy.frames; frame++)
+        ck_assert(video_frames_equal(&found, frame, &expected, frame));
+    FREE_VIDEOS(&clean, &noisy, &expected, &found);
+}
+END_TEST
+
 START_TEST(non_local_means_are_identical)
 {
     avd_settings settings = AVD_SETTINGS_INIT;
@@ -270,7 +285,7 @@ static void expect_the_same_samples(int kind)
         stage_clip(&staged[i], rigs[i], &video);
         for (int p = 0; p < video.planes; p++)
             staged[i].job.grids[p][0] = plan_measure_grid(&staged[i].plan.shapes[p], c.frames / 2,
-                                                          kind, staged[i].plan.noise_samples);
+                                                          staged[i].plan.noise_samples);
         finish_stage(rigs[i], &staged[i], STAGE_MEASURE);
     }
     const StageJob *expected = &staged[0].job, *found = &staged[1].job;
@@ -293,7 +308,7 @@ static Video fill_holes(Rig *rig, const Video *video)
     staged.job.stage = STAGE_FILTER;
     staged.job.noise = noise;
     for (int p = 0; p < video->planes; p++) {
-        noise_table(&noise[p], &model, 1, 1);
+        noise_table(&noise[p], &model, 1, 1, &trained_gains[MODEL_QUICK]);
         staged.job.grids[p][0] = (Grid){0, 3, 2, BLOCK, 1, 1};
     }
     for (int i = 0; i < 150; i++)
@@ -337,7 +352,8 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size
     EXPECT_OK(rig, on->compile(&engine, rig->processor, &plan));
     engine->seconds = seconds;
 
-    StageJob motion = {.stage = STAGE_MOTION, .count = 2};
+    StageJob motion = {
+        .stage = STAGE_MOTION, .count = 2, .camera = {video->width[0] & 1, {21, -9}}};
     for (int i = 0; i < 2; i++) {
         Picture *picture = motion.pictures[i] = on->picture(engine, i);
         const avd_planes planes = video_planes(video, i);
@@ -437,6 +453,7 @@ const char *add_tests(TCase *tests)
 
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, pictures_are_identical);
+    tcase_add_test(tests, the_coarse_scale_is_identical);
     tcase_add_test(tests, non_local_means_are_identical);
     tcase_add_test(tests, noise_samples_and_filled_holes_are_identical);
     tcase_add_test(tests, motion_is_identical);

@@ -1,4 +1,6 @@
 /* Interlaced frames, through the public API. */
+#include <math.h>
+
 #include "tests/support/runner.h"
 #include "tests/support/video.h"
 
@@ -107,10 +109,112 @@ START_TEST(mixed_video_changes_lanes_and_a_range_equals_the_whole_run)
 }
 END_TEST
 
+typedef enum Shooting {
+    PROGRESSIVE,
+    INTERLACED,
+    TELECINED
+} Shooting;
+
+/* Of the kth field in time, in frames of the scene. */
+static int moment_of(Shooting shooting, int k)
+{
+    return shooting == PROGRESSIVE ? k / 2 * 2 : shooting == INTERLACED ? k : (2 * k + 1) / 5 * 2;
+}
+
+static Video shoot(Shooting shooting, bool bottom_first, int width, int frames)
+{
+    Video video = video_blank(format_420(width, 48, 8), frames);
+    for (int k = 0; k < 2 * frames; k++) {
+        const double shift = 2.5 * moment_of(shooting, k);
+        for (int p = 0; p < video.planes; p++)
+            FOR_EACH_SAMPLE (&video, p, x, y)
+                if (y % 2 == (k + bottom_first) % 2)
+                    video_set(&video, k / 2, p, x, y,
+                              128 +
+                                  (p ? 10 : 50) * sin(((x << !!p) + shift) / 4 + 2 * sin(y / 7.0)) +
+                                  (p ? 0 : 40) * sin((x + shift) / 17 + y / 11.0));
+    }
+    return video;
+}
+
+static void hint_all(Video *video, avd_scan scan)
+{
+    for (int frame = 0; frame < video->frames; frame++)
+        video->hints[frame].scan = scan;
+}
+
+START_TEST(the_pictures_show_how_they_were_shot)
+{
+    static const unsigned routes[] = {0, AVD_FRAME_BY_FIELD, AVD_FRAME_FILM};
+    const Shooting shooting = _i / 2;
+    Video clean = shoot(shooting, _i & 1, 168, 23), noisy = video_noisy(&clean, 6, false, _i);
+    hint_all(&noisy, shooting == PROGRESSIVE ? AVD_SCAN_PROGRESSIVE : AVD_SCAN_INTERLACED);
+    Video told = video_denoise(&noisy, NULL, 1);
+    hint_all(&noisy, AVD_SCAN_UNKNOWN);
+    Video found = video_denoise(&noisy, NULL, 1);
+    for (int frame = 0; frame < noisy.frames; frame++) {
+        ck_assert_int_eq(found.info[frame].flags & (AVD_FRAME_BY_FIELD | AVD_FRAME_FILM),
+                         routes[shooting]);
+        ck_assert(video_frames_equal(&found, frame, &told, frame));
+        ck_assert_double_gt(video_psnr(&found, &clean, 0, frame, 1),
+                            video_psnr(&noisy, &clean, 0, frame, 1) + 5);
+    }
+    FREE_VIDEOS(&clean, &noisy, &told, &found);
+}
+END_TEST
+
+/* Stretches of each kind, with edits that break the cadence, and hints of every sort. */
+START_TEST(any_mix_keeps_its_fields_in_place_and_a_range_equals_the_whole_run)
+{
+    enum {
+        FRAMES = 330,
+        WIDTH = 136
+    };
+    Random random = random_seeded(_i);
+    Video kinds[3], clean = video_blank(format_420(WIDTH, 48, 8), FRAMES);
+    for (Shooting shooting = 0; shooting < 3; shooting++)
+        kinds[shooting] = shoot(shooting, _i & 1, WIDTH, 80);
+    for (int frame = 0; frame < FRAMES;) {
+        const Shooting shooting =
+            random_int(&random, 0, 7) ? 2 * !!random_int(&random, 0, 2) : INTERLACED;
+        for (int from = random_int(&random, 0, 70); from < 80 && frame < FRAMES; from++)
+            video_copy_frame(&clean, frame++, &kinds[shooting], from);
+    }
+    Video noisy = video_noisy(&clean, 5, false, _i);
+    hint_all(&noisy, AVD_SCAN_UNKNOWN);
+    for (int i = 0; i < 6; i++)
+        noisy.hints[random_int(&random, 0, FRAMES - 1)].scan =
+            i ? AVD_SCAN_PROGRESSIVE : AVD_SCAN_INTERLACED;
+
+    avd_settings settings = quick_settings();
+    settings.luma_strength = _i & 2 ? 0 : 1;
+    avd_device *device = open_cpu(1);
+    Video whole = video_denoise_on(device, &noisy, &settings);
+    if (_i & 2)
+        ck_assert_double_gt(video_psnr(&whole, &noisy, 0, 0, FRAMES), 150);
+    int before, after, film = 0;
+    ck_assert_int_eq(avd_settings_context(&settings, &before, &after), AVD_OK);
+    const int first = random_int(&random, 1, 60);
+    Video range = video_slice(&noisy, first, FRAMES - first);
+    settings.first_frame = first;
+    Video part = video_denoise_primed(device, &range, &settings, before);
+    for (int frame = before; frame < range.frames; frame++)
+        ck_assert(video_frames_equal(&part, frame, &whole, first + frame));
+    for (int frame = 0; frame < FRAMES; frame++)
+        film += !!(whole.info[frame].flags & AVD_FRAME_FILM);
+    ck_assert_int_gt(film, 0);
+    avd_device_close(&device);
+    FREE_VIDEOS(&kinds[0], &kinds[1], &kinds[2], &clean, &noisy, &whole, &range, &part);
+}
+END_TEST
+
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_field_is_denoised_as_a_video_of_its_own, 0, 4);
     tcase_add_loop_test(tests, fields_of_any_height_come_back_in_place, 1, 12);
     tcase_add_loop_test(tests, mixed_video_changes_lanes_and_a_range_equals_the_whole_run, 0, 8);
+    tcase_add_loop_test(tests, the_pictures_show_how_they_were_shot, 0, 6);
+    tcase_add_loop_test(tests, any_mix_keeps_its_fields_in_place_and_a_range_equals_the_whole_run,
+                        0, 6);
     return NULL;
 }

@@ -92,12 +92,15 @@ static FitRow fit_row(Output *out, int row)
     return fits;
 }
 
+static Surface level_of(Input *in, int i)
+{
+    return (Surface){&in->levels[i][PYRAMID_BORDER][PYRAMID_BORDER], STRIDE, in->width, HEIGHT,
+                     ELEMENT_U8};
+}
+
 static void search_rows(const MotionDsp *dsp, Input *in, Output *out)
 {
-    Surface levels[2];
-    for (int i = 0; i < 2; i++)
-        levels[i] = (Surface){&in->levels[i][PYRAMID_BORDER][PYRAMID_BORDER], STRIDE, in->width,
-                              HEIGHT, ELEMENT_U8};
+    const Surface levels[] = {level_of(in, 0), level_of(in, 1)};
     const Surface source = {(uint8_t *)in->field, sizeof(in->field[0]), in->columns, ROWS,
                             ELEMENT_VECTOR};
     const bool top = in->seed % 7 == 0;
@@ -128,6 +131,15 @@ static void median_row(const MotionDsp *dsp, Input *in, Output *out)
     dsp->median_row(out->vectors, rows, in->columns);
 }
 
+static void steady_row(const MotionDsp *dsp, Input *in, Output *out)
+{
+    const Surface levels[] = {level_of(in, 0), level_of(in, 1)};
+    const Surface cells = {(uint8_t *)out->vectors, 0, in->columns, 1, ELEMENT_VECTOR};
+    for (int column = 0; column < in->columns; column++)
+        out->vectors[column] = in->field[0][column];
+    dsp->steady_row(&cells, &levels[0], &levels[1], in->field[1][0], 0);
+}
+
 typedef struct Case {
     const char *name;
     size_t entry; /* its offset in MotionDsp */
@@ -139,7 +151,8 @@ typedef struct Case {
 // clang-format on
 
 static const Case cases[] = {
-    CASE(blur_row), CASE(halve_row), CASE(search_rows), CASE(solve_row), CASE(median_row),
+    CASE(blur_row),  CASE(halve_row),  CASE(search_rows),
+    CASE(solve_row), CASE(median_row), CASE(steady_row),
 };
 
 _Static_assert(COUNT_OF(cases) == sizeof(MotionDsp) / sizeof(void (*)(void)),

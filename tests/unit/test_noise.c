@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/common.h"
-#include "src/denoise/noise/noise_model.h"
 #include "tests/support/runner.h"
 #include "tests/support/video.h"
 
@@ -225,160 +224,6 @@ START_TEST(each_scene_has_its_own_level)
 }
 END_TEST
 
-#define SURVEY_SIDE   39
-#define SURVEY_LENGTH 8
-#define TUBES         (SURVEY_SIDE * SURVEY_SIDE)
-
-/* The variance of a tube's coefficient. `luck` is that tube's draw from a normal distribution. */
-typedef double Variance(int t, int f, double luck);
-
-static NoiseModel model_of(Variance *variance)
-{
-    static NoiseSample samples[TUBES];
-    Random random = random_seeded(1);
-    for (int i = 0; i < TUBES; i++) {
-        const double luck = random_normal(&random);
-        samples[i] = (NoiseSample){.brightness = (float)random_int(&random, 64, 191)};
-        for (int t = 0; t < SURVEY_LENGTH; t++) {
-            const int band = band_of(t, SURVEY_LENGTH);
-            for (int f = 0; f < BLOCK_AREA; f++)
-                samples[i].band[band][f] +=
-                    (float)(variance(t, f, luck) * pow(random_normal(&random), 2) /
-                            band_planes(band, SURVEY_LENGTH));
-        }
-    }
-
-    Region region = {0};
-    NoiseScratch scratch;
-    noise_carve(&scratch, &region, TUBES);
-    ck_assert(!region_commit(&region));
-    noise_carve(&scratch, &region, TUBES);
-    NoiseSummary summary;
-    noise_summarise(&summary, &scratch,
-                    &(NoiseSurvey){samples, SURVEY_SIDE, SURVEY_SIDE, SURVEY_LENGTH, 8});
-    region_free(&region);
-
-    NoiseModel model;
-    noise_model(&model, &summary, SURVEY_LENGTH);
-    return model;
-}
-
-static double found_variance(const NoiseModel *model, int t, int f)
-{
-    float planes[TUBE_MAX];
-    noise_lingering(planes, model->correlation[ring_of(f)], SURVEY_LENGTH);
-    return planes[t] * model->variance[f] * pow(model->level[BRIGHTNESS_BINS / 2], 2);
-}
-
-/* Compares the mean variance of every ring in every plane. */
-static void expect_spectrum(const NoiseModel *model, Variance *truth, double tolerance)
-{
-    for (int t = 0; t < SURVEY_LENGTH; t++) {
-        double found[RINGS] = {0}, expected[RINGS] = {0};
-        for (int f = 0; f < BLOCK_AREA; f++) {
-            found[ring_of(f)] += found_variance(model, t, f);
-            expected[ring_of(f)] += truth(t, f, 0);
-        }
-        for (int ring = 0; ring < RINGS; ring++)
-            ck_assert_double_eq_tol(found[ring] / expected[ring], 1, tolerance);
-    }
-}
-
-static double white(int t, int f, double luck)
-{
-    (void)t, (void)f, (void)luck;
-    return SIGMA * SIGMA;
-}
-
-/* What a misaligned picture puts in each plane, against the fastest. */
-static double misalignment(int t)
-{
-    return t == 0 ? 100 : t < SURVEY_LENGTH / 2 ? 3 : 1;
-}
-
-static double textured_all_over(int t, int f, double luck)
-{
-    return white(t, f, luck) * (1 + 0.3 * exp(luck) * misalignment(t));
-}
-
-static double coarse_picture_moves(int t, int f, double luck)
-{
-    return white(t, f, luck) * (1 + (ring_of(f) ? 0 : 0.5 * exp(1.5 * luck) * misalignment(t)));
-}
-
-START_TEST(misaligned_picture_is_taken_out_of_the_spectrum)
-{
-    const NoiseModel model = model_of(_i ? coarse_picture_moves : textured_all_over);
-    expect_spectrum(&model, white, 0.2);
-}
-END_TEST
-
-static double patchy(int t, int f, double luck)
-{
-    return white(t, f, luck) * exp(0.5 * luck);
-}
-
-/* The quietest tenth of the tubes has 0.4 of the median's variance. */
-START_TEST(patchy_noise_is_not_measured_at_its_quietest)
-{
-    const NoiseModel model = model_of(patchy);
-    expect_spectrum(&model, patchy, 0.3);
-}
-END_TEST
-
-static double coarse_noise_lingers(int t, int f, double luck)
-{
-    float planes[TUBE_MAX];
-    noise_lingering(planes, 0.25f * (float)(RINGS - 1 - ring_of(f)), SURVEY_LENGTH);
-    return white(t, f, luck) * planes[t];
-}
-
-START_TEST(each_ring_lingers_in_its_own_way)
-{
-    const NoiseModel model = model_of(coarse_noise_lingers);
-    expect_spectrum(&model, coarse_noise_lingers, 0.15);
-}
-END_TEST
-
-START_TEST(lingering_moves_variance_to_slow_planes)
-{
-    float pair[TUBE_MAX], planes[TUBE_MAX], sum = 0;
-    noise_lingering(pair, 0.6f, 2);
-    ck_assert_float_eq_tol(pair[0], 1.6f, 1e-4f);
-    ck_assert_float_eq_tol(pair[1], 0.4f, 1e-4f);
-    noise_lingering(planes, 0.6f, SURVEY_LENGTH);
-    for (int t = 0; t < SURVEY_LENGTH; t++) {
-        sum += planes[t];
-        ck_assert(t == 0 || planes[t] < planes[t - 1]);
-    }
-    ck_assert_float_eq_tol(sum, SURVEY_LENGTH, 1e-3f);
-}
-END_TEST
-
-static double grain(int t, int f, double luck)
-{
-    const int diagonal = f % BLOCK + f / BLOCK;
-    return white(t, f, luck) * pow(0.7, diagonal);
-}
-
-static double white_that_flickers(int t, int f, double luck)
-{
-    return white(t, f, luck) * (f ? 1 : 100);
-}
-
-static double grain_that_flickers(int t, int f, double luck)
-{
-    return grain(t, f, luck) * (f ? 1 : 100);
-}
-
-START_TEST(flicker_is_no_noise_in_the_means)
-{
-    const NoiseModel model = model_of(_i ? grain_that_flickers : white_that_flickers);
-    for (int t = 0; t < SURVEY_LENGTH; t++)
-        ck_assert_double_eq_tol(found_variance(&model, t, 0) / (SIGMA * SIGMA), 1, 0.2);
-}
-END_TEST
-
 const char *add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -393,10 +238,5 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, a_small_moving_thing_is_no_repeat);
     tcase_add_test(tests, a_held_picture_is_denoised_and_stands_still);
     tcase_add_test(tests, each_scene_has_its_own_level);
-    tcase_add_loop_test(tests, misaligned_picture_is_taken_out_of_the_spectrum, 0, 2);
-    tcase_add_test(tests, patchy_noise_is_not_measured_at_its_quietest);
-    tcase_add_test(tests, each_ring_lingers_in_its_own_way);
-    tcase_add_test(tests, lingering_moves_variance_to_slow_planes);
-    tcase_add_loop_test(tests, flicker_is_no_noise_in_the_means, 0, 2);
     return NULL;
 }

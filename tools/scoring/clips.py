@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 from .commands import Failure, ffmpeg
-from .noise import Noise, degrade
+from .noise import COMPRESSED, Noise, degrade
 from .y4m import read_y4m, write_y4m
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "avdenoise-benchmark"
@@ -37,8 +37,9 @@ def cached_pair(clip: Path, noise: Noise) -> tuple[Path, Path]:
             return clean, clean
         if not noisy.exists():
             write_y4m(draft, degrade(read_y4m(clean), noise, zlib.crc32(noisy.name.encode())))
-            if noise.model == "codec":
-                ffmpeg("-i", draft, "-c:v", "libx264", "-crf", 20, "-threads", 1, coded)
+            if noise.model in COMPRESSED:
+                ffmpeg("-i", draft, "-c:v", "libx264", *COMPRESSED[noise.model][1].split(),
+                       "-threads", 1, coded)
                 ffmpeg("-i", coded, "-fps_mode", "passthrough", draft)
             draft.rename(noisy)
     return clean, noisy

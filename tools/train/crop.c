@@ -12,12 +12,12 @@
 #define MAX_SPANS  (2 * TUBE_MAX)
 #define MAX_TUBES  (MAX_SPANS * CROP_GRIDS * (CROP / BLOCK + 1) * (CROP / BLOCK + 1))
 /* Squared errors this small are not seen. */
-#define ERROR_FLOOR 0.3f
+#define ERROR_FLOOR 2.0f
 /* Slopes go through the filter's own transform, as 16-bit samples that swing this far. */
 #define SLOPE_SWING 8000
 /* Some tubes are seen again at a high strength. */
 #define STRONG_TUBES      4
-#define STRONG_IMPORTANCE 0.5f
+#define STRONG_IMPORTANCE 0.25f
 
 typedef struct CropTube {
     Cube coefficients;
@@ -29,7 +29,6 @@ typedef struct CropTube {
 
 typedef struct Crop {
     const Lesson *lesson;
-    const GainModel *model;
     NoiseTable noise;
     int x, y, first_frame, frames;
 
@@ -84,13 +83,9 @@ static void filter_span(Crop *crop, Stride stride, int leader, int turn)
     StageJob job = {.count = stride.length};
     for (int t = 0; t < stride.length; t++)
         job.pictures[t] = &engine->pictures[crop->first_frame + first + t];
-    const Pass *pass = engine->plan->graph.passes;
-    while (pass->stage != STAGE_FILTER || pass->round != lesson->round ||
-           pass->index != lesson->plane)
-        pass++;
+    const Pass *pass = example_pass(lesson->example, STAGE_FILTER, lesson->round, lesson->plane);
     TubeSpan span;
     cpu_tube_span(&span, &(Work){engine, &job, pass}, recipe);
-    span.model = crop->model;
     span.noise = &crop->noise;
 
     Grid grids[CROP_GRIDS];
@@ -172,13 +167,12 @@ static void backpropagate(Network *network, const Crop *crop, const CropTube *it
                           ldexpf(scale * largest / SLOPE_SWING, 8 - 2 * COEFFICIENT_BITS));
 }
 
-float crop_learn(Network *network, const GainModel *model, const Lesson *lesson)
+float crop_learn(Network *network, const Lesson *lesson)
 {
     static Crop crop;
     Example *example = lesson->example;
     const PlaneShape *shape = &example->plan.shapes[lesson->plane];
     crop.lesson = lesson;
-    crop.model = model;
     crop.frames = imin(example->length * 3 / 2, example->clean.frames);
     crop.first_frame = random_below(example->clean.frames - crop.frames + 1);
     crop.x = random_below(shape->width - CROP + 1);
@@ -186,7 +180,8 @@ float crop_learn(Network *network, const GainModel *model, const Lesson *lesson)
     crop.count = 0;
     memset(crop.sums, 0, sizeof(crop.sums));
     memset(crop.weights, 0, sizeof(crop.weights));
-    noise_table(&crop.noise, &example->noise[lesson->plane], example->length, 1);
+    noise_table(&crop.noise, &example->noise[lesson->plane], example->length, 1, &network->value);
+    network_fit(network, &example->noise[lesson->plane], example->length);
 
     const Stride stride = plan_stride(&example->plan.rounds[lesson->round], example->length);
     int turn = random_below(BLOCK_AREA);
@@ -197,15 +192,15 @@ float crop_learn(Network *network, const GainModel *model, const Lesson *lesson)
     /* PSNR is relative to the whole clip's error. The crop's own keeps hard crops from having the
      * only say. */
     const float error = differentiate_error(&crop);
-    float *usual = &example->usual_error[lesson->plane];
-    *usual += (*usual > 0 ? 0.1f : 1) * (error - *usual);
+    const float usual = example->usual_error[lesson->plane];
     const float scale =
-        lesson->importance / ((float)crop.frames * CROP * CROP * (error + *usual + ERROR_FLOOR));
+        lesson->importance / ((float)crop.frames * CROP * CROP * (error + 2 * usual + ERROR_FLOOR));
     for (int i = 0; i < crop.count; i++)
         backpropagate(network, &crop, &crop.tubes[i], scale);
     for (int i = 0; i < STRONG_TUBES; i++)
         network_imitate_threshold(network, &crop.tubes[random_below(crop.count)].spectrum,
                                   exp2f(random_between(1, 4)),
                                   lesson->importance * STRONG_IMPORTANCE / STRONG_TUBES);
+    network_gather(network);
     return 10 * log10f(error + ERROR_FLOOR);
 }

@@ -12,9 +12,9 @@ typedef struct Lesson {
 } Lesson;
 
 /*
- * Filters a random crop with `model`, which is the network quantised, and adds to the network's
+ * Filters a random crop with the network as the kernels round it, and adds to its
  * gradient that of the error left after aggregation. Returns the logarithm of that error.
  */
-float crop_learn(Network *network, const GainModel *model, const Lesson *lesson);
+float crop_learn(Network *network, const Lesson *lesson);
 
 #endif

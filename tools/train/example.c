@@ -7,6 +7,7 @@
 
 #include "base/common.h"
 #include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/camera.h"
 #include "src/denoise/stream/denoiser.h"
 #include "src/denoise/stream/transfer.h"
 
@@ -22,6 +23,12 @@ static int header_number(const char *header, const char *key)
 {
     const char *field = strstr(header, key);
     return field ? (int)strtol(field + strlen(key), NULL, 10) : 0;
+}
+
+void clip_free(Clip *clip)
+{
+    while (clip->frames)
+        free(clip->planes[--clip->frames].data[0]);
 }
 
 void clip_read(Clip *clip, const char *path)
@@ -56,13 +63,29 @@ static void check(Error error)
         errx(1, "%s", error_string(error));
 }
 
+static void add_errors(Example *example, const avd_planes *result, const avd_planes *clean)
+{
+    for (int p = 0; p < AVD_MAX_PLANES; p++) {
+        const PlaneShape *shape = &example->plan.shapes[p];
+        int64_t squares = 0;
+        for (int y = 0; y < shape->height; y++) {
+            const uint8_t *own = (uint8_t *)result->data[p] + y * result->stride[p];
+            const uint8_t *truth = (uint8_t *)clean->data[p] + y * clean->stride[p];
+            for (int x = 0; x < shape->width; x++)
+                squares += (int64_t)(own[x] - truth[x]) * (own[x] - truth[x]);
+        }
+        example->usual_error[p] +=
+            (float)squares / (float)(shape->width * shape->height * example->clean.frames);
+    }
+}
+
 static void receive_pilots(Example *example, Denoiser *denoiser, bool wanted)
 {
     while (denoiser_ready(denoiser)) {
         Picture *picture = &example->engine->pictures[denoiser->received];
         picture->sequence = denoiser->received;
         avd_planes planes;
-        for (int p = 0; p < MAX_PLANES; p++) {
+        for (int p = 0; p < AVD_MAX_PLANES; p++) {
             const ResourceId id =
                 graph_find(&example->plan.graph, wanted ? RESOURCE_PILOT : RESOURCE_PLANE, p);
             const Surface *surface = cpu_surface(example->engine, id, picture);
@@ -70,6 +93,7 @@ static void receive_pilots(Example *example, Denoiser *denoiser, bool wanted)
             planes.stride[p] = surface->stride;
         }
         check(denoiser_receive(denoiser, &planes, &(avd_frame_info)AVD_FRAME_INFO_INIT));
+        add_errors(example, &planes, &example->clean.planes[picture->sequence]);
     }
 }
 
@@ -95,7 +119,7 @@ static void run_denoiser(Example *example, const Clip *noisy, Settings settings,
 }
 
 void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_preset preset,
-                     int round, Processor *processor)
+                     int round, bool with_noise, Processor *processor)
 {
     avd_format format = AVD_FORMAT_INIT;
     format.width = clean->width;
@@ -103,10 +127,12 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
     if (noisy->width != clean->width || noisy->height != clean->height ||
         noisy->frames != clean->frames)
         errx(1, "a noisy clip differs from its clean one in size or length");
+    memset(out, 0, sizeof(*out));
     Settings settings;
     avd_settings wanted = AVD_SETTINGS_INIT;
     wanted.preset = preset;
     check(settings_init(&settings, &format, &wanted));
+    settings.preset.coarse_scale = false;
     plan_build(&out->plan, &settings, clean->frames, false);
     Engine *engine;
     check(backend_cpu.compile(&engine, processor, &out->plan));
@@ -114,19 +140,47 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
     out->engine = (CpuEngine *)engine;
     for (out->length = out->plan.rounds[round].length; out->length > clean->frames;)
         out->length /= 2;
-    run_denoiser(out, noisy, settings, round, processor);
+    if (with_noise)
+        run_denoiser(out, noisy, settings, round, processor);
 
+    Stripe *stripes = allocate(stripes_scratch_size(out->plan.shapes));
+    Speckle speckle = {0};
+    Region region = {0};
+    speckle_carve(&speckle, &region, out->plan.shapes);
+    check(region_commit(&region));
+    speckle_carve(&speckle, &region, out->plan.shapes);
     Picture *previous = NULL;
     for (int frame = 0; frame < clean->frames; frame++) {
         Picture *picture = backend_cpu.picture(engine, frame);
         picture->sequence = frame;
         transfer_in(picture, &noisy->planes[frame], &settings, processor->host->pool);
+        stripes_remove(picture->planes, format.depth, 1, stripes);
+        speckle_learn(&speckle, picture->planes, frame);
+        speckle_remove(&speckle, picture->planes, 1);
         const StageJob ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
-        const StageJob motion = {
-            .stage = STAGE_MOTION, .count = 2, .pictures = {previous, picture}};
+        StageJob motion = {.stage = STAGE_MOTION, .count = 2, .pictures = {previous, picture}};
+        if (previous)
+            motion.camera = camera_motion(previous->planes, picture->planes, format.depth);
         check(backend_cpu.run(engine, &ingest));
         if (previous)
             check(backend_cpu.run(engine, &motion));
         previous = picture;
     }
+    free(stripes);
+    region_free(&region);
+}
+
+void example_free(Example *example)
+{
+    if (example->engine)
+        backend_cpu.release(&example->engine->base);
+    example->engine = NULL;
+}
+
+const Pass *example_pass(const Example *example, Stage stage, int round, int plane)
+{
+    const Pass *pass = example->plan.graph.passes;
+    while (pass->stage != stage || pass->round != round || pass->index != plane)
+        pass++;
+    return pass;
 }

@@ -20,13 +20,18 @@ typedef struct Example {
     CpuEngine *engine;            /* holds the noisy frames, their motion, and the round's pilots */
     int length;                   /* of the tubes that the clip has room for */
     NoiseModel noise[MAX_PLANES]; /* as measured, so that the gain learns the estimate's faults */
-    float usual_error[MAX_PLANES]; /* per sample, in the crops so far */
+    float
+        usual_error[MAX_PLANES]; /* squared, of a sample, after the rounds before or a quick one */
 } Example;
 
 /* These exit on failure. */
 void clip_read(Clip *clip, const char *y4m_path);
 void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_preset preset,
-                     int round, Processor *processor);
+                     int round, bool with_noise, Processor *processor);
 void *allocate(size_t size);
+
+void clip_free(Clip *clip);
+void example_free(Example *example); /* but not its clip */
+const Pass *example_pass(const Example *example, Stage stage, int round, int plane);
 
 #endif

@@ -5,4 +5,5 @@ train_SOURCES = \
     tools/train/example.c tools/train/example.h \
     tools/train/main.c \
     tools/train/network.c tools/train/network.h \
-    tools/train/random.h
+    tools/train/random.h \
+    tools/train/survey.c tools/train/survey.h

@@ -1,4 +1,5 @@
-/* Trains one model of the gain on pairs of clips, and prints its file of kernels/weights. */
+/* Trains one model of the gain on pairs of clips, and prints its file of kernels/weights. Or prints
+ * what the survey is trained on. */
 #include <err.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,6 +7,7 @@
 #include "base/common.h"
 #include "tools/train/crop.h"
 #include "tools/train/random.h"
+#include "tools/train/survey.h"
 
 #define RATE           0.012f
 #define WARM_UP        50
@@ -13,6 +15,10 @@
 #define CROPS_PER_STEP 3
 /* One of them is from a scene too short for whole tubes, and counts this much. */
 #define SHORT_IMPORTANCE 0.25f
+
+/* Only a few examples are in memory, and one is replaced every so many steps. */
+#define HELD_EXAMPLES 120
+#define TURNOVER      8
 
 /* Where a model is used. Later ones learn from the pilots that earlier ones make. */
 typedef struct Course {
@@ -24,71 +30,105 @@ typedef struct Course {
 } Course;
 
 static const Course courses[MODELS] = {
-    [MODEL_QUICK] = {"quick", AVD_PRESET_FAST, 0, 3, 6000, 25},
-    [MODEL_LUMA] = {"luma", AVD_PRESET_MEDIUM, 0, 5, 15000, 0},
-    [MODEL_CHROMA] = {"chroma", AVD_PRESET_MEDIUM, 0, 5, 6000, 100},
-    [MODEL_PILOT] = {"pilot", AVD_PRESET_SLOW, 1, 13, 4000, 20},
+    [MODEL_QUICK] = {"quick", AVD_PRESET_FAST, 0, 3, 12000, 25},
+    [MODEL_LUMA] = {"luma", AVD_PRESET_MEDIUM, 0, 5, 24000, 0},
+    [MODEL_CHROMA] = {"chroma", AVD_PRESET_MEDIUM, 0, 5, 12000, 100},
+    [MODEL_PILOT] = {"pilot", AVD_PRESET_SLOW, 1, 13, 6000, 20},
     [MODEL_WIDE] = {"wide", AVD_PRESET_VERYSLOW, 2, MAX_UNITS, 6000, 20},
 };
 
-/* Examples come in twos: a whole clip, then its first few frames. */
-static void train(GainModel *model, const Course *course, Example *examples, int pairs)
+/* A whole clip, and its first few frames. */
+typedef struct Held {
+    Example whole, opening;
+} Held;
+
+typedef struct Material {
+    char **paths; /* clean and noisy in turn */
+    int pairs, taken;
+    Processor *processor;
+    Held held[HELD_EXAMPLES];
+} Material;
+
+static void take_next(Material *material, const Course *course)
 {
-    static Network network;
-    network_start(&network, course->units, course - courses >= MODEL_CHROMA);
+    static const int short_scenes[] = {1, 2, 5, 1, 3, 6, 12};
+    char **paths = material->paths + (ptrdiff_t)2 * (material->taken % material->pairs);
+    Held *held = &material->held[material->taken++ % HELD_EXAMPLES];
+    example_free(&held->whole);
+    example_free(&held->opening);
+    clip_free(&held->whole.clean);
+
+    Clip clean, noisy;
+    clip_read(&clean, paths[0]);
+    clip_read(&noisy, paths[1]);
+    example_prepare(&held->whole, &clean, &noisy, course->preset, course->round, true,
+                    material->processor);
+    Clip opening = noisy;
+    clean.frames = opening.frames =
+        imin(short_scenes[random_below(COUNT_OF(short_scenes))], clean.frames);
+    example_prepare(&held->opening, &clean, &opening, course->preset, course->round, true,
+                    material->processor);
+    clip_free(&noisy);
+}
+
+static void train(Network *network, const Course *course, Material *material)
+{
+    network_start(network, course->units, course - courses >= MODEL_CHROMA);
     float error = 0;
     for (int step = 1; step <= course->steps; step++) {
-        network_quantise(model, &network);
+        while (material->taken < HELD_EXAMPLES + step / TURNOVER)
+            take_next(material, course);
         for (int i = 0; i < CROPS_PER_STEP; i++) {
             Lesson lesson = {.round = course->round, .importance = i ? 1 : SHORT_IMPORTANCE};
-            lesson.example = &examples[2 * random_below(pairs) + !i];
+            Held *held = &material->held[random_below(HELD_EXAMPLES)];
+            lesson.example = i ? &held->whole : &held->opening;
             lesson.plane = random_below(100) < course->chroma_percent ? 1 + random_below(2) : 0;
-            error += crop_learn(&network, model, &lesson);
+            error += crop_learn(network, &lesson);
         }
         network_descend(
-            &network, RATE * fmin2((float)step / WARM_UP, 1 - (float)step / (float)course->steps));
+            network, RATE * fmin2((float)step / WARM_UP, 1 - (float)step / (float)course->steps));
         if (step % REPORT_PERIOD == 0) {
             warnx("%s, step %d: error %.2f dB", course->name, step,
                   error / (REPORT_PERIOD * CROPS_PER_STEP));
             error = 0;
         }
     }
-    network_quantise(model, &network);
 }
 
-static void print_words(const int16_t *values, int count)
+static void print_floats(const float *values, int count)
 {
     while (count > 1 && values[count - 1] == 0)
         count--;
     for (int i = 0; i < count; i++)
-        printf("%s%d", !i ? "{" : i % 16 ? "," : ",\n  ", values[i]);
+        printf("%s%.3ff", !i ? "{" : i % 16 ? "," : ",\n", values[i]);
     printf("},");
 }
 
-static void print_unit(const GainUnit *unit)
+static void print_unit(const TrainedUnit *unit)
 {
-    int16_t local[LOCAL_INPUTS];
-    for (int i = 0; i < LOCAL_INPUTS; i++)
-        local[i] = (int16_t)unit->local[i];
     printf("{");
-    print_words(unit->position, BLOCK_AREA);
-    printf("\n ");
-    print_words(unit->time, 2 * TUBE_MAX);
-    printf("\n ");
-    print_words(unit->broad, BROAD_INPUTS);
-    printf(" %d, %d, ", unit->to_gain, unit->to_trust);
-    print_words(local, LOCAL_INPUTS);
-    printf("},\n");
+    print_floats(unit->position, BLOCK_AREA);
+    printf("\n");
+    print_floats(unit->time, 2 * TUBE_MAX);
+    printf("{\n");
+    for (const Dials *dials = unit->dials; dials < unit->dials + NOISE_TRAITS; dials++) {
+        printf("{%.3ff,%.3ff,%.3ff,%.3ff,%.3ff,", dials->bias, dials->by_radius, dials->by_spectrum,
+               dials->by_plane, dials->by_picture);
+        print_floats(dials->local, LOCAL_INPUTS);
+        print_floats(dials->broad, BROAD_INPUTS);
+        printf("%.3ff,%.3ff},\n", dials->to_gain, dials->to_trust);
+    }
+    printf("}},\n");
 }
 
-static void print_model(const GainModel *model)
+static void print_gain(const TrainedGain *gain)
 {
-    printf("/* Generated by tools/retrain; see docs/filter.md. Do not edit. */\n%d, {",
-           model->units);
-    for (int set = 0; set < GAIN_SETS; set++) {
+    printf("/* Generated by tools/retrain; see docs/training.md. Do not edit. */\n%d, {",
+           gain->units);
+    for (int set = 0; set < TRAINED_SETS; set++) {
         printf("{\n");
-        for (int u = 0; u < model->units; u++)
-            print_unit(&model->unit[set][u]);
+        for (int u = 0; u < gain->units; u++)
+            print_unit(&gain->unit[set][u]);
         printf("}, ");
     }
     printf("}\n");
@@ -101,33 +141,46 @@ static const Course *find_course(int argc, char **argv)
     for (int i = 0; argc >= 4 && argc % 2 == 0 && i < MODELS; i++)
         if (!strcmp(argv[1], courses[i].name))
             return &courses[i];
-    errx(2, "usage: %s quick|luma|chroma|pilot|wide CLEAN.y4m NOISY.y4m...", argv[0]);
+    errx(2, "usage: %s survey|quick|luma|chroma|pilot|wide CLEAN.y4m NOISY.y4m...", argv[0]);
+}
+
+static void print_surveys(char **paths, Processor *processor)
+{
+    static Example example;
+    for (; paths[0] && paths[1]; paths += 2) {
+        Clip clean, noisy;
+        clip_read(&clean, paths[0]);
+        clip_read(&noisy, paths[1]);
+        example_prepare(&example, &clean, &noisy,
+                        random_below(3) ? AVD_PRESET_MEDIUM : AVD_PRESET_FAST, 0, false, processor);
+        survey_print(&example);
+        example_free(&example);
+        clip_free(&clean);
+        clip_free(&noisy);
+    }
+    if (fflush(stdout))
+        err(1, "standard output");
 }
 
 int main(int argc, char **argv)
 {
-    static const int short_scenes[] = {1, 2, 5, 1, 3, 6, 12};
-    const Course *course = find_course(argc, argv);
     Host host = {.reason = &(Reason){""}, .threads = 1, .cpu_features = cpu_features()};
     Processor *processor;
     if (pool_create(&host.pool, 1) || backend_cpu.open(&backend_cpu, &processor, &host, 0))
         errx(1, "cannot start the CPU back end");
     srand48(1);
-
-    const int pairs = argc / 2 - 1;
-    Example *examples = allocate(sizeof(Example) * 2 * pairs), *example = examples;
-    for (char **paths = argv + 2; *paths; paths += 2) {
-        Clip clean, noisy;
-        clip_read(&clean, paths[0]);
-        clip_read(&noisy, paths[1]);
-        example_prepare(example++, &clean, &noisy, course->preset, course->round, processor);
-        clean.frames = noisy.frames =
-            imin(short_scenes[random_below(COUNT_OF(short_scenes))], clean.frames);
-        example_prepare(example++, &clean, &noisy, course->preset, course->round, processor);
+    if (argc > 1 && !strcmp(argv[1], "survey")) {
+        print_surveys(argv + 2, processor);
+        return 0;
     }
 
-    static GainModel model;
-    train(&model, course, examples, pairs);
-    print_model(&model);
+    const Course *course = find_course(argc, argv);
+    static Material material;
+    static Network network;
+    material.paths = argv + 2;
+    material.pairs = argc / 2 - 1;
+    material.processor = processor;
+    train(&network, course, &material);
+    print_gain(&network.value);
     return 0;
 }

@@ -7,9 +7,8 @@
 #include "kernels/cpu/tubes/gain.h"
 #include "tools/train/random.h"
 
-#define BROAD_ONE (4 * BLOCK_AREA)
-/* Tables of biases see few samples each, and move more slowly. */
-#define BIAS_RATE 0.4f
+/* Tables of biases and what goes with a trait see few samples each, and move more slowly. */
+#define SLOW_RATE 0.4f
 /* In sigmas. */
 #define THRESHOLD_START 0.5f
 #define THRESHOLD_WIDTH 2.0f
@@ -24,118 +23,63 @@ static int broad_inputs(const Network *network)
     return network->guided ? BROAD_INPUTS : BROAD_GUIDE;
 }
 
-typedef struct Scaling {
-    float centre, slope;
-} Scaling;
-
-/* Pure noise has a mean magnitude of 0.8. */
-static Scaling scaling(bool of_guide, float spread, int one)
-{
-    return (Scaling){(of_guide ? 0.5f : 0.8f) * MAGNITUDE_ONE * (float)one,
-                     1 / ((of_guide ? 2.0f : 1.0f) * spread * MAGNITUDE_ONE * (float)one)};
-}
-
-static Scaling local_scaling(int input)
-{
-    const bool single = input < INPUT_SURPRISE && input % 2 == 0;
-    return scaling(input >= INPUT_GUIDE && input < INPUT_SURPRISE, single ? 2 : 1, 1);
-}
-
-static Scaling broad_scaling(int input)
-{
-    return scaling(input >= BROAD_GUIDE, 0.5f, BROAD_ONE);
-}
-
 void network_start(Network *network, int units, bool guided)
 {
     memset(network, 0, sizeof(*network));
-    network->units = units;
+    network->value.units = units;
     network->guided = guided;
-    for (int set = 0; set < GAIN_SETS; set++) {
-        Unit *unit = network->value.unit[set];
-        unit->local[INPUT_OWN] = 0.3f;
-        unit->local[INPUT_AROUND] = 0.15f;
-        unit->to_gain = 1;
-        for (int t = 0; t < 2 * TUBE_MAX; t++)
-            unit->time[t] = set == SET_MOVING ? 0.15f : 0.3f;
+    for (int set = 0; set < TRAINED_SETS; set++) {
+        TrainedUnit *unit = network->value.unit[set];
+        unit->dials[TRAIT_ONE] = (Dials){.bias = set == SET_MOVING ? 0.15f : 0.3f,
+                                         .local = {[INPUT_OWN] = 0.3f, [INPUT_AROUND] = 0.15f},
+                                         .to_gain = 1};
         for (int u = 1; u < units; u++) {
-            unit[u].to_gain = (u % 2 ? 1.0f : -1.0f) * fmin2(2.5f / sqrtf((float)units), 1);
+            Dials *dials = &unit[u].dials[TRAIT_ONE];
+            dials->to_gain = (u % 2 ? 1.0f : -1.0f) * fmin2(2.5f / sqrtf((float)units), 1);
             for (int input = 0; input < local_inputs(network); input++)
-                unit[u].local[input] = random_between(-0.1f, 0.1f);
+                dials->local[input] = random_between(-0.1f, 0.1f);
             for (int input = 0; input < broad_inputs(network); input++)
-                unit[u].broad[input] = random_between(-0.1f, 0.1f);
+                dials->broad[input] = random_between(-0.1f, 0.1f);
         }
     }
 }
 
-typedef struct Range {
-    float low, high;
-} Range;
-
-static void add_table(Range *range, const float *biases, int count)
+void network_fit(Network *network, const NoiseModel *noise, int length)
 {
-    Range own = {0, 0};
-    for (int i = 0; i < count; i++)
-        own = (Range){fmin2(own.low, biases[i]), fmax2(own.high, biases[i])};
-    *range = (Range){range->low + own.low, range->high + own.high};
-}
-
-static void add_input(Range *range, float weight, Scaling scaling, int limit)
-{
-    const float ends[2] = {-scaling.centre * scaling.slope * weight,
-                           ((float)limit - scaling.centre) * scaling.slope * weight};
-    add_table(range, ends, 2);
-}
-
-/* The largest factor under which no weight and no sum overflows, rounding included. */
-static float unit_scale(const Unit *unit)
-{
-    Range range = {0, 0};
-    float scale = INFINITY;
-    add_table(&range, unit->position, BLOCK_AREA);
-    add_table(&range, unit->time, 2 * TUBE_MAX);
-    for (int i = 0; i < LOCAL_INPUTS; i++) {
-        add_input(&range, unit->local[i], local_scaling(i), MAGNITUDE_LIMIT);
-        scale = fmin2(scale, INT8_MAX / (fabsf(unit->local[i]) * local_scaling(i).slope + 1e-9f));
-    }
-    for (int i = 0; i < BROAD_INPUTS; i++)
-        add_input(&range, unit->broad[i], broad_scaling(i), MAGNITUDE_LIMIT * BROAD_ONE);
-    return fmin2(scale, 27000 / (fmax2(-range.low, range.high) + 1e-3f));
-}
-
-static int16_t word(float value)
-{
-    return (int16_t)lrintf(fclip(value, -INT16_MAX, INT16_MAX));
-}
-
-static void quantise_unit(GainUnit *out, const Unit *unit, int set)
-{
-    const float scale = unit_scale(unit);
-    float centre = 0;
-    for (int i = 0; i < LOCAL_INPUTS; i++) {
-        out->local[i] = (int8_t)word(unit->local[i] * local_scaling(i).slope * scale);
-        centre += (float)out->local[i] * local_scaling(i).centre;
-    }
-    for (int i = 0; i < BROAD_INPUTS; i++) {
-        out->broad[i] = word(ldexpf(unit->broad[i] * broad_scaling(i).slope * scale, 15));
-        centre += ldexpf(out->broad[i], -15) * broad_scaling(i).centre;
-    }
-    for (int i = 0; i < BLOCK_AREA; i++)
-        out->position[i] = word(unit->position[i] * scale);
-    for (int length = 1; length <= TUBE_MAX; length *= 2)
-        for (int t = 0; t < length; t++)
-            if (gain_set(t, length) == set)
-                out->time[length + t] = word(unit->time[length + t] * scale - centre);
-    out->to_gain = word(ldexpf(unit->to_gain / scale, 15 + GAIN_BITS));
-    out->to_trust = word(ldexpf(unit->to_trust / scale, 15 + GAIN_BITS));
-}
-
-void network_quantise(GainModel *out, const Network *network)
-{
-    *out = (GainModel){.units = network->units};
+    gain_circumstances(&network->given, noise, length, 1);
+    memset(network->slopes, 0, sizeof(network->slopes));
     for (int set = 0; set < GAIN_SETS; set++)
-        for (int u = 0; u < network->units; u++)
-            quantise_unit(&out->unit[set][u], &network->value.unit[set][u], set);
+        for (int u = 0; u < network->value.units; u++)
+            gain_fit_unit(&network->fitted[set][u],
+                          &network->value.unit[trained_set(set, length)][u], &network->given, set);
+}
+
+static void gather_unit(TrainedUnit *gradient, FittedUnit *slopes, const Circumstances *given,
+                        int set)
+{
+    Dials *dials = &slopes->dials;
+    for (int f = 0; f < BLOCK_AREA; f++) {
+        gradient->position[f] += slopes->position[f];
+        dials->by_radius += slopes->position[f] * radius_of(f);
+        dials->by_spectrum += slopes->position[f] * given->spectrum[set][f];
+        dials->by_picture += slopes->position[f] * given->picture[set][f];
+    }
+    for (int t = 0; t < given->length; t++) {
+        gradient->time[given->length + t] += slopes->time[t];
+        dials->bias += slopes->time[t];
+        dials->by_plane += slopes->time[t] * given->planes[t];
+    }
+    for (int trait = 0; trait < NOISE_TRAITS; trait++)
+        for (size_t i = 0; i < sizeof(*dials) / sizeof(float); i++)
+            ((float *)&gradient->dials[trait])[i] += given->traits[trait] * ((float *)dials)[i];
+}
+
+void network_gather(Network *network)
+{
+    for (int set = 0; set < GAIN_SETS; set++)
+        for (int u = 0; u < network->value.units; u++)
+            gather_unit(&network->gradient.unit[trained_set(set, network->given.length)][u],
+                        &network->slopes[set][u], &network->given, set);
 }
 
 typedef float Plane[BLOCK_AREA];
@@ -167,53 +111,52 @@ typedef struct Activity {
     Plane gain, trust; /* and then the loss's slopes by them */
 } Activity;
 
-static void load_inputs(Activity *out, const Network *network, const GainInputs *in, int t,
-                        int length)
+static void load_inputs(Activity *out, const Network *network, const GainInputs *in, int t)
 {
-    out->set = gain_set(t, length);
-    out->time = length + t;
+    out->set = t ? SET_MOVING : SET_STILL;
+    out->time = t;
     for (int input = 0; input < local_inputs(network); input++) {
-        const Scaling by = local_scaling(input);
+        const Scaling by = gain_local_scaling(input);
         for (int i = 0; i < BLOCK_AREA; i++)
             out->local[input][i] = ((float)in->local[t][input][i] - by.centre) * by.slope;
     }
     for (int input = 0; input < broad_inputs(network); input++)
-        out->broad[input] =
-            ((float)in->broad[t][input] - broad_scaling(input).centre) * broad_scaling(input).slope;
+        out->broad[input] = ((float)in->broad[t][input] - gain_broad_scaling(input).centre) *
+                            gain_broad_scaling(input).slope;
 }
 
 static void forward(Activity *activity, const Network *network)
 {
     memset(activity->gain, 0, sizeof(Plane));
     memset(activity->trust, 0, sizeof(Plane));
-    for (int u = 0; u < network->units; u++) {
-        const Unit *unit = &network->value.unit[activity->set][u];
+    for (int u = 0; u < network->value.units; u++) {
+        const FittedUnit *unit = &network->fitted[activity->set][u];
         float shared = unit->time[activity->time];
         for (int input = 0; input < broad_inputs(network); input++)
-            shared += unit->broad[input] * activity->broad[input];
+            shared += unit->dials.broad[input] * activity->broad[input];
         Plane sums;
         for (int i = 0; i < BLOCK_AREA; i++)
             sums[i] = shared + unit->position[i];
         for (int input = 0; input < local_inputs(network); input++)
-            add_scaled(sums, activity->local[input], unit->local[input]);
+            add_scaled(sums, activity->local[input], unit->dials.local[input]);
         for (int i = 0; i < BLOCK_AREA; i++)
             activity->units[u][i] = fmax2(sums[i], u ? 0 : -INFINITY);
-        add_scaled(activity->gain, activity->units[u], unit->to_gain);
-        add_scaled(activity->trust, activity->units[u], unit->to_trust);
+        add_scaled(activity->gain, activity->units[u], unit->dials.to_gain);
+        add_scaled(activity->trust, activity->units[u], unit->dials.to_trust);
     }
 }
 
 static void backward(Network *network, const Activity *activity)
 {
-    for (int u = 0; u < network->units; u++) {
-        const Unit *unit = &network->value.unit[activity->set][u];
-        Unit *gradient = &network->gradient.unit[activity->set][u];
-        gradient->to_gain += dot(activity->gain, activity->units[u]);
-        gradient->to_trust += dot(activity->trust, activity->units[u]);
+    for (int u = 0; u < network->value.units; u++) {
+        const FittedUnit *unit = &network->fitted[activity->set][u];
+        FittedUnit *gradient = &network->slopes[activity->set][u];
+        gradient->dials.to_gain += dot(activity->gain, activity->units[u]);
+        gradient->dials.to_trust += dot(activity->trust, activity->units[u]);
 
         Plane slopes = {0}, active;
-        add_scaled(slopes, activity->gain, unit->to_gain);
-        add_scaled(slopes, activity->trust, unit->to_trust);
+        add_scaled(slopes, activity->gain, unit->dials.to_gain);
+        add_scaled(slopes, activity->trust, unit->dials.to_trust);
         for (int i = 0; i < BLOCK_AREA; i++) {
             active[i] = activity->units[u][i] != 0;
             slopes[i] *= active[i];
@@ -222,9 +165,9 @@ static void backward(Network *network, const Activity *activity)
         add_scaled(gradient->position, slopes, 1);
         gradient->time[activity->time] += total;
         for (int input = 0; input < broad_inputs(network); input++)
-            gradient->broad[input] += total * activity->broad[input];
+            gradient->dials.broad[input] += total * activity->broad[input];
         for (int input = 0; input < local_inputs(network); input++)
-            gradient->local[input] += dot(slopes, activity->local[input]);
+            gradient->dials.local[input] += dot(slopes, activity->local[input]);
     }
 }
 
@@ -238,7 +181,7 @@ void network_backpropagate(Network *network, const Spectrum *spectrum, const Cub
     gain_inputs(&in, spectrum->cube, spectrum->guide, &spectrum->gain);
     for (int t = 0; t < spectrum->gain.length; t++) {
         Activity activity;
-        load_inputs(&activity, network, &in, t, spectrum->gain.length);
+        load_inputs(&activity, network, &in, t);
         forward(&activity, network);
         for (int i = 0; i < BLOCK_AREA; i++) {
             const float gain = fclip(activity.gain[i], 0, 1),
@@ -264,7 +207,7 @@ void network_imitate_threshold(Network *network, const Spectrum *spectrum, float
     gain_inputs(&in, spectrum->cube, spectrum->guide, &gain);
     for (int t = 0; t < gain.length; t++) {
         Activity activity;
-        load_inputs(&activity, network, &in, t, gain.length);
+        load_inputs(&activity, network, &in, t);
         forward(&activity, network);
         for (int i = 0; i < BLOCK_AREA; i++) {
             const float magnitude = (float)in.local[t][INPUT_OWN][i] / MAGNITUDE_ONE;
@@ -286,18 +229,19 @@ static void symmetrise(float position[BLOCK_AREA])
 
 void network_descend(Network *network, float rate)
 {
-    for (int i = 0; i < GAIN_SETS * network->units; i++) {
-        const int set = i / network->units, u = i % network->units;
+    for (int i = 0; i < TRAINED_SETS * network->value.units; i++) {
+        const int set = i / network->value.units, u = i % network->value.units;
         symmetrise(network->gradient.unit[set][u].position);
         float *value = (float *)&network->value.unit[set][u];
         float *gradient = (float *)&network->gradient.unit[set][u];
         float *mean = (float *)&network->mean.unit[set][u];
         float *square = (float *)&network->square.unit[set][u];
-        for (size_t k = 0; k < sizeof(Unit) / sizeof(float); k++) {
-            const bool bias = k < offsetof(Unit, local) / sizeof(float);
+        for (size_t k = 0; k < sizeof(TrainedUnit) / sizeof(float); k++) {
+            const bool slow = k < offsetof(TrainedUnit, dials) / sizeof(float) ||
+                              k >= offsetof(TrainedUnit, dials[1]) / sizeof(float);
             mean[k] += 0.1f * (gradient[k] - mean[k]);
             square[k] += 0.01f * (gradient[k] * gradient[k] - square[k]);
-            value[k] -= rate * (bias ? BIAS_RATE : 1) * mean[k] / (sqrtf(square[k]) + 1e-9f);
+            value[k] -= rate * (slow ? SLOW_RATE : 1) * mean[k] / (sqrtf(square[k]) + 1e-9f);
             gradient[k] = 0;
         }
     }

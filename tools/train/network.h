@@ -1,31 +1,26 @@
-/* A GainModel in floating point, where it can be differentiated. */
+/* A gain that is being trained. */
 #ifndef TRAIN_NETWORK_H
 #define TRAIN_NETWORK_H
 
 #include <stdbool.h>
 
 #include "kernels/cpu/tubes/tube.h"
-
-/* Its weights are for inputs that have been centred and scaled, so that one rate suits all. */
-typedef struct Unit {
-    float position[BLOCK_AREA], time[2 * TUBE_MAX];
-    float local[LOCAL_INPUTS], broad[BROAD_INPUTS];
-    float to_gain, to_trust;
-} Unit;
-
-typedef struct Weights {
-    Unit unit[GAIN_SETS][MAX_UNITS];
-} Weights;
+#include "src/denoise/noise/trained_gain.h"
 
 typedef struct Network {
-    int units;
     bool guided;
-    Weights value, gradient;
-    Weights mean, square; /* Adam's */
+    TrainedGain value, gradient;
+    TrainedGain mean, square; /* Adam's */
+
+    Circumstances given;
+    FittedUnit fitted[GAIN_SETS][MAX_UNITS], slopes[GAIN_SETS][MAX_UNITS];
 } Network;
 
 void network_start(Network *network, int units, bool guided);
-void network_quantise(GainModel *out, const Network *network);
+
+/* These go before and after the tubes of one noise. */
+void network_fit(Network *network, const NoiseModel *noise, int length);
+void network_gather(Network *network);
 
 /* Adds to the gradient. `slopes` times `scale` is the loss's by each coefficient removed. */
 void network_backpropagate(Network *network, const Spectrum *spectrum, const Cube *slopes,

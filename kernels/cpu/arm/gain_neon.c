@@ -160,7 +160,7 @@ static ALWAYS_INLINE void weigh_planes(Bias *out, const GainUnit *unit, const De
                                        int length, bool guided)
 {
     for (int t = 0; t < length; t += 8) {
-        int16x8_t sums = vld1q_s16(&unit->time[length + t]);
+        int16x8_t sums = vld1q_s16(&unit->time[t]);
         UNROLL
         for (int i = 0; i <= guided; i++) {
             const int16_t *broad = &unit->broad[i * BROAD_GUIDE];
@@ -179,8 +179,8 @@ static ALWAYS_INLINE void prepare_units(Units *out, const Described in[2], const
     for (int i = 0; i < (1 + guided) * PAIRS; i++)
         stills[i / PAIRS][i % PAIRS] = still(in[i / PAIRS].own[0], set, i % PAIRS);
 
-    out->unit = gain->model->unit[set];
-    out->count = gain->model->units;
+    out->unit = gain->noise->unit[set];
+    out->count = gain->noise->units;
     for (int u = 0; u < out->count; u++) {
         const GainUnit *unit = &out->unit[u];
         const int8x16_t weights = load_weights(unit);
@@ -319,7 +319,7 @@ static ALWAYS_INLINE int isolate(Cube *cube, const Cube *guide, const Gain *gain
     int kept = 0;
     for (int t = 0; t < gain->length; t++) {
         if (t < 2)
-            prepare_units(&units, in, gain, gain_set(t, gain->length), guided);
+            prepare_units(&units, in, gain, t ? SET_MOVING : SET_STILL, guided);
         kept += isolate_plane(cube, guide, in, &units, gain, scale, t, guided);
     }
     return kept;

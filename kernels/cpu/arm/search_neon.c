@@ -71,4 +71,5 @@ static ALWAYS_INLINE Moments sum_moments(const uint8_t *a, const uint8_t *b, ptr
 void dsp_init_search_neon(MotionDsp *dsp)
 {
     dsp->search_rows = search_rows;
+    dsp->steady_row = steady_row;
 }

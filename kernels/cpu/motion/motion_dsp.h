@@ -34,6 +34,9 @@ typedef struct MotionDsp {
 
     /* Fits the cells of an even row, and of the next if there is one. */
     void (*search_rows)(const FitRow out[2], const MotionSearch *search, int row);
+    /* Gives the camera's vector to those cells of a row whose own rests on nothing but noise. */
+    void (*steady_row)(const Surface *vectors, const Surface *from, const Surface *to,
+                       Vector camera, int row);
 
     /* For these two, rows[1] is the row itself, between the ones above and below. */
     void (*solve_row)(Vector *out, const FitRow rows[3], int columns);

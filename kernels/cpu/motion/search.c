@@ -59,4 +59,5 @@ static Moments sum_moments(const uint8_t *a, const uint8_t *b, ptrdiff_t stride)
 void dsp_init_search_c(MotionDsp *dsp)
 {
     dsp->search_rows = search_rows;
+    dsp->steady_row = steady_row;
 }

@@ -1,5 +1,5 @@
 /*
- * search_rows(), for a file that has defined the type Patch and these:
+ * search_rows() and steady_row(), for a file that has defined the type Patch and these:
  *
  * load_patch(out, a, b, stride)     the window at a, made as bright as the one at b, so that
  *                                   flicker is not taken for motion
@@ -176,6 +176,26 @@ static void search_rows(const FitRow out[2], const MotionSearch *search, int row
     choose_rows(out, search, row, rows);
     for (int i = 0; i < rows; i++)
         fit_row(out[i], search, row + i);
+}
+
+static void steady_row(const Surface *vectors, const Surface *from, const Surface *to,
+                       Vector camera, int row)
+{
+    Vector *cells = surface_at(vectors, 0, row);
+    const Offset there = whole_pixels(camera);
+    const int y = row * BLOCK - MATCH_MARGIN;
+    for (int column = 0, x = -MATCH_MARGIN; column < vectors->width; column++, x += BLOCK) {
+        const Offset own = whole_pixels(cells[column]);
+        const uint8_t *match = window_at(to, x + own.x, y + own.y);
+        const uint8_t *aside = window_at(to, x + own.x + STEADY_ASIDE, y + own.y + STEADY_ASIDE);
+        Patch patch;
+        load_patch(&patch, surface_at(from, x, y), match, to->stride);
+        const int cost = sad(&patch, match, to->stride);
+        if (sad(&patch, aside, to->stride) * 16 <= cost * STEADY_DETAIL &&
+            sad(&patch, window_at(to, x + there.x, y + there.y), to->stride) * 16 <=
+                cost * STEADY_SLACK)
+            cells[column] = camera;
+    }
 }
 
 #endif

@@ -95,7 +95,7 @@ void stack_warp_row(const Stack *stack, const TubeSpan *span, int row)
         paths_trace(paths, count, span, &grid, column, row);
         for (int i = 0; i < count; i++) {
             const int x = (column + i) * BLOCK;
-            fill_scales(stack, x, y, span->noise->scale[brightness_step(paths[i].brightness)]);
+            fill_scales(stack, x, y, span->noise->scale[paths[i].level]);
             /* The anchor comes first, since the others are held against it. */
             for (int n = 0; n < stack->count; n++)
                 warp_to_layer(stack, span, &paths[i], n <= stack->anchor ? stack->anchor - n : n, x,

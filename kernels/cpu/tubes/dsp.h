@@ -47,7 +47,6 @@ typedef struct Mixing {
 
 /* What decides how much of a coefficient is noise. */
 typedef struct Gain {
-    const GainModel *model;
     const NoiseTable *noise;
     int inverse_level;
     int length;
@@ -86,7 +85,7 @@ typedef struct Dsp {
     void (*mix)(Cube *cube, const Mixing *mixing, int length);
 
     /* Keeps of each coefficient the part that is noise. Returns the sum of the squared gains.
-     * `guide` is NULL unless the model needs one. */
+     * `guide` is NULL unless the gain needs one. */
     int (*isolate_noise)(Cube *cube, const Cube *guide, const Gain *gain);
 
     void (*accumulate)(const SumsAt *sums, const int16_t block[BLOCK_AREA],

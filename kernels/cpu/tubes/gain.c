@@ -1,19 +1,8 @@
 #include "kernels/cpu/tubes/gain.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "kernels/cpu/fixed.h"
-
-static void magnitudes(int16_t *restrict out, const int16_t coefficients[BLOCK_AREA],
-                       const uint16_t inverse_spectrum[BLOCK_AREA], int inverse_level)
-{
-    const int cap = UINT16_MAX / inverse_level;
-    for (int i = 0; i < BLOCK_AREA; i++) {
-        const unsigned levelled = imin(abs(coefficients[i]), cap) * inverse_level;
-        out[i] = (int16_t)imin((int)(levelled * inverse_spectrum[i] >> 16), MAGNITUDE_LIMIT);
-    }
-}
 
 /* The means of the neighbours at (u -+ 1, v -+ 1), or else at (u -+ 1, v) and (u, v -+ 1). */
 static void neighbours(int16_t *restrict out, const int16_t plane[BLOCK_AREA], int diagonal)
@@ -84,9 +73,9 @@ void gain_inputs(GainInputs *out, const Cube *cube, const Cube *guide, const Gai
 
 /* One unit's sums for temporal plane t. */
 static void weigh(int16_t *restrict out, const GainUnit *unit, const GainInputs *in, int t,
-                  int length, int guided)
+                  int guided)
 {
-    int shared = unit->time[length + t];
+    int shared = unit->time[t];
     for (int input = 0; input < (guided ? BROAD_INPUTS : BROAD_GUIDE); input++)
         shared += times(in->broad[t][input], unit->broad[input]);
     for (int i = 0; i < BLOCK_AREA; i++)
@@ -103,10 +92,10 @@ static int isolate_noise(Cube *cube, const Cube *guide, const Gain *gain)
 
     int kept = 0;
     for (int t = 0; t < gain->length; t++) {
-        const GainUnit *units = gain->model->unit[gain_set(t, gain->length)];
+        const GainUnit *units = gain->noise->unit[t ? SET_MOVING : SET_STILL];
         int16_t gains[BLOCK_AREA] = {0}, trusts[BLOCK_AREA] = {0}, sums[BLOCK_AREA];
-        for (int u = 0; u < gain->model->units; u++) {
-            weigh(sums, &units[u], &in, t, gain->length, guide != NULL);
+        for (int u = 0; u < gain->noise->units; u++) {
+            weigh(sums, &units[u], &in, t, guide != NULL);
             for (int i = 0; i < BLOCK_AREA; i++) {
                 const int16_t active = (int16_t)imax(sums[i], u ? 0 : INT16_MIN);
                 gains[i] = (int16_t)(gains[i] + times(active, units[u].to_gain));

@@ -3,13 +3,30 @@
 #define KERNELS_CPU_TUBES_GAIN_H
 
 #include <stdbool.h>
+#include <stdlib.h>
 
+#include "base/common.h"
 #include "kernels/cpu/tubes/dsp.h"
 
 typedef struct GainInputs {
     int16_t local[TUBE_MAX][LOCAL_INPUTS][BLOCK_AREA];
     int16_t broad[TUBE_MAX][BROAD_INPUTS];
 } GainInputs;
+
+static inline int16_t magnitude_of(int coefficient, int inverse_level, int inverse_spectrum)
+{
+    const uint16_t levelled =
+        (uint16_t)(imin(abs(coefficient), UINT16_MAX / inverse_level) * inverse_level);
+    return (int16_t)imin((int)((unsigned)levelled * (uint16_t)inverse_spectrum >> 16),
+                         MAGNITUDE_LIMIT);
+}
+
+static inline void magnitudes(int16_t *restrict out, const int16_t coefficients[BLOCK_AREA],
+                              const uint16_t inverse_spectrum[BLOCK_AREA], int inverse_level)
+{
+    for (int i = 0; i < BLOCK_AREA; i++)
+        out[i] = magnitude_of(coefficients[i], inverse_level, inverse_spectrum[i]);
+}
 
 /* Without a guide, the inputs from INPUT_GUIDE and from BROAD_GUIDE on are left unset. */
 void gain_inputs(GainInputs *out, const Cube *cube, const Cube *guide, const Gain *gain);

@@ -28,7 +28,7 @@ static bool start_tracking(Tracker *tracker, const TubeSpan *span, const Path *p
                              surface->stride, span->shape.depth);
 
     const bool pilot = span->recipe->guide == GUIDE_PILOT;
-    const NoiseLevel *level = &span->noise->level[brightness_step(path->brightness)];
+    const NoiseLevel *level = &span->noise->level[path->level];
     const int variance = level->variance >> (pilot ? PILOT_QUIET : 0);
     if (!pilot && template->xx + template->yy < (variance >> 4) * NOISY_FLATNESS)
         return false;
@@ -159,13 +159,24 @@ static inline int brightness(const Surface *cells, const PlaneShape *shape, int 
            MEAN_SHIFT;
 }
 
+static inline int level_at(const NoiseTable *noise, int brightness, int x, int y)
+{
+    const NoiseMap *map = &noise->map;
+    const int column = iclip((x - map->x) * map->scale >> MAP_SCALE_BITS, 0, map->columns - 1);
+    const int row = iclip((y - map->y) * map->scale >> MAP_SCALE_BITS, 0, map->rows - 1);
+    return imin(noise->by_brightness[brightness / (BRIGHTNESS_RANGE / BRIGHTNESS_STEPS)] +
+                    noise->by_cell[row * map->columns + column],
+                NOISE_LEVELS - 1);
+}
+
 static void start_path(Path *path, const TubeSpan *span, const Grid *grid, int column, int row)
 {
     const PlaneShape *shape = &span->shape;
     const int x = iclip(grid->x + column * grid->step, 0, shape->width - BLOCK);
     const int y = iclip(grid->y + row * grid->step, 0, shape->height - BLOCK);
     path->places[grid->anchor] = (Place){x * PLACE_ONE, y * PLACE_ONE};
-    path->brightness = brightness(&span->luma_cells[grid->anchor], shape, x, y);
+    const int light = brightness(&span->luma_cells[grid->anchor], shape, x, y);
+    path->level = span->noise ? level_at(span->noise, light, x, y) : light;
 }
 
 static void start_tube(Tube *tube, const TubeSpan *span, const Path *path, int anchor)
@@ -173,7 +184,7 @@ static void start_tube(Tube *tube, const TubeSpan *span, const Path *path, int a
     tube->x[anchor] = path->places[anchor].x >> PLACE_SHIFT;
     tube->y[anchor] = path->places[anchor].y >> PLACE_SHIFT;
     tube->counted = 0;
-    tube->brightness = path->brightness;
+    tube->level = path->level;
     tube->blocks.stride = span->samples[0].stride;
     tube->blocks.depth = span->shape.depth;
     tube->blocks.length = span->length;

@@ -1,6 +1,25 @@
 #include "kernels/cpu/tubes/tube.h"
 
+#include <string.h>
+
+#include "kernels/cpu/fixed.h"
+#include "kernels/cpu/tubes/gain.h"
 #include "kernels/cpu/tubes/guide.h"
+
+/* The map is coarse, and a clean tube may lie in a noisy cell of it. */
+static int own_inverse_level(const Cube *cube, const Tube *tube, const TubeSpan *span)
+{
+    const NoiseTable *noise = span->noise;
+    const int last = span->length - 1;
+    const int inverse =
+        imin(tube_noise_level(tube, span)->inverse >> tube->blocks.zoom, INVERSE_LEVEL_LIMIT);
+    int16_t sizes[BLOCK_AREA], sum = 0;
+    magnitudes(sizes, cube->at[last], noise->inverse_spectrum[last], inverse);
+    for (int i = 0; i < BLOCK_AREA; i++)
+        sum = (int16_t)(sum + sizes[i]);
+    const int share = noise->least_share + (sum * noise->share_slope >> SHARE_BITS);
+    return share >= SHARE_ALL ? inverse : imin(inverse * SHARE_ALL / share, INVERSE_LEVEL_LIMIT);
+}
 
 void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *span)
 {
@@ -8,20 +27,16 @@ void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *s
     const Recipe *recipe = span->recipe;
     out->cube = cube;
     out->guide = recipe->guide ? &out->guide_cube : NULL;
-    const int inverse_level = tube_noise_level(tube, span)->inverse >> tube->blocks.zoom;
-    out->gain =
-        (Gain){span->model, span->noise, imin(inverse_level, INVERSE_LEVEL_LIMIT), span->length};
     dsp->transform(cube, &tube->blocks, span->tables);
+    out->gain = (Gain){span->noise, own_inverse_level(cube, tube, span), span->length};
     if (!recipe->guide)
         return;
 
     TubeBlocks blocks = tube->blocks;
     for (int t = 0; t < span->length; t++)
         blocks.samples[t] = surface_at(&span->guides[t], tube->x[t], tube->y[t]);
-    if (recipe->guide == GUIDE_LUMA) {
-        blocks.centre = blocks.zoom = 0;
-        set_backdrop(&blocks, tube->brightness << MEAN_SHIFT);
-    }
+    if (recipe->guide == GUIDE_LUMA)
+        blocks.centre = blocks.zoom = blocks.backdrop = 0;
     dsp->transform(&out->guide_cube, &blocks, span->tables);
     if (recipe->guide == GUIDE_LUMA)
         dsp->fit_guide(&out->guide_cube, cube, span->length);
@@ -32,8 +47,50 @@ void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *s
     }
 }
 
+static void subtract_point(int16_t plane[BLOCK_AREA], int at, int height, const Tables *tables)
+{
+    const int16_t(*basis)[BLOCK] = tables->transposed[BASIS_UNSHIFTED];
+    for (int v = 0; v < BLOCK; v++) {
+        const int row = round_shift(height * basis[at / BLOCK][v], BASIS_BITS);
+        for (int u = 0, i = v * BLOCK; u < BLOCK; u++, i++)
+            plane[i] = (int16_t)(plane[i] - round_shift(row * basis[at % BLOCK][u], BASIS_BITS));
+    }
+}
+
+/* A star is spread over all frequencies, and is under the noise in each. Only as a sample does it
+ * stand out. */
+static void keep_points(int16_t still[BLOCK_AREA], const Gain *gain, const TubeSpan *span)
+{
+    static const TubeBlocks unshifted = {
+        .length = 1,
+        .zoom = POINT_ZOOM,
+        .shift_x = {BASIS_UNSHIFTED},
+        .shift_y = {BASIS_UNSHIFTED},
+    };
+    Cube mean;
+    memcpy(mean.at[0], still, sizeof(mean.at[0]));
+    span->dsp->invert(&mean, &unshifted, span->tables);
+    int16_t high = 0, low = 0;
+    for (int i = 0; i < BLOCK_AREA; i++) {
+        const int16_t value = mean.at[0][i]; /* with imax(), GCC makes no vector code of this */
+        high = (int16_t)(value > high ? value : high);
+        low = (int16_t)(value < low ? value : low);
+    }
+    const int level = gain->inverse_level, inverse = gain->noise->inverse_still;
+    if (magnitude_of(imax(high, -low), level, inverse) <= POINT_MAGNITUDE)
+        return;
+    for (int i = 0; i < BLOCK_AREA; i++) {
+        const int ramp = magnitude_of(mean.at[0][i], level, inverse) - POINT_MAGNITUDE;
+        if (ramp > 0)
+            subtract_point(still, i,
+                           mean.at[0][i] * imin(ramp, 1 << POINT_RAMP_BITS) >> POINT_RAMP_BITS,
+                           span->tables);
+    }
+}
+
 void tube_synthesise(const Spectrum *spectrum, const Tube *tube, const TubeSpan *span)
 {
+    keep_points(spectrum->cube->at[0], &spectrum->gain, span);
     if (span->recipe->sweeps) {
         Mixing inverse;
         mixing_invert(&inverse, &spectrum->mixing);
@@ -74,7 +131,7 @@ void tube_measure(NoiseSample *restrict out, const Tube *tube, const TubeSpan *s
             band[i] += cube.at[t][i] * cube.at[t][i];
     }
 
-    out->brightness = touches_constant_area(&tube->blocks) ? -1 : (float)tube->brightness;
+    out->brightness = touches_constant_area(&tube->blocks) ? -1 : (float)tube->level;
     for (int band = 0; band < BANDS; band++) {
         const float scale = band_scale(band, span->length, span->shape.depth - tube->blocks.zoom);
         for (int i = 0; i < BLOCK_AREA; i++)

@@ -14,7 +14,6 @@ typedef struct TubeSpan {
     const Dsp *dsp;
     const Tables *tables;
     const Recipe *recipe;
-    const GainModel *model;
     const NoiseTable *noise; /* NULL to measure */
     PlaneShape shape;
     int length;
@@ -30,7 +29,7 @@ typedef struct Place {
 /* Where the motion takes a block of the anchor. */
 typedef struct Path {
     Place places[SPAN_MAX];
-    int brightness;
+    int level; /* of its noise; without a table, its brightness */
 } Path;
 
 /* Up to TUBE_RUN paths of one row of a grid. */
@@ -41,7 +40,7 @@ typedef struct Tube {
     TubeBlocks blocks;
     int x[TUBE_MAX], y[TUBE_MAX];
     unsigned counted; /* a bit for each block that is still where the motion took it */
-    int brightness;
+    int level;        /* as in Path */
 } Tube;
 
 /* Up to TUBE_RUN tubes of one row of a grid. */
@@ -65,7 +64,7 @@ void tube_measure(NoiseSample *out, const Tube *tube, const TubeSpan *span);
 
 static inline const NoiseLevel *tube_noise_level(const Tube *tube, const TubeSpan *span)
 {
-    return &span->noise->level[brightness_step(tube->brightness)];
+    return &span->noise->level[tube->level];
 }
 
 /* Makes a block of this mean come out with a first coefficient of zero, if it is in reach. */

@@ -140,11 +140,11 @@ static ALWAYS_INLINE void prepare_units(Units *out, const Described in[2], const
         pairs[i / QUARTERS][i % QUARTERS] =
             still_and_frequency(&in[i / QUARTERS], set, i % QUARTERS);
 
-    out->unit = gain->model->unit[set];
-    out->count = gain->model->units;
+    out->unit = gain->noise->unit[set];
+    out->count = gain->noise->units;
     for (int u = 0; u < out->count; u++) {
         const GainUnit *unit = &out->unit[u];
-        __m256i by_plane = load256(&unit->time[gain->length]);
+        __m256i by_plane = load256(unit->time);
         UNROLL
         for (int i = 0; i <= guided; i++) {
             by_plane =
@@ -250,7 +250,7 @@ static ALWAYS_INLINE int isolate(Cube *cube, const Cube *guide, const Gain *shar
     __m256i kept = _mm256_setzero_si256();
     for (int t = 0; t < gain.length; t++) {
         if (t < 2)
-            prepare_units(&units, in, &gain, gain_set(t, gain.length), guided);
+            prepare_units(&units, in, &gain, t ? SET_MOVING : SET_STILL, guided);
         kept = isolate_plane(kept, cube, guide, in, &units, &gain, scale, t, guided);
     }
     return _mm_cvtsi128_si32(sum_two(kept, kept));

@@ -52,9 +52,9 @@ FUNCTION int warp_sample(int t, int from_x, int from_y)
 
 FUNCTION int scale_at(int left, int top)
 {
-    const int brightness = brightness_at(params.anchor, imin(left, params.ring.width - BLOCK),
-                                         imin(top, params.ring.height - BLOCK));
-    return constant(params.noise + NOISE_SCALES + brightness_step_of(brightness));
+    return constant(params.noise + NOISE_AT_SCALES +
+                    level_at(params.anchor, imin(left, params.ring.width - BLOCK),
+                             imin(top, params.ring.height - BLOCK)));
 }
 
 FUNCTION uint match_of(int t, int noise_left)

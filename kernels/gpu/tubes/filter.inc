@@ -25,15 +25,17 @@ FUNCTION void run()
     const bool mixed = LONGEST > SHORT_TUBE && params.sweeps > 0;
     const Zoom zoom = choose_zoom(inverse_level());
     transform_tube(zoom);
+    const NoiseScale level = own_scale(zoom);
     if (guided() && params.guide == GUIDED_BY_LUMA)
         fit_guide();
     if (mixed) {
         concentrate();
         mix_planes(false);
     }
-    const int kept = group_sum(isolate_noise(zoom));
+    const int kept = group_sum(isolate_noise(level));
     if (mixed)
         mix_planes(true);
+    keep_points(level);
     invert_tube();
 
     const int one = 1 << GAIN_BITS;

@@ -23,8 +23,7 @@ FUNCTION void run()
     const int anchor = anchor_of(0), steps = steps_from(anchor, backward);
     const Pair start = pair_of(imin(column * BLOCK, params.ring.width - BLOCK),
                                imin(row * BLOCK, params.ring.height - BLOCK));
-    const Tracker tracker =
-        tracker_for(anchor, steps, start, brightness_at(anchor, start.x, start.y));
+    const Tracker tracker = tracker_for(anchor, steps, start, level_at(anchor, start.x, start.y));
     Pair place = pair_of(start.x * PLACE_ONE, start.y * PLACE_ONE);
     for (int i = backward; i <= steps; i++) {
         const int t = anchor + i * (1 - 2 * backward);

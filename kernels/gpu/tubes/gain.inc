@@ -22,19 +22,37 @@ FUNCTION NoiseScale noise_scale(int inverse)
 
 FUNCTION int inverse_level()
 {
-    return constant(noise_level(block_at(0).brightness));
+    return constant(noise_level(block_at(0).level));
+}
+
+/* From an array of 16-bit numbers. */
+FUNCTION int constant_half(int at, int index)
+{
+    return low_half(constant(at + (index >> 1)) >> 16 * (index & 1));
 }
 
 FUNCTION uint inverse_spectrum(int t)
 {
-    const int at = params.noise + ((t * BLOCK_AREA + THREAD) >> 1);
-    return load_word(BUFFER_CONSTANTS, at) >> 16 * (THREAD & 1) & 0xffffu;
+    return to_uint(constant_half(params.noise + NOISE_AT_SPECTRUM, t * BLOCK_AREA + THREAD)) &
+           0xffffu;
 }
 
 FUNCTION int magnitude(int coefficient, NoiseScale level, uint inverse)
 {
     const uint levelled = to_uint(imin(iabs(coefficient), level.cap) * level.inverse);
     return imin(to_int(levelled * inverse >> 16), MAGNITUDE_LIMIT);
+}
+
+/* The map is coarse, and a clean tube may lie in a noisy cell of it. Has barriers. */
+FUNCTION NoiseScale own_scale(Zoom zoom)
+{
+    const int last = blocks() - 1,
+              inverse = imin(inverse_level() >> zoom.bits, INVERSE_LEVEL_LIMIT);
+    const int sum =
+        group_sum(magnitude(cubes[own_index(last)], noise_scale(inverse), inverse_spectrum(last)));
+    const int at = params.noise + NOISE_AT_SHARE;
+    const int share = imin(constant(at) + (sum * constant(at + 1) >> SHARE_BITS), SHARE_ALL);
+    return noise_scale(imin(divide(inverse * SHARE_ALL, share), INVERSE_LEVEL_LIMIT));
 }
 
 /* Fills `magnitudes`, and returns the means of this thread's in planes 1 and up. */
@@ -56,8 +74,7 @@ FUNCTION int find_magnitudes(NoiseScale level)
 
 FUNCTION int unit_at(int t, int unit)
 {
-    const int set = t > 0 ? SET_MOVING : blocks() > 1 ? SET_STILL : SET_LONE;
-    return params.model + (set * MAX_UNITS + unit) * UNIT_WORDS;
+    return params.noise + ((t > 0 ? SET_MOVING : SET_STILL) * MAX_UNITS + unit) * UNIT_WORDS;
 }
 
 /* Starts and ends with a barrier. */
@@ -89,9 +106,10 @@ FUNCTION void find_biases()
     for (int i = THREAD; i < params.units * blocks(); i += GROUP_SIZE) {
         const int t = i & (blocks() - 1), unit = unit_at(t, i >> params.kind), both = plane_sums[t];
         const Quad broad = load_quad(BUFFER_CONSTANTS, unit + UNIT_BROAD);
-        biases[i] = constant(unit + UNIT_TIME + blocks() + t) +
-                    times(4 * (both & 0xffff), broad.x) + times(tube >> params.kind, broad.y) +
-                    times(4 * (both >> 16), broad.z) + times(guide >> params.kind, broad.w);
+        biases[i] =
+            constant_half(unit + UNIT_TIME, t) + times(4 * (both & 0xffff), low_half(broad.x)) +
+            times(tube >> params.kind, broad.x >> 16) + times(4 * (both >> 16), low_half(broad.y)) +
+            times(guide >> params.kind, broad.y >> 16);
     }
     BARRIER();
 }
@@ -145,7 +163,7 @@ FUNCTION int isolate_coefficient(int t, Inputs inputs)
     for (int u = 0; u < params.units; u++) {
         const int unit = unit_at(t, u);
         const Quad weights = load_quad(BUFFER_CONSTANTS, unit + UNIT_LOCAL);
-        int sum = biases[u * blocks() + t] + constant(unit + UNIT_POSITION + THREAD);
+        int sum = biases[u * blocks() + t] + constant_half(unit + UNIT_POSITION, THREAD);
         sum = dot_bytes(weights.x, inputs.own, sum);
         if (guided())
             sum = dot_bytes(weights.z, inputs.others, dot_bytes(weights.y, inputs.guide, sum));
@@ -166,9 +184,8 @@ FUNCTION int isolate_coefficient(int t, Inputs inputs)
 }
 
 /* Has barriers. Returns the sum of this thread's squared gains. */
-FUNCTION int isolate_noise(Zoom zoom)
+FUNCTION int isolate_noise(NoiseScale level)
 {
-    const NoiseScale level = noise_scale(imin(inverse_level() >> zoom.bits, INVERSE_LEVEL_LIMIT));
     const int frequency = find_magnitudes(level);
     sum_planes();
     find_biases();
@@ -181,4 +198,40 @@ FUNCTION int isolate_noise(Zoom zoom)
         kept += gain * gain;
     }
     return kept;
+}
+
+/* The thread's sample of the first plane. Has barriers, and uses up `magnitudes`. */
+FUNCTION int still_sample()
+{
+    Line line;
+    BARRIER();
+    UNROLL
+    for (int u = 0; u < BLOCK; u++)
+        line.at[u] = cubes[cube_index(0, major(), u)];
+    magnitudes[THREAD] = product(line, AT_TRANSPOSED, BASIS_UNSHIFTED, minor(), INVERSE_X_SHIFT);
+    BARRIER();
+    UNROLL
+    for (int v = 0; v < BLOCK; v++)
+        line.at[v] = magnitudes[v * BLOCK + minor()];
+    return product(line, AT_TRANSPOSED, BASIS_UNSHIFTED, major(), INVERSE_Y_SHIFT + POINT_ZOOM);
+}
+
+/* A star is under the noise in every frequency, and stands out only as a sample. Has barriers. */
+FUNCTION void keep_points(NoiseScale level)
+{
+    const int value = still_sample(), basis = AT_TRANSPOSED + BASIS_UNSHIFTED * BLOCK_AREA;
+    const int size = magnitude(value, level, to_uint(constant(params.noise + NOISE_AT_STILL)));
+    const int height =
+        value * iclip(size - POINT_MAGNITUDE, 0, 1 << POINT_RAMP_BITS) >> POINT_RAMP_BITS;
+    thread_sums[GROUP_SIZE + THREAD] = height;
+    if (group_sum(iabs(height)) == 0)
+        return;
+    int coefficient = cubes[own_index(0)];
+    ROLLED
+    for (int i = 0; i < BLOCK_AREA; i++) {
+        const int row = round_shift(
+            thread_sums[GROUP_SIZE + i] * constant(basis + (i & ~7) + major()), BASIS_BITS);
+        coefficient -= round_shift(row * constant(basis + (i & 7) * BLOCK + minor()), BASIS_BITS);
+    }
+    cubes[own_index(0)] = low_half(coefficient);
 }

@@ -56,7 +56,7 @@ FUNCTION void run()
     const int result = (GROUP_Y * params.columns + GROUP_X) * SAMPLE_WORDS;
     const int bands = result + 1 + THREAD;
     if (THREAD == 0)
-        store_float(BUFFER_RESULT, result, to_float(silent ? -1 : block_at(0).brightness));
+        store_float(BUFFER_RESULT, result, to_float(silent ? -1 : block_at(0).level));
     store_float(BUFFER_RESULT, bands, band_mean(still, params.still_scale, zoom));
     store_float(BUFFER_RESULT, bands + BLOCK_AREA, band_mean(slow, params.slow_scale, zoom));
     store_float(BUFFER_RESULT, bands + 2 * BLOCK_AREA, band_mean(fast, params.fast_scale, zoom));

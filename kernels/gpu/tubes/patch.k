@@ -29,14 +29,16 @@ FUNCTION void run()
 
     if (THREAD == 0) {
         block.backdrop = backdrop_at(0, x, y);
-        block.brightness = brightness_at(0, x, y);
+        block.level = level_at(0, x, y);
         block_corners[0] = pack_corner(block);
         block_details[0] = pack_details(block);
     }
     BARRIER();
     const Zoom zoom = choose_zoom(inverse_level());
     transform_tube(zoom);
-    isolate_noise(zoom);
+    const NoiseScale level = own_scale(zoom);
+    isolate_noise(level);
+    keep_points(level);
     invert_tube();
     if (hole) {
         const int removed = removed_at(read_column(0), block, zoom, major());

@@ -71,11 +71,11 @@ FUNCTION int steps_from(int anchor, int backward)
     return backward != 0 ? anchor : params.blocks - 1 - anchor;
 }
 
-FUNCTION Tracker tracker_for(int anchor, int steps, Pair start, int brightness)
+FUNCTION Tracker tracker_for(int anchor, int steps, Pair start, int level)
 {
     if (params.tracking == TRACK_NOTHING || steps == 0)
         return no_tracker();
-    return start_tracking(anchor, start, brightness);
+    return start_tracking(anchor, start, level);
 }
 
 /* From the picture that is one nearer the anchor than `t`. */

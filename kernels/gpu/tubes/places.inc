@@ -8,8 +8,8 @@ STRUCT(Block)
     int x, y;
     int shift_x, shift_y; /* which bases */
     int backdrop;
-    int brightness; /* of the tube */
-    bool counted;   /* it is still where the motion took it */
+    int level;    /* of the tube's noise; without a table, its brightness */
+    bool counted; /* it is still where the motion took it */
 };
 
 STRUCT(Line)
@@ -28,7 +28,7 @@ FUNCTION uint pack_corner(Block block)
 FUNCTION uint pack_details(Block block)
 {
     return to_uint(block.shift_x | block.shift_y << 3 | (block.counted ? 64 : 0) |
-                   block.brightness << 8 | block.backdrop << 16);
+                   block.level << 8 | block.backdrop << 16);
 }
 
 FUNCTION Block unpack_block(uint corner, uint details)
@@ -39,7 +39,7 @@ FUNCTION Block unpack_block(uint corner, uint details)
     block.shift_x = to_int(details & 7u);
     block.shift_y = to_int(details >> 3 & 7u);
     block.counted = (details & 64u) != 0u;
-    block.brightness = to_int(details >> 8 & 255u);
+    block.level = to_int(details >> 8 & 255u);
     block.backdrop = to_int(details >> 16);
     return block;
 }
@@ -83,13 +83,33 @@ FUNCTION int constant(int index)
     return to_int(load_word(BUFFER_CONSTANTS, index));
 }
 
-FUNCTION int brightness_step_of(int brightness)
+FUNCTION int noise_byte(int start, int index)
 {
-    return brightness / (BRIGHTNESS_RANGE / BRIGHTNESS_STEPS);
+    return constant(params.noise + start + (index >> 2)) >> 8 * (index & 3) & 255;
+}
+
+/* Along x for axis 0, and along y for 1. */
+FUNCTION int map_cell(int place, int axis)
+{
+    const int map = params.noise + NOISE_AT_MAP;
+    return iclip((place - constant(map + axis)) * constant(map + 2) >> MAP_SCALE_BITS, 0,
+                 constant(map + 3 + axis) - 1);
+}
+
+FUNCTION int level_at(int t, int x, int y)
+{
+    const int brightness = brightness_at(t, x, y);
+    if (params.noise == NO_NOISE)
+        return brightness;
+    const int cell = map_cell(y, 1) * constant(params.noise + NOISE_AT_MAP + 3) + map_cell(x, 0);
+    return imin(
+        noise_byte(NOISE_AT_BRIGHTNESS, brightness / (BRIGHTNESS_RANGE / BRIGHTNESS_STEPS)) +
+            noise_byte(NOISE_AT_CELLS, cell),
+        NOISE_LEVELS - 1);
 }
 
 /* Where the NoiseLevel is: its inverse, then its variance. */
-FUNCTION int noise_level(int brightness)
+FUNCTION int noise_level(int level)
 {
-    return params.noise + NOISE_LEVELS + 2 * brightness_step_of(brightness);
+    return params.noise + NOISE_AT_LEVELS + 2 * level;
 }

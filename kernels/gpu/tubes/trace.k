@@ -6,7 +6,7 @@ KERNEL_BEGIN(TraceParams)
 
 #include "kernels/gpu/tubes/paths.inc"
 
-FUNCTION void place_block(int path, int t, Pair place, Pair start, int brightness)
+FUNCTION void place_block(int path, int t, Pair place, Pair start, int level)
 {
     const int eighths_x = round_shift(place.x, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
     const int eighths_y = round_shift(place.y, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
@@ -19,7 +19,7 @@ FUNCTION void place_block(int path, int t, Pair place, Pair start, int brightnes
     block.shift_x = iclip(eighths_x - block.x * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1);
     block.shift_y = iclip(eighths_y - block.y * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1);
     block.backdrop = backdrop_at(t, block.x, block.y);
-    block.brightness = brightness;
+    block.level = level;
     store_word(BUFFER_PATHS, path + t * PATH_WORDS, pack_corner(block));
     store_word(BUFFER_PATHS, path + t * PATH_WORDS + 1, pack_details(block));
 }
@@ -27,15 +27,15 @@ FUNCTION void place_block(int path, int t, Pair place, Pair start, int brightnes
 /* The thread that goes forward places the anchor's block. */
 FUNCTION void follow(int path, int anchor, int backward, Pair start)
 {
-    const int brightness = brightness_at(anchor, start.x, start.y);
+    const int level = level_at(anchor, start.x, start.y);
     const int steps = steps_from(anchor, backward);
-    const Tracker tracker = tracker_for(anchor, steps, start, brightness);
+    const Tracker tracker = tracker_for(anchor, steps, start, level);
     Pair place = pair_of(start.x * PLACE_ONE, start.y * PLACE_ONE);
     for (int i = backward; i <= steps; i++) {
         const int t = anchor + i * (1 - 2 * backward);
         if (i > 0)
             place = step_to(tracker, t, backward, place);
-        place_block(path, t, place, start, brightness);
+        place_block(path, t, place, start, level);
     }
 }
 

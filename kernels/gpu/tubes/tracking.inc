@@ -114,11 +114,11 @@ FUNCTION Tracker load_template(int t, Pair corner)
     return tracker;
 }
 
-FUNCTION Tracker start_tracking(int t, Pair corner, int brightness)
+FUNCTION Tracker start_tracking(int t, Pair corner, int level)
 {
     Tracker tracker = load_template(t, corner);
     const bool pilot = params.tracking == TRACK_PILOT;
-    const int variance = constant(noise_level(brightness) + 1) >> (pilot ? PILOT_QUIET : 0);
+    const int variance = constant(noise_level(level) + 1) >> (pilot ? PILOT_QUIET : 0);
     tracker.follows = pilot || tracker.xx + tracker.yy >= (variance >> 4) * NOISY_FLATNESS;
     tracker.settled = variance * (pilot ? PILOT_SETTLED : NOISY_SETTLED);
     tracker.margin = variance * RIVAL_MARGIN;

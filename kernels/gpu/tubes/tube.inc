@@ -193,7 +193,7 @@ FUNCTION int tube_backdrop(bool of_luma, Zoom zoom)
     int sum = 0;
     for (int t = 0; t < blocks(); t++)
         sum += block_at(t).backdrop;
-    const int mean = of_luma ? block_at(0).brightness << MEAN_SHIFT : round_shift(sum, params.kind);
+    const int mean = of_luma ? MEAN_GRAY : round_shift(sum, params.kind);
     return iclip((mean - MEAN_GRAY - (zoom.centre >> 2)) * (1 << zoom.bits), -MEAN_GRAY, MEAN_GRAY);
 }
 

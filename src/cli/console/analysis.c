@@ -30,7 +30,26 @@ static void print_json(FILE *out, const MediaScene *scene)
         fputs(p ? "," : ",\"noise\":[", out);
         print_json_plane(out, p, &scene->noise[p]);
     }
-    fputs("]}", out);
+    for (int i = 0; i < MEDIA_PLACES * MEDIA_PLACES; i++)
+        fprintf(out, "%s%.2f",
+                !i                 ? "],\"by_place\":[["
+                : i % MEDIA_PLACES ? ","
+                                   : "],[",
+                scene->by_place[i / MEDIA_PLACES][i % MEDIA_PLACES]);
+    fputs("]]}", out);
+}
+
+/* Only where one part of the picture has much more noise than another. */
+static void print_unevenness(FILE *out, int indent, const MediaScene *scene)
+{
+    float least = INFINITY, most = 0;
+    for (int i = 0; i < MEDIA_PLACES * MEDIA_PLACES; i++) {
+        least = fminf(least, scene->by_place[i / MEDIA_PLACES][i % MEDIA_PLACES]);
+        most = fmaxf(most, scene->by_place[i / MEDIA_PLACES][i % MEDIA_PLACES]);
+    }
+    if (most > 2 * least + 1)
+        fprintf(out, "%*s  Y runs from %.1f to %.1f across the picture; see --show map\n", indent,
+                "", least, most);
 }
 
 static void print_rows(FILE *out, const char *label, const MediaScene *scene)
@@ -52,6 +71,7 @@ static void print_rows(FILE *out, const char *label, const MediaScene *scene)
         }
         fputc('\n', out);
     }
+    print_unevenness(out, width, scene);
 }
 
 static void begin(const Analysis *analysis)

@@ -180,7 +180,7 @@ const Option option_table[] = {
     {"algorithm", &word, 'a', AT(settings.algorithm), .words = "tubes, nlmeans"},
     {"field-order", &word, 0, AT(picture.fields), .words = "auto, progressive, tff, bff"},
     {"dither", &flag, 0, AT(picture.dither)},
-    {"show", &word, 0, AT(show), .least = MEDIA_SHOW_SPLIT, .words = "split, noise"},
+    {"show", &word, 0, AT(show), .least = MEDIA_SHOW_SPLIT, .words = "split, noise, map"},
     {"format", &name, 'f', AT(format)},
     {"codec", &name, 'c', AT(codec.name)},
     {"lossless", &flag, 0, AT(codec.lossless)},

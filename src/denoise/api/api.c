@@ -19,7 +19,7 @@ SAME(AVD_BEST_DEVICE, ANY_PROCESSOR);
 SAME(AVD_LOG_WARNING, LOG_WARNING);
 SAME(AVD_LOG_NOTICE, LOG_NOTICE);
 SAME(AVD_LOG_DEBUG, LOG_DEBUG);
-SAME(AVD_MAX_PLANES, MAX_PLANES);
+SAME(AVD_MAX_PLANES + 1, MAX_PLANES);
 SAME(AVD_BRIGHTNESS_BINS, BRIGHTNESS_BINS);
 
 bool api_import(void *ours, size_t our_size, const void *theirs)
@@ -44,7 +44,7 @@ avd_status api_result(avd_device *device, Error error)
 
 int avd_filter_revision(void)
 {
-    return 1;
+    return 2;
 }
 
 const char *avd_version(void)

@@ -12,7 +12,7 @@ struct avd_denoiser {
     Plan plan;            /* of the lane that was opened last, on that choice */
     Splitter splitter;
     avd_hints hints; /* for the next frame */
-    bool started, finished;
+    bool started;
     avd_status failure;
 };
 
@@ -35,7 +35,8 @@ avd_status avd_settings_context(const avd_settings *settings, int *before, int *
     if (error)
         return (avd_status)error;
     denoiser_context(&checked, before, after);
-    *before += FIELD_HOLD;
+    *before += SCAN_HOLD + 2 * SCAN_AHEAD;
+    *after += 2 * SCAN_AHEAD;
     return AVD_OK;
 }
 
@@ -133,8 +134,8 @@ static bool planes_valid(const avd_denoiser *denoiser, const avd_planes *frame)
 avd_status avd_denoiser_hint(avd_denoiser *denoiser, const avd_hints *hints)
 {
     avd_hints ours = AVD_HINTS_INIT;
-    if (!denoiser || denoiser->finished || !api_import(&ours, sizeof(ours), hints) ||
-        (unsigned)ours.scan > AVD_SCAN_INTERLACED)
+    if (!denoiser || denoiser->splitter.finished || !api_import(&ours, sizeof(ours), hints) ||
+        (unsigned)ours.scan > AVD_SCAN_UNKNOWN)
         return AVD_ERROR_ARGUMENT;
     denoiser->hints = ours;
     if (denoiser->failure || denoiser->splitter.taken)
@@ -148,41 +149,40 @@ static avd_status settle(avd_denoiser *denoiser)
     bool ready;
     if (denoiser->failure || keep_failure(denoiser, splitter_settle(&denoiser->splitter, &ready)))
         return denoiser->failure;
-    return ready ? AVD_OK : denoiser->finished ? AVD_END : AVD_AGAIN;
+    return ready ? AVD_OK : denoiser->splitter.finished ? AVD_END : AVD_AGAIN;
 }
 
-static avd_status take(avd_denoiser *denoiser, const avd_planes *frame,
-                       Error (*how)(Denoiser *, const avd_planes *))
+static avd_status take(avd_denoiser *denoiser, const avd_planes *frame, bool wanted)
 {
     const avd_status status = settle(denoiser);
     if (status != AVD_AGAIN)
         return status == AVD_OK ? AVD_AGAIN : status;
     const avd_hints hints = denoiser->hints;
     denoiser->hints = (avd_hints)AVD_HINTS_INIT;
-    return keep_failure(denoiser, splitter_take(&denoiser->splitter, frame, &hints, how));
+    keep_failure(denoiser, splitter_take(&denoiser->splitter, frame, &hints, wanted));
+    return settle(denoiser) < 0 ? denoiser->failure : AVD_OK;
 }
 
 avd_status avd_denoiser_prime(avd_denoiser *denoiser, const avd_planes *frame)
 {
-    if (!planes_valid(denoiser, frame) || denoiser->finished || denoiser->started)
+    if (!planes_valid(denoiser, frame) || denoiser->splitter.finished || denoiser->started)
         return AVD_ERROR_ARGUMENT;
-    return take(denoiser, frame, denoiser_prime);
+    return take(denoiser, frame, false);
 }
 
 avd_status avd_denoiser_send(avd_denoiser *denoiser, const avd_planes *frame)
 {
-    if (!planes_valid(denoiser, frame) || denoiser->finished)
+    if (!planes_valid(denoiser, frame) || denoiser->splitter.finished)
         return AVD_ERROR_ARGUMENT;
     denoiser->started = true;
-    return take(denoiser, frame, denoiser_send);
+    return take(denoiser, frame, true);
 }
 
 avd_status avd_denoiser_finish(avd_denoiser *denoiser)
 {
     if (!denoiser)
         return AVD_ERROR_ARGUMENT;
-    denoiser->finished = true;
-    splitter_finish(&denoiser->splitter);
+    denoiser->splitter.finished = true;
     return denoiser->failure;
 }
 

@@ -87,7 +87,7 @@ static void paint_plane(const Clip *clip, int frame, int p, int scene)
 {
     const PlaneShape *shape = &clip->settings.shapes[p];
     const Surface plane = plane_of(clip, frame, p);
-    const int pattern = scene * MAX_PLANES + p, grain = (frame + 2) * MAX_PLANES + p;
+    const int pattern = scene * AVD_MAX_PLANES + p, grain = (frame + 2) * AVD_MAX_PLANES + p;
     for (int y = 0; y < plane.height; y++) {
         for (int x = 0; x < plane.width; x++) {
             const int u = (4 * x << shape->shift_x) + PAN_X * frame;

@@ -38,7 +38,6 @@ static Error pass_through(Denoiser *denoiser, const Clip *in, Clip *out)
             const avd_planes planes = clip_planes(in, sent++);
             error = denoiser_send(denoiser, &planes);
         } else {
-            denoiser->finished = true;
             error = denoiser_drain(denoiser);
         }
     }

@@ -34,7 +34,7 @@ static float coarseness(const NoiseModel *model)
 {
     float sum = 0, squares = 0;
     for (int f = 0; f < BLOCK_AREA; f++) {
-        const float variance = model->variance[f] + POWER_FLOOR;
+        const float variance = model->variance[BAND_SLOW][f] + POWER_FLOOR;
         sum += variance;
         squares += variance * variance;
     }

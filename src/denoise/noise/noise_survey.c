@@ -1,401 +1,527 @@
+/*
+ * Powers and levels are natural logarithms of variances here, until the model is filled in.
+ * tools/training/survey.py has the same steps, and trains their layers.
+ */
 #include "src/denoise/noise/noise_survey.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "base/common.h"
-#include "src/denoise/noise/quantile.h"
+#include "src/denoise/noise/classes.h"
+#include "src/denoise/noise/inset.h"
+#include "src/denoise/noise/layer.h"
+#include "src/denoise/noise/safeguards.h"
 
-/* Tubes with under this share of the usual power lie in captions, logos or bars. */
-#define FROZEN_SHARE 0.02f
-/* Misalignment moves about this share of the picture's power into the other bands. */
-#define TEXTURE_LEAK 0.03f
-/* A bin's level is this quantile of its tubes' power. */
-#define LEVEL_SHARE 0.1f
-/* Noise is no louder than this quantile, even if bins that stand still have inflated the spectrum.
- */
-#define CEILING_SHARE 0.75f
-/* The spectrum is measured twice: in these shares of the tubes, from the least disturbed up. */
-#define QUIET_SHARE 0.12f
-#define WIDE_SHARE  0.6f
-#define MIN_CHOSEN  4
-/* In choosing tubes for one ring, the other rings count this much. */
-#define OTHER_RINGS 0.15f
-/* A chosen tube counts less if its measured half is this much louder than the choice allows. */
-#define OUTLIER 2.0f
-/* What the wide choice adds is all noise up to these leads of its bands over the fast one. */
-#define PATCHY_STILL_LEAD 2.7f
-#define PATCHY_SLOW_LEAD  1.5f
-/* It raises the fast band at most this many times as much as the slow one. */
-#define PATCHY_TILT 1.5f
-/* Patchy noise goes on rising in the tubes that even the wide choice leaves out. */
-#define PATCHY_REACH 1.8f
-/* The quiet choice holds at most this share of the picture that the wide one adds, and at least
- * this share of it is noise. */
-#define MOST_LEAK   0.7f
-#define LEAST_NOISE 0.3f
-/* In a still, texture passes for noise, so no bin may be much louder than the quietest blocks. */
-#define STILL_SHARE  0.04f
-#define STILL_SPREAD 1.7f
-/* Text and drawings have over this share of their tubes beside a constant area. Had there been
- * noise, it would not be constant, so no more than a codec's ringing is taken out. */
-#define GRAPHICS_SHARE       0.25f
-#define STILL_GRAPHICS_SHARE 0.1f
-#define GRAPHICS_POWER       0.5f
-/* So it is if only one tube in this many is usable, as with a logo on black. */
-#define SCARCE 12
+#define LEAST_POWER   1e-4f
+#define INPUT_SCALE   0.3f
+#define SCATTER_SCALE 3 /* for differences between inputs, which are small */
+/* What a pool counts before any tube is in it. */
+#define LEAST_TRUST 0.05f
+/* The figures for people leave out what has under this share of the picture's mean power. */
+#define CLEAN_SHARE 0.1f
 
-/*
- * Choosing quiet tubes and then measuring them would find too little noise. So the frequencies are
- * split like a chessboard, and each half is measured in the tubes that the other half chose.
- * Picture may disturb only the coarse ones, so each ring makes its own choice.
- */
-#define HALVES 2
+enum {
+    FACTS = 4,          /* whether it is chroma, and whether its tubes have 1, 2 or 4 blocks */
+    SHAPE = POWERS + 1, /* a tube's powers over their mean, and that mean */
+    TRAITS = 16,        /* what the network makes of a tube */
+    CHOICES = 2,        /* ways to weigh the tubes; the first is for those that show the noise */
+    CLASS_FACTS = 4 * BANDS + 2, /* see find_class() */
+    ADVICE = 24,                 /* what the whole picture says to one class */
+    CONTEXT = 16,                /* what the network makes of the whole picture */
+    POOLED = 5,                  /* a level, its square, two notes, and the trust in them */
+    SOURCES = 2 * BANDS + 1,     /* that the noise of a class is a mean of */
+    HIDDEN = 16,
+};
 
-typedef struct Candidate {
-    const NoiseSample *sample;
-    int bin;
-    float power;
-    float scale; /* takes out the level of its bin */
-    float disturbance[RINGS][HALVES];
-} Candidate;
+/* All the tubes, summed up. */
+typedef struct Overview {
+    float shapes[CHOICES][SHAPE];
+    float least[POWERS];     /* a soft minimum */
+    float scatter[POWERS];   /* noise alone has about the same power in every tube, */
+    float together[CLASSES]; /* and its fast band does not rise with the still one */
+    float chosen_traits[TRAITS], all_traits[TRAITS];
+    float facts[FACTS];
+} Overview;
 
-typedef struct Spectrum {
-    float band[BANDS][BLOCK_AREA];
-} Spectrum;
+/* In measured tubes, around a cell. */
+static const int pool_radii[] = {1, 2, 5};
+#define POOLS COUNT_OF(pool_radii)
 
-/* One ring's bands in the quiet choice, and what the wide choice adds, over the quiet fast band. */
-typedef struct RingMeans {
-    float quiet[BANDS], added[BANDS];
-    float frequencies;
-} RingMeans;
+static const struct {
+    LAYER(tube, SHAPE + 1 + FACTS, 24);
+    LAYER(traits, 24, TRAITS);
+    LAYER(choices, TRAITS, CHOICES);
+    LAYER(overview, sizeof(Overview) / sizeof(float), 64);
+    LAYER(deeper, 64, 64);
+    LAYER(advice, 64, CLASSES *ADVICE);
+    LAYER(kind, CLASS_FACTS, ADVICE);
+    LAYER(kind_deeper, ADVICE, 32);
+    LAYER(spectrum, 32, BANDS);
+    LAYER(sources, 32, BANDS *SOURCES);
+    LAYER(blend, 64, POWERS);
+    LAYER(context, 64, CONTEXT);
+    LAYER(frozen, 64, 1);
+    LAYER(opinion, CONTEXT + TRAITS + BANDS, HIDDEN);
+    LAYER(opinion_out, HIDDEN, 4);
+    LAYER(bin, CONTEXT + POOLED + 1, HIDDEN);
+    LAYER(bin_out, HIDDEN, 2);
+    LAYER(cell, CONTEXT + POOLS * POOLED, HIDDEN);
+    LAYER(cell_out, HIDDEN, POOLS + 1);
+} layers = {
+#include "kernels/weights/survey.inc"
+};
 
-void noise_carve(NoiseScratch *scratch, Region *region, int samples)
+typedef struct Measured {
+    float powers[POWERS], mean;
+    float quietness[POWERS]; /* not a logarithm: 1 over the root of the power */
+    float traits[TRAITS], weights[CHOICES];
+    float bands[BANDS]; /* the level that each band suggests */
+    float level, notes[2], trust;
+} Measured;
+
+/* Sums over some tubes, each times its trust. */
+typedef struct Tally {
+    double at[POOLED];
+} Tally;
+
+struct SurveyScratch {
+    const NoiseSurvey *survey;
+    int count;
+    float facts[FACTS], context[CONTEXT];
+    float spectrum[POWERS], blend[POWERS], level;
+    NoiseModel part;
+    Measured tubes[MAP_CELLS];
+    Tally corners[MAP_CELLS]; /* of the tubes up to this row and column */
+};
+
+#define FOR_EACH_TUBE(tube, scratch)                                                               \
+    for (Measured * (tube) = (scratch)->tubes; (tube) < (scratch)->tubes + (scratch)->count;       \
+         (tube)++)
+
+size_t survey_scratch_size(void)
 {
-    scratch->candidates = region_take(region, samples * sizeof(Candidate));
-    scratch->values = region_take(region, samples * sizeof(float));
+    return sizeof(SurveyScratch);
 }
 
-static int half_of(int frequency)
+static const NoiseSample *sample_of(const SurveyScratch *scratch, const Measured *tube)
 {
-    return (frequency ^ frequency / BLOCK) & 1;
+    return survey_sample(scratch->survey, (int)(tube - scratch->tubes));
 }
 
-/* The power of one 8-bit step. */
-static float step_power(const NoiseSurvey *survey)
+static float sigmoid(float value)
 {
-    return ldexpf(1, 2 * (survey->depth - 8));
+    return 1 / (1 + expf(-value));
 }
 
-/* Like every sum here, this leaves out the blocks' means, which fades and flicker move. */
-static float mean_power(const float band[BLOCK_AREA])
+/* Turns scores that lie `stride` floats apart into weights that add up to 1. */
+static void share_out(float *scores, int count, ptrdiff_t stride)
 {
-    float columns[BLOCK], sum = 0;
-    memcpy(columns, band, sizeof(columns));
-    columns[0] = 0;
-    for (int row = BLOCK; row < BLOCK_AREA; row += BLOCK)
-        for (int u = 0; u < BLOCK; u++)
-            columns[u] += band[row + u];
-    for (int u = 0; u < BLOCK; u++)
-        sum += columns[u];
-    return sum / (BLOCK_AREA - 1);
-}
-
-static Candidate describe(const NoiseSample *sample, int length)
-{
-    Candidate candidate = {
-        .sample = sample,
-        .bin = (int)sample->brightness * BRIGHTNESS_BINS / BRIGHTNESS_RANGE,
-    };
-    /* Lingering noise shifts between these bands with the picture's speed, so both count. */
-    candidate.power =
-        mean_power(sample->band[BAND_SLOW]) + mean_power(sample->band[cleanest_band(length)]);
-
-    float disturbance[BLOCK_AREA];
-    for (int f = 0; f < BLOCK_AREA; f++)
-        disturbance[f] = sample->band[BAND_SLOW][f] + sample->band[BAND_FAST][f] +
-                         TEXTURE_LEAK * sample->band[BAND_STILL][f];
-#pragma GCC unroll 64
-    for (int f = 1; f < BLOCK_AREA; f++)
-        candidate.disturbance[ring_of(f)][half_of(f)] += disturbance[f];
-    return candidate;
-}
-
-/* Lists the usable tubes. */
-static int list_candidates(const NoiseScratch *scratch, const NoiseSample *samples, int count,
-                           int length)
-{
-    int usable = 0, kept = 0;
-    for (int i = 0; i < count; i++) {
-        if (samples[i].brightness < 0)
-            continue;
-        scratch->candidates[usable] = describe(&samples[i], length);
-        scratch->values[usable] = scratch->candidates[usable].power;
-        usable++;
-    }
-    const float frozen =
-        usable && length > 1 ? FROZEN_SHARE * quantile(scratch->values, usable, 0.4f) : 0;
-    for (int i = 0; i < usable; i++)
-        if (scratch->candidates[i].power >= frozen)
-            scratch->candidates[kept++] = scratch->candidates[i];
-    return kept;
-}
-
-/* The power of a bin's quiet tubes, and of its loud ones. Returns how many tubes it has. */
-static int bin_power(float *quiet, float *loud, const NoiseScratch *scratch, int count, int bin)
-{
-    int tubes = 0;
-    for (int i = 0; i < count; i++) {
-        scratch->values[tubes] = scratch->candidates[i].power;
-        tubes += scratch->candidates[i].bin == bin;
-    }
-    *quiet = tubes ? quantile(scratch->values, tubes, LEVEL_SHARE) + POWER_FLOOR : 1;
-    *loud = tubes ? quantile(scratch->values, tubes, CEILING_SHARE) + POWER_FLOOR : 1;
-    return tubes;
-}
-
-/* Makes disturbances comparable between bins, and between rings whatever the noise's spectrum. */
-static void whiten(const NoiseScratch *scratch, int count, const float powers[BRIGHTNESS_BINS])
-{
-    Candidate *candidates = scratch->candidates;
+    float highest = scores[0], sum = 0;
+    for (int i = 1; i < count; i++)
+        highest = fmax2(highest, scores[i * stride]);
     for (int i = 0; i < count; i++)
-        candidates[i].scale = 1 / powers[candidates[i].bin];
-    for (int ring = 0; ring < RINGS; ring++) {
-        for (int i = 0; i < count; i++) {
-            const float *halves = candidates[i].disturbance[ring];
-            scratch->values[i] = candidates[i].scale * (halves[0] + halves[1]);
-        }
-        const float usual = quantile(scratch->values, count, 0.25f) + POWER_FLOOR;
-        for (int i = 0; i < count; i++)
-            for (int half = 0; half < HALVES; half++)
-                candidates[i].disturbance[ring][half] *= candidates[i].scale / usual;
-    }
-}
-
-/* A ring has few frequencies to judge a tube by, and what disturbs the others is a hint too. */
-static void blend_rings(float disturbance[RINGS][HALVES])
-{
-    for (int half = 0; half < HALVES; half++) {
-        float all = 0;
-        for (int ring = 0; ring < RINGS; ring++)
-            all += disturbance[ring][half];
-        for (int ring = 0; ring < RINGS; ring++)
-            disturbance[ring][half] += OTHER_RINGS * (all - disturbance[ring][half]);
-    }
-}
-
-static void average_half_ring(Spectrum *out, const NoiseScratch *scratch, int count, float share,
-                              int ring, int half)
-{
-    int frequencies[BLOCK_AREA], size = 0;
-    for (int f = 0; f < BLOCK_AREA; f++)
-        if (ring_of(f) == ring && half_of(f) == half)
-            frequencies[size++] = f;
+        sum += scores[i * stride] = expf(fmax2(scores[i * stride] - highest, -30));
     for (int i = 0; i < count; i++)
-        scratch->values[i] = scratch->candidates[i].disturbance[ring][!half];
-    const float limit = quantile(scratch->values, count, fmax2(share, MIN_CHOSEN / (float)count));
-    const float cap = OUTLIER * limit + POWER_FLOOR;
-
-    float sums[BLOCK_AREA][BANDS] = {0}, chosen = 0;
-    for (int i = 0; i < count; i++) {
-        const Candidate *candidate = &scratch->candidates[i];
-        if (candidate->disturbance[ring][!half] > limit)
-            continue;
-        const float weight = cap / fmax2(candidate->disturbance[ring][half], cap);
-        const float scale = weight * candidate->scale;
-        for (int k = 0; k < size; k++)
-#pragma GCC unroll 3
-            for (int band = 0; band < BANDS; band++)
-                sums[k][band] += scale * candidate->sample->band[band][frequencies[k]];
-        chosen += weight;
-    }
-    for (int k = 0; k < size; k++)
-        for (int band = 0; band < BANDS; band++)
-            out->band[band][frequencies[k]] = sums[k][band] / (chosen + POWER_FLOOR);
+        scores[i * stride] /= sum;
 }
 
-static void average_quietest(Spectrum *out, const NoiseScratch *scratch, int count, float share)
+static void shape_of(float *restrict out, const Measured *tube)
 {
-    for (int ring = 0; ring < RINGS; ring++)
-        for (int half = 0; half < HALVES; half++)
-            average_half_ring(out, scratch, count, share, ring, half);
+    for (int i = 0; i < POWERS; i++)
+        out[i] = INPUT_SCALE * (tube->powers[i] - tube->mean);
+    out[POWERS] = INPUT_SCALE * tube->mean;
 }
 
-static RingMeans ring_means(const Spectrum *quiet, const Spectrum *wide, int ring)
+static void describe_tubes(SurveyScratch *scratch)
 {
-    RingMeans means = {0};
-    for (int f = 1; f < BLOCK_AREA; f++) {
-        if (ring_of(f) != ring)
-            continue;
-        const float unit = quiet->band[BAND_FAST][f] + POWER_FLOOR;
-        for (int band = 0; band < BANDS; band++) {
-            means.quiet[band] += quiet->band[band][f] / unit;
-            means.added[band] += (wide->band[band][f] - quiet->band[band][f]) / unit;
+    const NoiseSurvey *survey = scratch->survey;
+    const float to_steps = ldexpf(1, 2 * (8 - survey->depth));
+    float start[COUNT_OF(layers.tube[0])];
+    LAYER_START(start, layers.tube);
+    LAYER_ADD(start, layers.tube, SHAPE + 1, scratch->facts, FACTS);
+    FOR_EACH_TUBE (tube, scratch) {
+        const NoiseSample *sample = sample_of(scratch, tube);
+        class_means(tube->powers, sample, survey->tube_length);
+        float sum = 0, in[SHAPE + 1], hidden[COUNT_OF(start)];
+        for (int i = 0; i < POWERS; i++) {
+            const float power = fmax2(to_steps * tube->powers[i], 0) + LEAST_POWER;
+            tube->powers[i] = logf(power);
+            tube->quietness[i] = 1 / sqrtf(power);
+            sum += i >= CLASSES ? tube->powers[i] : 0;
         }
-        means.frequencies++;
+        tube->mean = sum / (POWERS - CLASSES);
+        shape_of(in, tube);
+        in[SHAPE] = sample->brightness < 0;
+        memcpy(hidden, start, sizeof(hidden));
+        LAYER_ADD(hidden, layers.tube, 0, in, SHAPE + 1);
+        rectify(hidden, COUNT_OF(hidden));
+        LAYER_RUN(tube->traits, layers.traits, hidden);
+        rectify(tube->traits, TRAITS);
+        LAYER_RUN(tube->weights, layers.choices, tube->traits);
+    }
+    for (int i = 0; i < CHOICES; i++)
+        share_out(&scratch->tubes->weights[i], scratch->count, sizeof(Measured) / sizeof(float));
+}
+
+static void find_scatter(Overview *overview, SurveyScratch *scratch)
+{
+    FOR_EACH_TUBE (tube, scratch) {
+        float apart[SHAPE];
+        shape_of(apart, tube);
+        for (int i = 0; i < POWERS; i++) {
+            apart[i] = (apart[i] - overview->shapes[0][i]) * SCATTER_SCALE;
+            overview->scatter[i] += tube->weights[0] * apart[i] * apart[i];
+        }
+        for (int i = 0; i < CLASSES; i++)
+            overview->together[i] += tube->weights[0] * apart[i] * apart[POWERS - CLASSES + i];
+    }
+    for (int i = 0; i < POWERS; i++)
+        overview->scatter[i] =
+            sqrtf(overview->scatter[i] + SCATTER_SCALE * SCATTER_SCALE * LEAST_POWER);
+    for (int i = 0; i < CLASSES; i++)
+        overview->together[i] /= overview->scatter[i] * overview->scatter[POWERS - CLASSES + i];
+}
+
+static void sum_up(Overview *overview, SurveyScratch *scratch)
+{
+    *overview = (Overview){0};
+    FOR_EACH_TUBE (tube, scratch) {
+        float shape[SHAPE];
+        shape_of(shape, tube);
+        for (int i = 0; i < CHOICES; i++)
+            add_rows(overview->shapes[i], shape, &tube->weights[i], 1, SHAPE);
+        add_rows(overview->least, tube->quietness, &tube->weights[1], 1, POWERS);
+        add_rows(overview->chosen_traits, tube->traits, tube->weights, 1, TRAITS);
+        add_rows(overview->all_traits, tube->traits, &(float){1 / (float)scratch->count}, 1,
+                 TRAITS);
+    }
+    memcpy(overview->facts, scratch->facts, sizeof(scratch->facts));
+    for (int i = 0; i < POWERS; i++)
+        overview->least[i] =
+            -2 * INPUT_SCALE * logf(overview->least[i]) - overview->shapes[0][POWERS];
+    find_scatter(overview, scratch);
+}
+
+/* A class's noise is a mean of what was seen of it and of white noise, and then corrected. */
+static void find_class(float *spectrum, const Overview *overview, float advice[ADVICE], int class)
+{
+    const float own = overview->shapes[0][POWERS - CLASSES + class];
+    float known[CLASS_FACTS] = {[3 * BANDS] = own, [CLASS_FACTS - 1] = overview->together[class]};
+    float sources[SOURCES] = {[SOURCES - 1] = overview->shapes[0][POWERS - 1]};
+    for (int band = 0, i = class; band < BANDS; band++, i += CLASSES) {
+        sources[band] = overview->shapes[0][i];
+        sources[BANDS + band] = overview->least[i];
+        known[band] = SCATTER_SCALE * (overview->shapes[0][i] - own);
+        known[BANDS + band] = SCATTER_SCALE * (overview->least[i] - own);
+        known[2 * BANDS + band] = SCATTER_SCALE * (overview->shapes[1][i] - own);
+        known[3 * BANDS + 1 + band] = overview->scatter[i];
+    }
+    float first[ADVICE], hidden[COUNT_OF(layers.kind_deeper[0])], noise[BANDS],
+        shares[BANDS][SOURCES];
+    LAYER_RUN(first, layers.kind, known);
+    add_rows(first, advice, &(float){1}, 1, ADVICE);
+    rectify(first, ADVICE);
+    LAYER_RUN(hidden, layers.kind_deeper, first);
+    rectify(hidden, COUNT_OF(hidden));
+    LAYER_RUN(noise, layers.spectrum, hidden);
+    LAYER_RUN((float *)shares, layers.sources, hidden);
+    for (int band = 0; band < BANDS; band++) {
+        share_out(shares[band], SOURCES, 1);
+        for (int source = 0; source < SOURCES; source++)
+            noise[band] += shares[band][source] * sources[source] / INPUT_SCALE;
+        spectrum[band * CLASSES + class] = noise[band];
+    }
+}
+
+/* Returns NoiseModel.frozen. */
+static float find_spectrum(SurveyScratch *scratch)
+{
+    Overview overview;
+    sum_up(&overview, scratch);
+    float first[COUNT_OF(layers.overview[0])], hidden[COUNT_OF(layers.deeper[0])];
+    float advice[CLASSES][ADVICE], frozen[1];
+    LAYER_RUN(first, layers.overview, (const float *)&overview);
+    rectify(first, COUNT_OF(first));
+    LAYER_RUN(hidden, layers.deeper, first);
+    rectify(hidden, COUNT_OF(hidden));
+    LAYER_RUN((float *)advice, layers.advice, hidden);
+    LAYER_RUN(scratch->blend, layers.blend, hidden);
+    LAYER_RUN(scratch->context, layers.context, hidden);
+    LAYER_RUN(frozen, layers.frozen, hidden);
+    for (int class = 0; class < CLASSES; class ++)
+        find_class(scratch->spectrum, &overview, advice[class], class);
+    for (int i = 0; i < POWERS; i += CLASSES)
+        share_out(scratch->blend + i, CLASSES, 1);
+    return sigmoid(frozen[0]);
+}
+
+/* The sums of a layer whose first inputs are the context. */
+#define START_WITH_CONTEXT(sums, layer, scratch)                                                   \
+    (LAYER_START(sums, layer), LAYER_ADD(sums, layer, 0, (scratch)->context, CONTEXT))
+
+/* Leaves each tube's own idea of its level, less the picture's. */
+static void find_levels(SurveyScratch *scratch)
+{
+    float usual = 0, start[HIDDEN], levels = 0, trusts = 0;
+    FOR_EACH_TUBE (tube, scratch) {
+        memset(tube->bands, 0, sizeof(tube->bands));
+        for (int i = 0; i < POWERS; i++)
+            tube->bands[i / CLASSES] +=
+                scratch->blend[i] * (tube->powers[i] - scratch->spectrum[i]);
+        usual += tube->weights[0] * tube->bands[BAND_FAST];
+    }
+    START_WITH_CONTEXT(start, layers.opinion, scratch);
+    FOR_EACH_TUBE (tube, scratch) {
+        const float fast = tube->bands[BAND_FAST];
+        const float leads[BANDS] = {tube->bands[BAND_STILL] - fast, tube->bands[BAND_SLOW] - fast,
+                                    fast - usual};
+        float hidden[HIDDEN], out[COUNT_OF(layers.opinion_out[0])];
+        memcpy(hidden, start, sizeof(hidden));
+        LAYER_ADD(hidden, layers.opinion, CONTEXT, tube->traits, TRAITS);
+        LAYER_ADD(hidden, layers.opinion, CONTEXT + TRAITS, leads, BANDS);
+        rectify(hidden, HIDDEN);
+        LAYER_RUN(out, layers.opinion_out, hidden);
+        tube->level = fast + out[0];
+        tube->trust = sigmoid(out[1]) + LEAST_POWER;
+        memcpy(tube->notes, out + 2, sizeof(tube->notes));
+        levels += tube->trust * tube->level;
+        trusts += tube->trust;
+    }
+    scratch->level = levels / trusts;
+    FOR_EACH_TUBE (tube, scratch)
+        tube->level -= scratch->level;
+}
+
+static void tally_tube(Tally *tally, const Measured *tube, float share)
+{
+    const float values[POOLED] = {tube->level, INPUT_SCALE * tube->level * tube->level,
+                                  tube->notes[0], tube->notes[1], 1};
+    for (int i = 0; i < POOLED; i++)
+        tally->at[i] += share * tube->trust * values[i];
+}
+
+static void tally_means(float *out, const Tally *tally)
+{
+    const float trust = (float)tally->at[POOLED - 1] + LEAST_TRUST;
+    for (int i = 0; i < POOLED - 1; i++)
+        out[i] = (float)tally->at[i] / trust;
+    out[POOLED - 1] = INPUT_SCALE * logf(trust);
+}
+
+/* Takes the curve out of the tubes' levels. */
+static void find_curve(float *curve, SurveyScratch *scratch)
+{
+    Tally bins[BRIGHTNESS_BINS] = {0};
+    FOR_EACH_TUBE (tube, scratch) {
+        const float brightness = sample_of(scratch, tube)->brightness;
+        if (brightness >= 0)
+            tally_tube(&bins[(int)brightness * BRIGHTNESS_BINS / BRIGHTNESS_RANGE], tube, 1);
+    }
+    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
+        float in[POOLED + 1], hidden[HIDDEN], out[2];
+        tally_means(in, &bins[bin]);
+        in[POOLED] = (float)bin / 4 - 1;
+        START_WITH_CONTEXT(hidden, layers.bin, scratch);
+        LAYER_ADD(hidden, layers.bin, CONTEXT, in, POOLED + 1);
+        rectify(hidden, HIDDEN);
+        LAYER_RUN(out, layers.bin_out, hidden);
+        curve[bin] = sigmoid(out[0]) * in[0] + out[1];
+    }
+    FOR_EACH_TUBE (tube, scratch) {
+        const float brightness = sample_of(scratch, tube)->brightness;
+        tube->level -= brightness < 0 ? 0 : noise_curve_at(curve, brightness);
+    }
+}
+
+static void add_corner(Tally *tally, const SurveyScratch *scratch, int column, int row, int sign)
+{
+    const Grid *grid = &scratch->survey->grid;
+    if (column < 0 || row < 0)
+        return;
+    const Tally *corner =
+        &scratch
+             ->corners[imin(row, grid->rows - 1) * grid->columns + imin(column, grid->columns - 1)];
+    for (int i = 0; i < POOLED; i++)
+        tally->at[i] += sign * corner->at[i];
+}
+
+static void sum_corners(SurveyScratch *scratch)
+{
+    const Grid *grid = &scratch->survey->grid;
+    for (int row = 0, i = 0; row < grid->rows; row++) {
+        Tally along = {0};
+        for (int column = 0; column < grid->columns; column++, i++) {
+            tally_tube(&along, &scratch->tubes[i], 1);
+            scratch->corners[i] = along;
+            add_corner(&scratch->corners[i], scratch, column, row - 1, 1);
+        }
+    }
+}
+
+/* A cell lies between four measured tubes. */
+static float cell_level(const SurveyScratch *scratch, const float *start, int column, int row)
+{
+    float in[POOLS][POOLED], hidden[HIDDEN], out[POOLS + 1];
+    memcpy(hidden, start, sizeof(hidden));
+    for (int pool = 0; pool < POOLS; pool++) {
+        const int radius = pool_radii[pool];
+        Tally tally = {0};
+        add_corner(&tally, scratch, column + radius, row + radius, 1);
+        add_corner(&tally, scratch, column - radius, row + radius, -1);
+        add_corner(&tally, scratch, column + radius, row - radius, -1);
+        add_corner(&tally, scratch, column - radius, row - radius, 1);
+        tally_means(in[pool], &tally);
+        LAYER_ADD(hidden, layers.cell, CONTEXT + pool * POOLED, in[pool], POOLED);
+    }
+    rectify(hidden, HIDDEN);
+    LAYER_RUN(out, layers.cell_out, hidden);
+    float level = out[POOLS];
+    for (int pool = 0; pool < POOLS; pool++)
+        level += sigmoid(out[pool]) * in[pool][0];
+    return level;
+}
+
+static float power_of(float logarithm)
+{
+    return expf(fclip(logarithm, -20, 20));
+}
+
+/* Inside a class, the spectrum is as the chosen tubes have it. Returns the mean variance. */
+static float fill_variances(NoiseModel *out, SurveyScratch *scratch)
+{
+    const int length = out->length;
+    const float to_steps = ldexpf(1, 2 * (8 - scratch->survey->depth));
+    float detail[BLOCK_AREA] = {0}, classes[CLASSES] = {0}, mean = 0;
+    FOR_EACH_TUBE (tube, scratch) {
+        const float weight = to_steps * tube->weights[0] * power_of(-tube->mean);
+        for (int band = BAND_SLOW; band < BANDS; band++)
+            add_rows(detail, band_or_last(sample_of(scratch, tube), band, length), &weight, 1,
+                     BLOCK_AREA);
+    }
+    for (int f = 0; f < BLOCK_AREA; f++) {
+        detail[f] = fmax2(detail[f], LEAST_POWER);
+        classes[class_of[f]] += detail[f] / class_sizes[class_of[f]];
     }
     for (int band = 0; band < BANDS; band++) {
-        means.quiet[band] /= means.frequencies;
-        means.added[band] = fmax2(means.added[band] / means.frequencies, POWER_FLOOR);
-    }
-    return means;
-}
-
-/* The share of what is added that is noise. Picture would come with texture, and change slowly. */
-static float patchy_share(const float added[BANDS])
-{
-    const float flat = fmin2(PATCHY_STILL_LEAD * added[BAND_FAST] / added[BAND_STILL], 1);
-    return flat * flat * fclip(1 + PATCHY_SLOW_LEAD - added[BAND_SLOW] / added[BAND_FAST], 0, 1);
-}
-
-/* The share of the added picture that the quiet choice holds too: as much as can be taken out
- * before a slower band leads the fast one by less than it does in noise. */
-static float leak_share(const RingMeans *means, float noise_lead)
-{
-    float share = MOST_LEAK;
-    for (int band = 0; band < BAND_FAST; band++) {
-        const float quiet = means->quiet[band] - noise_lead * means->quiet[BAND_FAST];
-        const float added = means->added[band] - noise_lead * means->added[BAND_FAST];
-        share = fmin2(share, quiet / fmax2(added, POWER_FLOOR));
-    }
-    return fmax2(share, 0);
-}
-
-/* Rises from 0 to 1 as what is added goes from one to three times what chance would add. */
-static float certainty(const RingMeans *means, int tubes, int length)
-{
-    const float quiet = means->quiet[BAND_SLOW] + means->quiet[BAND_FAST];
-    const float added = means->added[BAND_SLOW] + means->added[BAND_FAST];
-    const float coefficients = (float)(tubes * (length - 1)) * QUIET_SHARE * means->frequencies;
-    const float chance = quiet * sqrtf(2 / coefficients);
-    return fclip((added / (chance + POWER_FLOOR) - 1) / 2, 0, 1);
-}
-
-static float without_leak(float power, float leak)
-{
-    return fmax2(power - leak, LEAST_NOISE * power);
-}
-
-/*
- * The quiet tubes understate noise that is patchy, as real noise is, and overstate it where the
- * picture is textured all over. What the wide choice adds to them shows which is the case. Finer
- * rings hold less picture, so each ring's noise is taken to be no patchier than the finer one's,
- * and to linger at least as long.
- */
-static void separate_noise(Spectrum *quiet, const Spectrum *wide, int tubes, int length)
-{
-    float patchy = 0, noise_lead = 1;
-    for (int ring = RINGS - 1; ring >= 0; ring--) {
-        RingMeans means = ring_means(quiet, wide, ring);
-        const float slow_rise = means.added[BAND_SLOW] / (means.quiet[BAND_SLOW] + POWER_FLOOR);
-        const float rise = fmin2(means.added[BAND_FAST], PATCHY_TILT * slow_rise);
-        patchy = ring == RINGS - 1 ? rise * patchy_share(means.added) : fmin2(patchy, rise);
-        for (int band = 0; band < BANDS; band++)
-            means.added[band] = (means.added[band] - patchy * means.quiet[band]) / (1 + patchy);
-        /* At -1, this gives the wide choice, which is the steadier one if they agree. */
-        const float leak =
-            certainty(&means, tubes, length) * (1 + leak_share(&means, noise_lead)) - 1;
-
-        const float slow = without_leak(means.quiet[BAND_SLOW], leak * means.added[BAND_SLOW]);
-        const float fast = without_leak(1, leak * means.added[BAND_FAST]);
-        noise_lead = fmax2(slow / fast, 1);
+        const int known = band_planes(band, length) ? band : band_of(length - 1, length);
         for (int f = 0; f < BLOCK_AREA; f++) {
-            if (ring_of(f) != ring)
-                continue;
-            for (int band = BAND_SLOW; band < BANDS; band++) {
-                const float power = quiet->band[band][f];
-                const float picture = wide->band[band][f] / (1 + patchy) - power;
-                quiet->band[band][f] =
-                    (1 + PATCHY_REACH * patchy) * without_leak(power, leak * picture);
-            }
+            out->variance[band][f] = power_of(scratch->spectrum[known * CLASSES + class_of[f]]) *
+                                     detail[f] / classes[class_of[f]];
+            mean += out->variance[band][f] * (float)band_planes(band, length);
         }
     }
-    /* This band only bounds the noise, and the quiet choice's bound is too low if it is patchy. */
-    memcpy(quiet->band[BAND_STILL], wide->band[BAND_STILL], sizeof(wide->band[BAND_STILL]));
+    mean /= (float)(length * BLOCK_AREA);
+    for (int band = 0; band < BANDS; band++)
+        for (int f = 0; f < BLOCK_AREA; f++)
+            out->variance[band][f] /= mean;
+    return mean;
 }
 
-/* The tubes that hold both picture and a constant area, apart from those along bars. */
-static int count_bordering(const NoiseSurvey *survey)
+/* The power that the model gives a measured tube, or 0 if that touches a constant area. */
+static float tube_power(const NoiseModel *model, const NoiseSurvey *survey, int i)
 {
-    int left = survey->columns, right = 0, top = survey->rows, bottom = 0, bordering = 0;
-    for (int y = 0; y < survey->rows; y++) {
-        for (int x = 0; x < survey->columns; x++) {
-            if (survey->samples[y * survey->columns + x].brightness < 0)
-                continue;
-            left = imin(left, x);
-            right = imax(right, x);
-            top = imin(top, y);
-            bottom = y;
-        }
-    }
-    for (int y = top; y <= bottom; y++) {
-        for (int x = left; x <= right; x++) {
-            const NoiseSample *sample = &survey->samples[y * survey->columns + x];
-            bordering +=
-                sample->brightness < 0 && mean_power(sample->band[BAND_STILL]) > step_power(survey);
-        }
-    }
-    return bordering;
+    const int column = imin(i % survey->grid.columns, model->cells.columns - 1);
+    const int row = imin(i / survey->grid.columns, model->cells.rows - 1);
+    const float brightness = survey_sample(survey, i)->brightness;
+    const float level =
+        model->map[row * model->cells.columns + column] * noise_curve_at(model->curve, brightness);
+    return brightness < 0 ? 0 : level * level;
 }
 
-/* The most noise that a bin is believed to have. */
-static float power_limit(const NoiseSurvey *survey, const NoiseScratch *scratch, int usable)
+/* `mean` is the logarithm of the spectrum's mean. */
+static void fill_picture(NoiseModel *model, SurveyScratch *scratch, float mean)
 {
-    const int bordering = count_bordering(survey);
-    const float share = survey->tube_length > 1 ? GRAPHICS_SHARE : STILL_GRAPHICS_SHARE;
-    if ((float)bordering > share * (float)(bordering + usable) ||
-        usable * SCARCE < survey->columns * survey->rows)
-        return GRAPHICS_POWER * step_power(survey);
-    if (survey->tube_length > 1)
-        return INFINITY;
-    for (int i = 0; i < usable; i++)
-        scratch->values[i] = scratch->candidates[i].power;
-    return STILL_SPREAD * quantile(scratch->values, usable, STILL_SHARE) + POWER_FLOOR;
+    static const float usual[BANDS] = {1.2f, 0.3f, 0.1f};
+    float sums[POWERS] = {0}, count = 1e-3f;
+    for (int n = 0; n < scratch->count; n++) {
+        const float power = tube_power(model, scratch->survey, n);
+        if (power <= 0)
+            continue;
+        const float level = logf(power) - mean;
+        for (int i = 0; i < POWERS; i++)
+            sums[i] += fclip(scratch->tubes[n].powers[i] - scratch->spectrum[i] - level, -3, 5) -
+                       usual[i / CLASSES];
+        count++;
+    }
+    for (int i = 0; i < POWERS; i++)
+        model->picture[i / CLASSES][i % CLASSES] = sums[i] / count;
 }
 
-void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSurvey *survey)
+static void fill_figures(NoiseModel *model, const NoiseSurvey *survey, int count)
 {
-    memset(out, 0, sizeof(*out));
-    const int length = survey->tube_length;
-    const int count =
-        list_candidates(scratch, survey->samples, survey->columns * survey->rows, length);
-    if (!count)
-        return;
-
-    const float limit = power_limit(survey, scratch, count);
-    float powers[BRIGHTNESS_BINS], ceilings[BRIGHTNESS_BINS];
-    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
-        out->tubes[bin] = (float)bin_power(&powers[bin], &ceilings[bin], scratch, count, bin);
-        powers[bin] = fmin2(powers[bin], limit);
-        ceilings[bin] = fmin2(ceilings[bin], limit);
+    for (int i = 0; i < COUNT_OF(model->by_place); i++) {
+        const int column = (2 * (i % AVD_MAP_SIDE) + 1) * survey->grid.columns / (2 * AVD_MAP_SIDE);
+        const int row = (2 * (i / AVD_MAP_SIDE) + 1) * survey->grid.rows / (2 * AVD_MAP_SIDE);
+        model->by_place[i] = sqrtf(tube_power(model, survey, row * survey->grid.columns + column));
     }
-    whiten(scratch, count, powers);
+    float mean = 0;
     for (int i = 0; i < count; i++)
-        blend_rings(scratch->candidates[i].disturbance);
-
-    Spectrum noise, wide;
-    average_quietest(&noise, scratch, count, QUIET_SHARE);
-    if (length > 1) {
-        average_quietest(&wide, scratch, count, WIDE_SHARE);
-        separate_noise(&noise, &wide, count, length);
+        mean += tube_power(model, survey, i) / (float)count;
+    for (int i = 0; i < count; i++) {
+        const float power = tube_power(model, survey, i);
+        if (power <= CLEAN_SHARE * mean)
+            continue;
+        const int bin =
+            (int)survey_sample(survey, i)->brightness * BRIGHTNESS_BINS / BRIGHTNESS_RANGE;
+        model->power[bin] += power / (float)count;
+        model->share[bin] += 1 / (float)count;
     }
-
-    const float height = mean_power(noise.band[cleanest_band(length)]) + POWER_FLOOR;
-    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++)
-        out->log_power[bin] =
-            out->tubes[bin] * logf(fmin2(powers[bin] * height, ceilings[bin]) / step_power(survey));
-    for (int band = 0; band < BANDS; band++)
-        for (int f = 0; f < BLOCK_AREA; f++)
-            out->band[band][f] = (float)count * noise.band[band][f] / height;
 }
 
-void noise_pool(NoiseSummary *pool, const NoiseSummary *summary, float weight)
+static void survey_area(NoiseModel *out, SurveyScratch *scratch, const NoiseSurvey *survey)
 {
-    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
-        pool->tubes[bin] += weight * summary->tubes[bin];
-        pool->log_power[bin] += weight * summary->log_power[bin];
+    const int length = survey->tube_length;
+    const float facts[FACTS] = {survey->chroma, length == 1, length == 2, length == 4};
+    memcpy(scratch->facts, facts, sizeof(facts));
+    scratch->survey = survey;
+    scratch->count = survey->grid.columns * survey->grid.rows;
+    *out = (NoiseModel){length, .cells = survey->grid};
+    Grid *cells = &out->cells;
+    cells->columns = imax(cells->columns - 1, 1);
+    cells->rows = imax(cells->rows - 1, 1);
+
+    describe_tubes(scratch);
+    out->frozen = find_spectrum(scratch);
+    find_levels(scratch);
+    find_curve(out->curve, scratch);
+    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++)
+        out->curve[bin] = power_of(out->curve[bin] / 2);
+
+    for (int i = 0; i < POWERS; i += CLASSES)
+        limit_block_means(scratch->spectrum + i);
+    if (length == 1)
+        limit_still_spectrum(scratch->spectrum);
+    const float mean = logf(fill_variances(out, scratch)), level = scratch->level + mean;
+    float start[HIDDEN];
+    START_WITH_CONTEXT(start, layers.cell, scratch);
+    sum_corners(scratch);
+    for (int i = 0; i < cells->columns * cells->rows; i++)
+        out->map[i] = power_of(
+            (level + cell_level(scratch, start, i % cells->columns, i / cells->columns)) / 2);
+    limit_drawn_cells(out, survey);
+    fill_picture(out, scratch, mean);
+}
+
+static const NoiseModel *survey_part(SurveyScratch *scratch, const NoiseSurvey *whole,
+                                     const Inset *part)
+{
+    NoiseSurvey survey = *whole;
+    survey.samples += (ptrdiff_t)part->top * whole->stride + part->left;
+    survey.grid.columns = part->columns + 1;
+    survey.grid.rows = part->rows + 1;
+    survey_area(&scratch->part, scratch, &survey);
+    scratch->survey = whole;
+    return &scratch->part;
+}
+
+/* An inset and its surround mislead the network about each other, so it then sees each alone. */
+void noise_survey(NoiseModel *out, SurveyScratch *scratch, const NoiseSurvey *survey)
+{
+    survey_area(out, scratch, survey);
+    Inset inset, beside;
+    if (inset_find(&inset, out)) {
+        if (inset_beside(&beside, &inset, &out->cells))
+            inset_limit_surround(out, survey_part(scratch, survey, &beside));
+        inset_merge(out, survey_part(scratch, survey, &inset), &inset);
     }
-    for (int band = 0; band < BANDS; band++)
-        for (int f = 0; f < BLOCK_AREA; f++)
-            pool->band[band][f] += weight * summary->band[band][f];
+    fill_figures(out, survey, survey->grid.columns * survey->grid.rows);
 }

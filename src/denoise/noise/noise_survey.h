@@ -1,51 +1,27 @@
-/* Picks the tubes of one span that show noise and little else. Figures are in 8-bit steps. */
+/* Finds the noise in the measured tubes of one span, with a trained network. */
 #ifndef SRC_DENOISE_NOISE_NOISE_SURVEY_H
 #define SRC_DENOISE_NOISE_NOISE_SURVEY_H
 
-#include "base/region.h"
-#include "kernels/types.h"
+#include "src/denoise/noise/noise_model.h"
 
-/* Below any noise that samples can hold; keeps ratios and logarithms finite. */
-#define POWER_FLOOR 1e-8f
-
-/* Every member is a sum, so that summaries can be weighted and added. */
-typedef struct NoiseSummary {
-    float tubes[BRIGHTNESS_BINS];
-    float log_power[BRIGHTNESS_BINS]; /* times the tubes */
-    float band[BANDS][BLOCK_AREA];    /* at a power of 1, times the tubes of all bins */
-} NoiseSummary;
-
-/* One plane's grid of measured tubes. */
+/* One plane's measured tubes, of which there are at most MAP_CELLS. */
 typedef struct NoiseSurvey {
     const NoiseSample *samples;
-    int columns, rows;
+    Grid grid;
+    int stride; /* from one row of samples to the next */
     int tube_length, depth;
+    bool chroma;
 } NoiseSurvey;
 
-typedef struct NoiseScratch {
-    struct Candidate *candidates;
-    float *values;
-} NoiseScratch;
+typedef struct SurveyScratch SurveyScratch;
+size_t survey_scratch_size(void);
 
-/* For both rounds of a region. */
-void noise_carve(NoiseScratch *scratch, Region *region, int samples);
-
-void noise_summarise(NoiseSummary *out, const NoiseScratch *scratch, const NoiseSurvey *survey);
-void noise_pool(NoiseSummary *pool, const NoiseSummary *summary, float weight);
-
-/* Rings of spatial frequency, from coarse to fine. */
-#define RINGS 3
-
-static inline int ring_of(int frequency)
+static inline const NoiseSample *survey_sample(const NoiseSurvey *survey, int index)
 {
-    const int diagonal = frequency % BLOCK + frequency / BLOCK;
-    return (diagonal > 2) + (diagonal > 5);
+    return &survey->samples[index / survey->grid.columns * survey->stride +
+                            index % survey->grid.columns];
 }
 
-/* The band that holds the least of the picture. A bin's power is the mean of it. */
-static inline int cleanest_band(int tube_length)
-{
-    return band_of(tube_length - 1, tube_length);
-}
+void noise_survey(NoiseModel *out, SurveyScratch *scratch, const NoiseSurvey *survey);
 
 #endif

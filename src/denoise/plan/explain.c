@@ -40,7 +40,9 @@ void explain(const Choice *choice, const Plan *plan, avd_line_callback *each_lin
         const PlaneShape *shape = &plan->shapes[p];
         line = (Line){""};
         append(&line, "plane[%d]: %dx%d, %d bits%s", p, shape->width, shape->height, shape->depth,
-               plan->filtered[p] ? "" : ", left alone");
+               p == plan->frame_planes ? ", luma at half size"
+               : plan->filtered[p]     ? ""
+                                       : ", left alone");
         each_line(opaque, line.text);
     }
     const Graph *graph = &plan->graph;

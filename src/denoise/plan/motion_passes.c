@@ -100,6 +100,11 @@ void plan_motion_passes(Plan *plan, MotionEffort effort)
         add_search(graph, "search", l, graph_find(graph, RESOURCE_VECTORS, l + 1));
         for (int i = 0; l == 0 && i < efforts[effort].spread_rounds; i++)
             add_search(graph, "spread", l, vectors);
+        if (l == 0)
+            graph_add_pass(graph,
+                           (NewPass){"steady", KERNEL_steady, STAGE_MOTION, l,
+                                     .reads = {graph_find(graph, RESOURCE_PYRAMID, l), vectors},
+                                     .writes = {vectors}});
         if (l == efforts[effort].two_way_levels)
             graph_add_pass(graph, (NewPass){"invert", KERNEL_invert, STAGE_MOTION, l,
                                             .reads = {vectors}, .writes = {vectors}});

@@ -73,7 +73,7 @@ void plan_picture_passes(Plan *plan)
                        (NewPass){"backdrop", KERNEL_backdrop, STAGE_INGEST, p,
                                  .reads = {find(plan, RESOURCE_CELLS, p)}, .writes = {backdrop}});
     }
-    if (plan->filtered[1] && plan->rounds[0].chroma.guide == GUIDE_LUMA) {
+    if (plan->filtered[1] && round_recipe(plan->rounds, 1)->guide == GUIDE_LUMA) {
         const ResourceId reduced =
             plan_add_like_plane(plan, RESOURCE_REDUCED, 0, 1, plan->pictures);
         graph_add_pass(graph, (NewPass){"reduce", KERNEL_reduce, STAGE_INGEST, 0,
@@ -157,18 +157,23 @@ static Sums add_tubes(Plan *plan, int r, int p)
     return sums;
 }
 
+/* Only the first round has the coarse plane. */
+#define FOR_EACH_OF_ROUND(p, plan, round)                                                          \
+    FOR_EACH_FILTERED (p, plan)                                                                    \
+        if ((p) < (plan)->frame_planes || (round) == 0)
+
 void plan_tube_passes(Plan *plan, int round)
 {
-    const bool last = round + 1 == plan->round_count;
     Sums sums[MAX_PLANES] = {{0}};
-    FOR_EACH_FILTERED (p, plan)
+    FOR_EACH_OF_ROUND (p, plan, round)
         sums[p] = add_tubes(plan, round, p);
-    FOR_EACH_FILTERED (p, plan)
+    FOR_EACH_OF_ROUND (p, plan, round)
         graph_add_pass(&plan->graph,
                        (NewPass){"patch", KERNEL_patch, STAGE_RESOLVE, p,
                                  .reads = {TUBE_READS(plan, p), sums[p].removed, sums[p].weights},
                                  .writes = {sums[p].removed, sums[p].weights}, .round = round});
-    FOR_EACH_FILTERED (p, plan) {
+    FOR_EACH_OF_ROUND (p, plan, round) {
+        const bool last = round + 1 == plan->round_count || p == plan->frame_planes;
         const ResourceId result =
             !last && round == 0 ? plan_add_like_plane(plan, RESOURCE_PILOT, p, p, plan->pictures)
                                 : find(plan, last ? RESOURCE_PLANE : RESOURCE_PILOT, p);

@@ -5,15 +5,28 @@
 #include "base/common.h"
 #include "src/denoise/plan/passes.h"
 
-#define NOISE_SAMPLES 1536
+/* A smaller picture has no room for grain that is wider than a block. */
+#define COARSE_LEAST_SIDE 128
+
+static void add_coarse_plane(Plan *plan)
+{
+    const int p = plan->rounds[0].coarse_plane = plan->planes++;
+    const PlaneShape *luma = plan->shapes;
+    plan->shapes[p] =
+        (PlaneShape){ceil_div(luma->width, 2), ceil_div(luma->height, 2), 1, 1, luma->depth};
+    plan->filtered[p] = true;
+    plan->amounts[p] = plan->amounts[0];
+    plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
+}
 
 void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
 {
     *plan = (Plan){
         .planes = settings->planes,
+        .frame_planes = settings->planes,
         .pictures = imax(pictures, LIFETIME_PAIR),
         .for_gpu = for_gpu,
-        .noise_samples = settings->measure ? NOISE_SAMPLES : 0,
+        .noise_samples = settings->measure ? MAP_CELLS : 0,
         .round_count = settings->preset.round_count,
         .nlmeans = settings->preset.nlmeans,
     };
@@ -26,6 +39,10 @@ void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu
         plan->amounts[p] = (int)(fmin2(settings->strength[p], 1) * AMOUNT_ALL + 0.5f);
         plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
     }
+    if (settings->preset.coarse_scale && settings->measure &&
+        settings->algorithm == AVD_ALGORITHM_TUBES && plan->filtered[0] &&
+        imin(plan->shapes->width, plan->shapes->height) >= COARSE_LEAST_SIDE)
+        add_coarse_plane(plan);
 
     plan_motion_passes(plan, settings->preset.motion);
     plan_picture_passes(plan);
@@ -80,7 +97,7 @@ void plan_filter_grids(Grid *out, int count, const PlaneShape *shape, Stride str
     }
 }
 
-Grid plan_measure_grid(const PlaneShape *shape, int anchor, int64_t turn, int limit)
+Grid plan_measure_grid(const PlaneShape *shape, int anchor, int limit)
 {
     /* Tubes may overlap in a small plane, which has few to offer. An odd step meets a codec's
      * block grid in every phase. */
@@ -88,8 +105,7 @@ Grid plan_measure_grid(const PlaneShape *shape, int anchor, int64_t turn, int li
     while (ceil_div(shape->width - BLOCK + 1, step) * ceil_div(shape->height - BLOCK + 1, step) >
            limit)
         step += 2;
-    const int x = imin(offset_for(turn).x * step / BLOCK, shape->width - BLOCK);
-    const int y = imin(offset_for(turn).y * step / BLOCK, shape->height - BLOCK);
+    const int x = (shape->width - BLOCK) % step / 2, y = (shape->height - BLOCK) % step / 2;
     return (Grid){
         anchor,
         x,

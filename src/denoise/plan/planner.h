@@ -21,6 +21,6 @@ void plan_filter_grids(Grid *out, int count, const PlaneShape *shape, Stride str
                        int64_t turn);
 
 /* At most `limit` tubes, spread evenly. */
-Grid plan_measure_grid(const PlaneShape *shape, int anchor, int64_t turn, int limit);
+Grid plan_measure_grid(const PlaneShape *shape, int anchor, int limit);
 
 #endif

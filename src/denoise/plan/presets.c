@@ -26,12 +26,12 @@
 const Preset presets[] = {
     [AVD_PRESET_VERYFAST] = {MOTION_QUICK,    1, {{ 8, 4, QUICK(1),    QUICK(1)}}, {0}},
     [AVD_PRESET_FAST]     = {MOTION_QUICK,    1, {{ 8, 4, QUICK(2),    QUICK(1)}}, {0}},
-    [AVD_PRESET_MEDIUM]   = {MOTION_NORMAL,   1, {{ 8, 2, LUMA(2),     CHROMA(1)}}, {0}},
+    [AVD_PRESET_MEDIUM]   = {MOTION_NORMAL,   1, {{ 8, 2, LUMA(2),     CHROMA(1)}}, {0}, true},
     [AVD_PRESET_SLOW]     = {MOTION_NORMAL,   2, {{ 8, 2, LUMA(2),     CHROMA(1)},
-                                                  {16, 4, PILOT(2, 1), PILOT(1, 1)}}, {0}},
+                                                  {16, 4, PILOT(2, 1), PILOT(1, 1)}}, {0}, true},
     [AVD_PRESET_VERYSLOW] = {MOTION_THOROUGH, 3, {{ 8, 2, LUMA(4),     CHROMA(2)},
                                                   {16, 4, PILOT(4, 2), PILOT(2, 2)},
-                                                  {16, 4, WIDE(12, 2), WIDE(6, 2)}}, {0}},
+                                                  {16, 4, WIDE(12, 2), WIDE(6, 2)}}, {0}, true},
 };
 
 /* The radii are in time, of the search and of the patch. */

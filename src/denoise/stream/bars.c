@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/common.h"
+
 typedef struct Search {
     Bars *bars;
     const Surface *planes;
@@ -65,6 +67,17 @@ static void fill(const Surface *plane, int x, int y, int length, int value)
     else
         for (int i = 0; i < length; i++)
             row_store(run, ELEMENT_U16, i, value);
+}
+
+Surface bars_inside(const Surface *plane, const Bars *bars)
+{
+    const int *lines = bars->lines;
+    Surface inside = *plane;
+    inside.width = imax(plane->width - lines[SIDE_LEFT] - lines[SIDE_RIGHT], 0);
+    inside.height = imax(plane->height - lines[SIDE_TOP] - lines[SIDE_BOTTOM], 0);
+    if (inside.width && inside.height)
+        inside.data = surface_at(plane, lines[SIDE_LEFT], lines[SIDE_TOP]);
+    return inside;
 }
 
 void bars_restore_row(const Surface *plane, const Bars *bars, int y)

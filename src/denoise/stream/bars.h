@@ -19,6 +19,7 @@ typedef struct Bars {
 
 /* Sets one Bars for each of `count` planes. */
 void bars_find(Bars *bars, const Surface *planes, int count, Pool *pool);
+Surface bars_inside(const Surface *plane, const Bars *bars);
 void bars_restore_row(const Surface *plane, const Bars *bars, int y);
 
 #endif

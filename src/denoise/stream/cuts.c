@@ -1,8 +1,10 @@
 #include "src/denoise/stream/cuts.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/common.h"
+#include "src/denoise/noise/quantile.h"
 
 /* At a cut the mismatch is over this share of what unrelated pictures give. So it is in flat noise
  * and in turmoil, so it must also stand out from the pairs around it, and be visible at all. */
@@ -11,6 +13,16 @@
 #define CUT_MINIMUM  0.5f
 /* What is taken as usual in a clip of two pictures. */
 #define USUAL_MISMATCH 3.0f
+/* The noise has jumped if both kinds of roughness change by this factor, once each has had this
+ * much added. A key frame changes only the first, and a camera that starts to move the second. */
+#define JUMP_FACTOR     1.3f
+#define LEAST_ROUGHNESS 0.6f
+#define FLAT_SHARE      0.25f
+
+enum {
+    PIECE = 24,  /* samples of a row */
+    PIECES = 18, /* across and down */
+};
 
 Match match_summarise(const CellMatch *cells, int count)
 {
@@ -20,7 +32,60 @@ Match match_summarise(const CellMatch *cells, int count)
         contrast += sqrtf((float)cells[i].contrast);
     }
     const float scale = 1 / (BLOCK_AREA * (float)count);
-    return (Match){true, mismatch * scale, contrast * scale};
+    return (Match){true, mismatch * scale, contrast * scale, {0, 0}};
+}
+
+/* Its gain for white noise is the root of 12. */
+static void fine_detail(int *restrict out, const Surface *plane, int x, int y)
+{
+    int steps[PIECE + 4];
+    for (int i = 0; i < COUNT_OF(steps); i++)
+        steps[i] = surface_sample(plane, x + i, y) - surface_sample(plane, x + i, y + 2);
+    for (int i = 0; i < PIECE; i++)
+        out[i] = steps[i] - 2 * steps[i + 2] + steps[i + 4];
+}
+
+Roughness roughness_of(const Surface *before, const Surface *luma, int depth)
+{
+    float pictures[PIECES * PIECES], changes[PIECES * PIECES];
+    int count = 0;
+    for (int i = 0; luma->width >= PIECE + 4 && i < PIECES * PIECES; i++) {
+        const int x = (luma->width - PIECE - 4) * (i % PIECES) / (PIECES - 1);
+        const int y = (int)((luma->height - 3) * (int64_t)i / (PIECES * PIECES - 1));
+        int old[PIECE], new[PIECE], picture = 0, change = 0;
+        fine_detail(old, before, x, y);
+        fine_detail(new, luma, x, y);
+        for (int k = 0; k < PIECE; k++) {
+            picture += abs(new[k]);
+            change += abs(new[k] - old[k]);
+        }
+        pictures[count] = (float)picture;
+        changes[count] = (float)change;
+        count += picture > 0; /* bars say nothing */
+    }
+    const float scale = ldexpf(1 / (PIECE * sqrtf(12)), 8 - depth);
+    return count ? (Roughness){scale * quantile(pictures, count, FLAT_SHARE),
+                               scale * quantile(changes, count, FLAT_SHARE)}
+                 : (Roughness){0, 0};
+}
+
+static float rise(float from, float to)
+{
+    return logf((to + LEAST_ROUGHNESS) / (from + LEAST_ROUGHNESS));
+}
+
+/* The step has to dwarf those beside it, which a fade's does not. */
+static bool noise_jumps(const Match *match)
+{
+    if (!match[-1].known || !match[1].known)
+        return false;
+    const float step = rise(match[-1].roughness.picture, match[0].roughness.picture);
+    const float change = rise(match[-1].roughness.change, match[1].roughness.change);
+    float beside = fabsf(rise(match[0].roughness.picture, match[1].roughness.picture));
+    if (match[-2].known)
+        beside += fabsf(rise(match[-2].roughness.picture, match[-1].roughness.picture));
+    return fmin2(fabsf(step), step < 0 ? -change : change) > logf(JUMP_FACTOR) &&
+           fabsf(step) > 2 * beside;
 }
 
 /* The least on one side, since a neighbour may be a cut too. Negative if none is known. */
@@ -36,6 +101,8 @@ static float usual_mismatch(const Match side[CUT_RADIUS])
 bool match_is_cut(const Match matches[2 * CUT_RADIUS + 1])
 {
     const Match *match = &matches[CUT_RADIUS];
+    if (noise_jumps(match))
+        return true;
     const float usual = fmax2(usual_mismatch(matches), usual_mismatch(match + 1));
     return match->mismatch > CUT_SHARE * match->contrast && match->mismatch > CUT_MINIMUM &&
            match->mismatch > CUT_STANDOUT * (usual < 0 ? USUAL_MISMATCH : usual);

@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/coarse.h"
 #include "src/denoise/stream/transfer.h"
 
 static Frame *frame_at(const Denoiser *denoiser, int64_t index)
@@ -17,6 +18,8 @@ static void carve(Denoiser *denoiser)
     Region *region = &denoiser->region;
     const size_t arena_size = arena_cost(sizeof(Content)) + arena_cost(1) + window_arena_cost();
     window_carve(&denoiser->window, region);
+    denoiser->stripes = region_take(region, stripes_scratch_size(denoiser->plan.shapes));
+    speckle_carve(&denoiser->speckle, region, denoiser->plan.shapes);
     denoiser->spare_pictures = region_take(region, denoiser->plan.pictures * sizeof(Picture *));
     denoiser->frames = region_take(region, denoiser->capacity * sizeof(Frame));
     for (int i = 0; i < denoiser->capacity; i++) {
@@ -35,6 +38,7 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
     *denoiser = (Denoiser){
         .settings = *settings,
         .pool = pool,
+        .label.number = settings->first_frame,
         .capacity = pictures * (MAX_REPEATS + 1),
     };
     plan_build(&denoiser->plan, settings, pictures, backend->api);
@@ -73,7 +77,7 @@ void denoiser_context(const Settings *settings, int *before, int *after)
     /* A picture can take MAX_REPEATS + 1 frames. Sorting the outermost frame looks at the run of
      * repeats before it, and each of those at its neighbours. */
     const Schedule schedule = schedule_for(&settings->preset);
-    *before = (schedule_history(&schedule) + 3) * (MAX_REPEATS + 1);
+    *before = (schedule_history(&schedule) + 3) * (MAX_REPEATS + 1) + SPECKLE_HISTORY;
     *after = (schedule_latency(&schedule, 0) + 1) * (MAX_REPEATS + 1);
 }
 
@@ -87,8 +91,7 @@ static Error borrow_picture(Denoiser *denoiser, Frame *frame)
 {
     Content *content = frame->content = arena_alloc(&frame->arena, sizeof(*content));
     assert(content && denoiser->spare_count);
-    content->owner = denoiser;
-    content->picture = denoiser->spare_pictures[--denoiser->spare_count];
+    *content = (Content){denoiser->spare_pictures[--denoiser->spare_count], .owner = denoiser};
     return arena_defer(&frame->arena, return_picture, content);
 }
 
@@ -114,6 +117,14 @@ static bool is_repeat(const Frame *frame)
     return frame->repeats > 0 && frame->repeats <= MAX_REPEATS;
 }
 
+/* How much of the sensor's stripes and speckle to take out of luma. */
+static float pattern_amount(const Settings *settings)
+{
+    return settings->measure && settings->algorithm != AVD_ALGORITHM_NONE
+               ? fmin2(settings->strength[0], 1)
+               : 0;
+}
+
 static void sort_next(Denoiser *denoiser)
 {
     const int64_t at = denoiser->sorted++;
@@ -125,12 +136,13 @@ static void sort_next(Denoiser *denoiser)
 
     Frame *frame = frame_at(denoiser, at);
     frame->repeats = 0;
-    if (!change_is_repeat(changes))
-        return;
-    Frame *previous = frame_at(denoiser, at - 1);
-    frame->repeats = imin(previous->repeats, MAX_REPEATS) + 1;
+    if (change_is_repeat(changes))
+        frame->repeats = imin(frame_at(denoiser, at - 1)->repeats, MAX_REPEATS) + 1;
     if (is_repeat(frame))
-        take_over(frame, previous);
+        take_over(frame, frame_at(denoiser, at - 1));
+    else
+        speckle_remove(&denoiser->speckle, frame->content->picture->planes,
+                       pattern_amount(&denoiser->settings));
 }
 
 bool denoiser_ready(const Denoiser *denoiser)
@@ -138,6 +150,11 @@ bool denoiser_ready(const Denoiser *denoiser)
     return denoiser->received < denoiser->admitted &&
            window_ready(&denoiser->window,
                         frame_at(denoiser, denoiser->received)->content->picture->sequence);
+}
+
+unsigned denoiser_next_tag(const Denoiser *denoiser)
+{
+    return frame_at(denoiser, denoiser->received)->label.tag;
 }
 
 static Error wait_for_oldest(const Denoiser *denoiser)
@@ -162,16 +179,21 @@ static Error drop_primed_results(Denoiser *denoiser)
     return OK;
 }
 
+static Error admit(Denoiser *denoiser, int64_t at)
+{
+    const Frame *frame = frame_at(denoiser, at);
+    Content *content = frame->content;
+    return window_add(&denoiser->window, &keeper_of(denoiser, at)->arena, content->picture,
+                      frame->label.number, frame->repeats > 0, &content->findings);
+}
+
 static Error admit_sorted(Denoiser *denoiser)
 {
     Error error = OK;
     while (!error && denoiser->admitted < denoiser->sorted) {
         const int64_t at = denoiser->admitted++;
-        const Frame *frame = frame_at(denoiser, at);
-        if (!is_repeat(frame))
-            error = window_add(&denoiser->window, &keeper_of(denoiser, at)->arena,
-                               frame->content->picture, denoiser->settings.first_frame + at,
-                               frame->repeats > 0, &frame->content->findings);
+        if (!is_repeat(frame_at(denoiser, at)))
+            error = admit(denoiser, at);
         if (!error)
             error = drop_primed_results(denoiser);
     }
@@ -182,13 +204,21 @@ static Error take_in(Denoiser *denoiser, const avd_planes *planes)
 {
     const int64_t at = denoiser->sent++;
     Frame *frame = frame_at(denoiser, at);
+    frame->label = denoiser->label;
+    denoiser->label.number++;
     const Error error = borrow_picture(denoiser, frame);
     if (error)
         return error;
 
     Picture *picture = frame->content->picture;
     transfer_in(picture, planes, &denoiser->settings, denoiser->pool);
-    bars_find(frame->content->bars, picture->planes, denoiser->plan.planes, denoiser->pool);
+    bars_find(frame->content->bars, picture->planes, denoiser->plan.frame_planes, denoiser->pool);
+    const float amount = pattern_amount(&denoiser->settings);
+    if (amount > 0) {
+        const Surface inside = bars_inside(picture->planes, frame->content->bars);
+        stripes_remove(&inside, denoiser->plan.shapes->depth, amount, denoiser->stripes);
+        speckle_learn(&denoiser->speckle, picture->planes, frame->label.number);
+    }
     frame->change = at ? change_between(frame_at(denoiser, at - 1)->content->picture, picture,
                                         &denoiser->plan, denoiser->pool)
                        : change_unknown;
@@ -240,14 +270,19 @@ Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_i
     const Error error = wait_for_oldest(denoiser);
     if (error)
         return error;
+    const Findings *findings = frame->content->findings;
+    if (findings->coarse_share > 0 && !frame->content->merged)
+        coarse_merge(picture->planes, &picture->planes[denoiser->plan.frame_planes],
+                     denoiser->plan.shapes->depth, findings->coarse_share, denoiser->pool);
+    frame->content->merged = true;
     transfer_out(picture, frame->content->bars, planes, &denoiser->settings, denoiser->pool);
 
-    const Findings *findings = frame->content->findings;
-    info->number = denoiser->settings.first_frame + denoiser->received;
+    info->number = frame->label.number;
     info->flags = is_repeat(frame)        ? AVD_FRAME_REPEAT
                   : findings->follows_cut ? AVD_FRAME_SCENE_START
                                           : 0;
     memcpy(info->noise, findings->noise, sizeof(info->noise));
+    memcpy(info->luma_map, findings->luma_map, sizeof(info->luma_map));
     drop_oldest(denoiser);
     return OK;
 }

@@ -3,6 +3,8 @@
 #define SRC_DENOISE_STREAM_DENOISER_H
 
 #include "base/arena.h"
+#include "src/denoise/repair/speckle.h"
+#include "src/denoise/repair/stripes.h"
 #include "src/denoise/stream/bars.h"
 #include "src/denoise/stream/repeats.h"
 #include "src/denoise/stream/window.h"
@@ -11,9 +13,15 @@
 typedef struct Content {
     Picture *picture; /* lent by `owner`, with all its memory and handles on the device */
     struct Denoiser *owner;
-    Bars bars[MAX_PLANES];
+    Bars bars[AVD_MAX_PLANES];
+    bool merged;              /* with its coarse plane */
     const Findings *findings; /* once it is in the window */
 } Content;
+
+typedef struct Label {
+    int64_t number; /* in the whole video; several frames may have the same */
+    unsigned tag;   /* the caller's */
+} Label;
 
 /*
  * A frame's arena holds its content, and the window's place and findings for it. Resetting the
@@ -23,6 +31,7 @@ typedef struct Content {
 typedef struct Frame {
     Arena arena;
     Content *content;
+    Label label;
     Change change; /* from the frame before */
     int repeats;   /* how many frames in a row, up to this one, repeat their predecessor */
 } Frame;
@@ -34,14 +43,16 @@ typedef struct Denoiser {
     Engine *engine;
     Region region;
     Window window;
+    Stripe *stripes;
+    Speckle speckle;
 
+    Label label; /* for the next frame; its number counts on by itself */
     Picture **spare_pictures;
     int spare_count;
     Frame *frames; /* a ring */
     int capacity;
     int64_t sent, sorted, admitted, received; /* admitted to the window */
     int64_t primed;                           /* the first frames, which are only context */
-    bool finished;
 } Denoiser;
 
 /* The denoiser must not move afterwards, and is to be closed even after an error. */
@@ -52,11 +63,12 @@ void denoiser_context(const Settings *settings, int *before, int *after);
 
 /* A frame that is ready has to be received before the next is sent. */
 bool denoiser_ready(const Denoiser *denoiser);
+unsigned denoiser_next_tag(const Denoiser *denoiser);
 
 Error denoiser_prime(Denoiser *denoiser, const avd_planes *planes);
 Error denoiser_send(Denoiser *denoiser, const avd_planes *planes);
 
-/* Does some of the work that is left after `finished` has been set, until a frame is ready. */
+/* Does some of the work that is left after the last frame, until a frame is ready. */
 Error denoiser_drain(Denoiser *denoiser);
 
 Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_info *info);

@@ -72,7 +72,7 @@ static void compare_band(void *context, int band)
 {
     Comparison *comparison = context;
     float worst = 0;
-    for (int p = 0; p < comparison->plan->planes; p++) {
+    for (int p = 0; p < comparison->plan->frame_planes; p++) {
         const int rows = ceil_div(comparison->after->planes[p].height, CELL);
         const int end = rows * (band + 1) / BANDS;
         for (int row = rows * band / BANDS; row < end && !comparison->too_large; row++) {

@@ -1,197 +1,279 @@
 #include "src/denoise/stream/splitter.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/common.h"
-
-/* Its height is rounded up, so that it splits into two like fields. */
-struct FrameCopy {
-    FrameCopy *next;
-    avd_planes planes;
-    avd_frame_info info;
-    bool has[2]; /* by lane */
-    uint8_t samples[];
+/* A picture's tag has a bit for each of its fields that is part of a result. */
+enum {
+    TAG_WHOLE = 1 << FIELD_TOP | 1 << FIELD_BOTTOM,
+    TAG_FILM = 1 << FIELDS,
 };
 
-static int field_height(const Settings *settings, int plane)
+static bool by_field(const Splitter *splitter)
 {
-    const int shift = settings->shapes[settings->planes - 1].shift_y;
-    return ceil_div(settings->shapes[0].height, 2 << shift)
-           << (shift - settings->shapes[plane].shift_y);
+    return splitter->lanes[FIELD_BOTTOM].engine;
 }
 
-static size_t row_bytes(const PlaneShape *shape)
+static void close_lanes(Splitter *splitter)
 {
-    return (size_t)shape->width * element_size(sample_element(shape->depth));
-}
-
-/* The copy stays first among the spares until it is unlinked. */
-static FrameCopy *spare_copy(Splitter *splitter)
-{
-    if (splitter->spares)
-        return splitter->spares;
-    const Settings *settings = &splitter->settings;
-    size_t starts[MAX_PLANES + 1] = {0};
-    for (int p = 0; p < settings->planes; p++)
-        starts[p + 1] = starts[p] + 2 * row_bytes(&settings->shapes[p]) * field_height(settings, p);
-    FrameCopy *copy = splitter->spares = calloc(1, sizeof(*copy) + starts[settings->planes]);
-    for (int p = 0; copy && p < settings->planes; p++) {
-        copy->planes.data[p] = copy->samples + starts[p];
-        copy->planes.stride[p] = (ptrdiff_t)row_bytes(&settings->shapes[p]);
-    }
-    return copy;
-}
-
-static void move_first(FrameCopy **to, FrameCopy **from)
-{
-    FrameCopy *copy = *from;
-    *from = copy->next;
-    copy->next = *to;
-    *to = copy;
-}
-
-/* With padding, rows past the end repeat the last of their field. */
-static void copy_planes(const avd_planes *to, const avd_planes *from, const Settings *settings,
-                        bool padding)
-{
-    for (int p = 0; p < settings->planes; p++) {
-        const int last = settings->shapes[p].height - 1;
-        for (int y = 0; y < (padding ? 2 * field_height(settings, p) : last + 1); y++) {
-            const int row = imin(y, imax(last - ((last - y) & 1), 0));
-            memcpy((uint8_t *)to->data[p] + y * to->stride[p],
-                   (uint8_t *)from->data[p] + row * from->stride[p],
-                   row_bytes(&settings->shapes[p]));
-        }
-    }
-}
-
-static avd_planes field_of(const FrameCopy *copy, Lane lane)
-{
-    avd_planes field = copy->planes;
-    for (int p = 0; p < MAX_PLANES && field.data[p]; p++) {
-        field.data[p] = (uint8_t *)field.data[p] + lane * field.stride[p];
-        field.stride[p] *= 2;
-    }
-    return field;
+    for (int field = 0; field < FIELDS; field++)
+        denoiser_close(&splitter->lanes[field]);
 }
 
 void splitter_close(Splitter *splitter)
 {
-    for (Lane lane = 0; lane < LANES; lane++)
-        denoiser_close(&splitter->lanes[lane]);
-    while (splitter->results)
-        move_first(&splitter->spares, &splitter->results);
-    for (FrameCopy *copy; (copy = splitter->spares); free(copy))
-        splitter->spares = copy->next;
+    close_lanes(splitter);
+    copies_free(&splitter->waiting);
+    copies_free(&splitter->results);
+    copies_free(&splitter->spares);
 }
 
-void splitter_finish(Splitter *splitter)
+static Error open_lanes(Splitter *splitter, bool fields)
 {
-    for (Denoiser *lane = splitter->lanes; lane < splitter->lanes + LANES; lane++) {
-        lane->finished = true;
-        if (lane->sent == lane->primed)
-            denoiser_close(lane);
-    }
+    close_lanes(splitter);
+    Settings settings = splitter->settings;
+    for (int p = 0; fields && p < settings.planes; p++)
+        settings.shapes[p].height = field_height(&splitter->settings, p);
+    Error error = OK;
+    for (int lane = 0; !error && lane <= fields; lane++)
+        error = splitter->open(splitter->opaque, &splitter->lanes[lane], &settings);
+    return error;
 }
 
-/* The lanes that are left give back all their frames before the next one is taken. */
 Error splitter_prepare(Splitter *splitter, const avd_hints *hints)
 {
-    const bool by_field =
-        hints->scan == AVD_SCAN_INTERLACED || splitter->taken < splitter->fields_until;
-    Denoiser *first = &splitter->lanes[by_field ? LANE_TOP : LANE_FRAMES];
-    if (by_field == splitter->by_field && first->engine)
-        return OK;
-    splitter_finish(splitter);
-    splitter->by_field = by_field;
+    const bool fields = hints->scan == AVD_SCAN_INTERLACED;
+    return splitter->lanes->engine && fields == by_field(splitter) ? OK
+                                                                   : open_lanes(splitter, fields);
+}
 
-    Settings settings = splitter->settings;
-    settings.first_frame += splitter->taken;
-    for (int p = 0; by_field && p < settings.planes; p++)
-        settings.shapes[p].height = field_height(&splitter->settings, p);
-    const Error error = splitter->open(splitter->opaque, first, &settings);
-    return error || !by_field ? error : splitter->open(splitter->opaque, first + 1, &settings);
+static Error feed(Splitter *splitter, int lane, const avd_planes *picture, unsigned tag)
+{
+    Denoiser *denoiser = &splitter->lanes[lane];
+    denoiser->label = (Label){splitter->settings.first_frame + splitter->passed, tag};
+    return tag & TAG_WHOLE || denoiser->sent > denoiser->primed ? denoiser_send(denoiser, picture)
+                                                                : denoiser_prime(denoiser, picture);
+}
+
+/* The other frames are copied, to wait for those that tell more about them. */
+static bool passes_at_once(const Splitter *splitter, const avd_hints *hints)
+{
+    return hints->scan == AVD_SCAN_PROGRESSIVE && !splitter->waiting && !by_field(splitter) &&
+           splitter->taken >= splitter->scan.flagged_until;
 }
 
 Error splitter_take(Splitter *splitter, const avd_planes *frame, const avd_hints *hints,
-                    Error (*take)(Denoiser *, const avd_planes *))
+                    bool wanted)
 {
-    Error error = splitter_prepare(splitter, hints);
-    splitter->taken++;
-    if (hints->scan == AVD_SCAN_INTERLACED)
-        splitter->fields_until = splitter->taken + FIELD_HOLD;
-    if (error || !splitter->by_field)
-        return error ? error : take(&splitter->lanes[LANE_FRAMES], frame);
+    splitter->next_result += !wanted;
+    if (passes_at_once(splitter, hints)) {
+        const Error error = feed(splitter, 0, frame, wanted ? TAG_WHOLE : 0);
+        scan_note(&splitter->scan, (Combing){0});
+        splitter->routed = splitter->passed = ++splitter->taken;
+        return error;
+    }
 
-    const FrameCopy *copy = spare_copy(splitter);
+    FrameCopy *copy = copies_spare(&splitter->spares, &splitter->settings), *before = NULL;
     if (!copy)
         return ERROR_MEMORY;
-    copy_planes(&copy->planes, frame, &splitter->settings, true);
-    for (Lane lane = LANE_TOP; !error && lane <= LANE_BOTTOM; lane++) {
-        const avd_planes field = field_of(copy, lane);
-        error = take(&splitter->lanes[lane], &field);
+    copy_in(copy, frame, &splitter->settings);
+    copy->hints = *hints;
+    copy->wanted = wanted;
+    FrameCopy **link = &splitter->waiting;
+    for (; *link; link = &before->next)
+        before = *link;
+    copies_move(link, &splitter->spares);
+    splitter->taken++;
+
+    const bool compared =
+        before && before->hints.scan != AVD_SCAN_PROGRESSIVE && hints->scan != AVD_SCAN_PROGRESSIVE;
+    scan_note(&splitter->scan,
+              compared ? combing_between(&before->planes, &copy->planes, splitter->settings.shapes)
+                       : (Combing){0});
+    return OK;
+}
+
+/* Returns whether the first frame that waits has its whole route, which may take the next one's. */
+static bool find_routes(Splitter *splitter)
+{
+    const FrameCopy *frame = splitter->waiting;
+    if (!frame)
+        return false;
+    const bool alone = frame->hints.scan == AVD_SCAN_PROGRESSIVE;
+    if (!alone && !splitter->finished && splitter->taken <= splitter->passed + SCAN_AHEAD)
+        return false;
+    if (splitter->routed == splitter->passed)
+        splitter->routes[0] =
+            scan_route(&splitter->scan, splitter->routed++, frame->hints.scan, &(Route){0});
+    if (!alone && frame->next && splitter->routed == splitter->passed + 1)
+        splitter->routes[1] = scan_route(&splitter->scan, splitter->routed++,
+                                         frame->next->hints.scan, splitter->routes);
+    return true;
+}
+
+static Error feed_fields(Splitter *splitter)
+{
+    Error error = OK;
+    for (int field = 0; !error && field < FIELDS; field++) {
+        const avd_planes planes = field_of(splitter->waiting, field);
+        error = feed(splitter, field, &planes, (unsigned)splitter->waiting->wanted << field);
     }
     return error;
 }
 
-static Error collect_field(Splitter *splitter, Lane lane)
+static Error feed_own_picture(Splitter *splitter)
+{
+    const Route *route = splitter->routes;
+    const unsigned fields = (unsigned)!route->first_goes_back << route->first_field |
+                            (unsigned)!route->second_goes_on << !route->first_field;
+    const unsigned tag =
+        (splitter->waiting->wanted ? fields : 0) | (route->mode == MODE_FILM ? TAG_FILM : 0);
+    return fields ? feed(splitter, 0, &splitter->waiting->planes, tag) : OK;
+}
+
+/* The frame's first field is spent, and makes room for that of the next. */
+static Error feed_shared_picture(Splitter *splitter)
+{
+    const FrameCopy *frame = splitter->waiting, *next = frame->next;
+    const int first = splitter->routes[0].first_field;
+    const bool goes_on = splitter->routes[0].second_goes_on;
+    const bool comes_back =
+        splitter->routed > splitter->passed + 1 && splitter->routes[1].first_goes_back;
+    if (!goes_on && !comes_back)
+        return OK;
+    copy_field(frame, next, first, &splitter->settings);
+    return feed(splitter, 0, &frame->planes,
+                (unsigned)(goes_on && frame->wanted) << !first |
+                    (unsigned)(comes_back && next->wanted) << first | TAG_FILM);
+}
+
+/* Gives each lane one picture at most. */
+static Error pass_on(Splitter *splitter)
+{
+    splitter->half_passed = !splitter->half_passed;
+    if (splitter->half_passed)
+        return by_field(splitter) ? feed_fields(splitter) : feed_own_picture(splitter);
+    const Error error = feed_shared_picture(splitter);
+    copies_move(&splitter->spares, &splitter->waiting);
+    splitter->routes[0] = splitter->routes[1];
+    splitter->passed++;
+    return error;
+}
+
+/* The oldest result that lacks this field, which is then taken to have it. NULL without memory. */
+static FrameCopy *result_for(Splitter *splitter, int field)
 {
     FrameCopy **link = &splitter->results;
-    while (*link && (*link)->has[lane])
+    while (*link && (*link)->has[field])
         link = &(*link)->next;
     if (!*link) {
-        if (!spare_copy(splitter))
-            return ERROR_MEMORY;
-        move_first(link, &splitter->spares);
-        (*link)->has[!lane] = false;
+        if (!copies_spare(&splitter->spares, &splitter->settings))
+            return NULL;
+        copies_move(link, &splitter->spares);
+        (*link)->has[!field] = false;
     }
-    (*link)->has[lane] = true;
-    const avd_planes field = field_of(*link, lane);
-    avd_frame_info ignored;
-    return denoiser_receive(&splitter->lanes[lane], &field,
-                            lane == LANE_TOP ? &(*link)->info : &ignored);
+    (*link)->has[field] = true;
+    return *link;
 }
 
-/* Repeats make one lane hold back more fields than the other, which must not stop for that. */
-static Error settle_lane(Splitter *splitter, Lane lane)
+static Error collect_field(Splitter *splitter, int field)
 {
-    Denoiser *denoiser = &splitter->lanes[lane];
-    Error error = denoiser->finished ? denoiser_drain(denoiser) : OK;
-    if (splitter->by_field == (lane == LANE_FRAMES) && denoiser->received == denoiser->sent)
-        denoiser_close(denoiser);
-    while (!error && lane != LANE_FRAMES && denoiser_ready(denoiser) &&
-           !(denoiser->finished && splitter->results && splitter->results->has[lane]))
-        error = collect_field(splitter, lane);
+    FrameCopy *result = result_for(splitter, field);
+    if (!result)
+        return ERROR_MEMORY;
+    const avd_planes planes = field_of(result, field);
+    avd_frame_info ignored, *info = field == FIELD_TOP ? &result->info : &ignored;
+    const Error error = denoiser_receive(&splitter->lanes[field], &planes, info);
+    info->flags |= AVD_FRAME_BY_FIELD;
     return error;
 }
 
-static bool fields_come_next(const Splitter *splitter)
+static Error collect_picture(Splitter *splitter)
 {
-    return splitter->by_field ? !splitter->lanes[LANE_FRAMES].engine : splitter->results != NULL;
+    const unsigned tag = denoiser_next_tag(splitter->lanes);
+    FrameCopy *results[FIELDS] = {NULL};
+    for (int field = 0; field < FIELDS; field++)
+        if (tag >> field & 1 && !(results[field] = result_for(splitter, field)))
+            return ERROR_MEMORY;
+    FrameCopy *picture = copies_spare(&splitter->spares, &splitter->settings);
+    if (!picture)
+        return ERROR_MEMORY;
+    const Error error = denoiser_receive(splitter->lanes, &picture->planes, &picture->info);
+    if (tag & TAG_FILM)
+        picture->info.flags = (picture->info.flags & ~AVD_FRAME_REPEAT) | AVD_FRAME_FILM;
+    for (int field = 0; field < FIELDS; field++)
+        if (results[field])
+            copy_field(results[field], picture, field, &splitter->settings);
+    if (results[FIELD_TOP])
+        results[FIELD_TOP]->info = picture->info;
+    return error;
+}
+
+/* A whole frame needs no copy on its way out. */
+static bool is_ready(const Splitter *splitter)
+{
+    const FrameCopy *oldest = splitter->results;
+    return oldest
+               ? oldest->has[FIELD_TOP] && oldest->has[FIELD_BOTTOM]
+               : denoiser_ready(splitter->lanes) && denoiser_next_tag(splitter->lanes) == TAG_WHOLE;
+}
+
+/* Of the lanes with a picture ready, one that the oldest result waits for; or -1. Repeats make one
+ * lane hold back more than the other, whose fields then queue up. */
+static int ready_lane(const Splitter *splitter)
+{
+    const int first = splitter->results && splitter->results->has[FIELD_TOP];
+    return denoiser_ready(&splitter->lanes[first])    ? first
+           : denoiser_ready(&splitter->lanes[!first]) ? !first
+                                                      : -1;
+}
+
+static bool owes_results(const Denoiser *lane)
+{
+    return lane->sent > lane->primed && lane->sent > lane->received;
+}
+
+static Error drain_lanes(Splitter *splitter)
+{
+    Error error = OK;
+    for (int lane = 0; !error && lane < FIELDS; lane++)
+        error = denoiser_drain(&splitter->lanes[lane]);
+    return error;
 }
 
 Error splitter_settle(Splitter *splitter, bool *ready)
 {
     Error error = OK;
-    for (Lane lane = 0; !error && lane < LANES; lane++)
-        error = settle_lane(splitter, lane);
-    const FrameCopy *oldest = splitter->results;
-    *ready = fields_come_next(splitter)
-                 ? oldest && oldest->has[LANE_TOP] && oldest->has[LANE_BOTTOM]
-                 : denoiser_ready(&splitter->lanes[LANE_FRAMES]);
+    while (!error && !(*ready = is_ready(splitter))) {
+        const int lane = ready_lane(splitter);
+        if (lane >= 0) {
+            error = by_field(splitter) ? collect_field(splitter, lane) : collect_picture(splitter);
+            continue;
+        }
+        const bool routed = find_routes(splitter);
+        const bool fields = splitter->routes[0].mode == MODE_FIELDS;
+        const bool owed = owes_results(splitter->lanes) || owes_results(splitter->lanes + 1);
+        if (routed && fields == by_field(splitter))
+            error = pass_on(splitter);
+        else if (owed && (routed || splitter->finished))
+            error = drain_lanes(splitter);
+        else if (routed)
+            error = open_lanes(splitter, fields);
+        else
+            break;
+    }
     return error;
 }
 
 Error splitter_receive(Splitter *splitter, const avd_planes *frame, avd_frame_info *info)
 {
-    if (!fields_come_next(splitter))
-        return denoiser_receive(&splitter->lanes[LANE_FRAMES], frame, info);
-    const FrameCopy *oldest = splitter->results;
-    copy_planes(frame, &oldest->planes, &splitter->settings, false);
-    info->number = oldest->info.number;
-    info->flags = oldest->info.flags | AVD_FRAME_BY_FIELD;
-    memcpy(info->noise, oldest->info.noise, sizeof(info->noise));
-    move_first(&splitter->spares, &splitter->results);
-    return OK;
+    Error error = OK;
+    const size_t size = info->size;
+    if (splitter->results) {
+        copy_out(frame, splitter->results, &splitter->settings);
+        *info = splitter->results->info;
+        copies_move(&splitter->spares, &splitter->results);
+    } else {
+        error = denoiser_receive(splitter->lanes, frame, info);
+    }
+    info->size = size;
+    info->number = splitter->settings.first_frame + splitter->next_result++;
+    return error;
 }

@@ -7,9 +7,13 @@
 #include "base/common.h"
 #include "src/denoise/noise/nlmeans_weights.h"
 #include "src/denoise/plan/planner.h"
+#include "src/denoise/stream/camera.h"
+#include "src/denoise/stream/coarse.h"
 
 /* Noise is measured once in this many frames, and at the start of every scene. */
 #define MEASURE_PERIOD 4
+/* Few are measured in the coarse plane, since most video has no use for it. */
+#define COARSE_TUBES 200
 /* The oldest entry that a step reads lies this far before the picture it is at. */
 #define LOOK_BACK imax(NOISE_RADIUS, TUBE_MAX)
 
@@ -26,7 +30,7 @@ void window_carve(Window *window, Region *region)
         schedule_latency(&window->schedule, window->engine->backend->lag) + LOOK_BACK + 2;
     window->entries = region_take(region, window->capacity * sizeof(Entry));
     for (int p = 0; p < window->plan->planes; p++)
-        noise_carve(&window->scratch[p], region, window->plan->noise_samples);
+        window->scratch[p] = region_take(region, survey_scratch_size());
 }
 
 static Entry *window_entry(const Window *window, int64_t sequence)
@@ -89,6 +93,8 @@ static Error read_match(Window *window, int64_t at)
     const Level *level = &window->plan->pyramid[window->plan->match_level];
     entry->match = match_summarise(entry->picture->matches, level->columns * level->rows);
     entry->match.known = !entry->held;
+    entry->match.roughness = roughness_of(window_entry(window, at - 1)->picture->planes,
+                                          entry->picture->planes, window->plan->shapes[0].depth);
     return OK;
 }
 
@@ -118,10 +124,10 @@ static int64_t turn_of(const Entry *entry, Span span)
     return span.length > 1 ? entry->frame : 0;
 }
 
-static Grid measure_grid(const Window *window, const Entry *entry, Span span, int plane)
+static Grid measure_grid(const Plan *plan, int plane, int anchor)
 {
-    return plan_measure_grid(&window->plan->shapes[plane], span.length / 2,
-                             turn_of(entry, span) / MEASURE_PERIOD, window->plan->noise_samples);
+    return plan_measure_grid(&plan->shapes[plane], anchor,
+                             plane < plan->frame_planes ? MAP_CELLS : COARSE_TUBES);
 }
 
 static Error measure(Window *window, int64_t at)
@@ -133,7 +139,7 @@ static Error measure(Window *window, int64_t at)
         return OK;
     StageJob job = make_job(window, STAGE_MEASURE, at, span.length);
     for (int p = 0; p < window->plan->planes; p++)
-        job.grids[p][0] = measure_grid(window, entry, span, p);
+        job.grids[p][0] = measure_grid(window->plan, p, span.length / 2);
     return run(window, &job);
 }
 
@@ -148,13 +154,18 @@ static void summarise_plane(void *context, int plane)
     const Measured *measured = context;
     const Window *window = measured->window;
     Entry *entry = measured->entry;
-    const Grid grid = measure_grid(window, entry, measured->span, plane);
+    const PlaneShape *shape = &window->plan->shapes[plane];
+    const Grid grid = measure_grid(window->plan, plane, 0);
     const NoiseSurvey survey = {
-        entry->picture->samples[plane],    grid.columns, grid.rows, measured->span.length,
-        window->plan->shapes[plane].depth,
+        entry->picture->samples[plane],
+        grid,
+        grid.columns,
+        measured->span.length,
+        shape->depth,
+        .chroma = plane > 0 && plane < window->plan->frame_planes,
     };
     if (window->plan->filtered[plane])
-        noise_summarise(&entry->noise[plane], &window->scratch[plane], &survey);
+        noise_survey(&entry->noise[plane], window->scratch[plane], &survey);
 }
 
 static Error summarise(Window *window, int64_t at)
@@ -170,36 +181,46 @@ static Error summarise(Window *window, int64_t at)
 }
 
 /* Nearer measurements count for more, so that the figures glide and do not pump. */
-static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, int length, int plane)
+static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, int plane)
 {
-    NoiseSummary pool = {0};
+    const NoiseModel *models[2 * NOISE_RADIUS + 1];
+    float weights[2 * NOISE_RADIUS + 1];
+    int count = 0;
     const int after = scene_after(window, at, NOISE_RADIUS);
     for (int i = -scene_before(window, at, NOISE_RADIUS); i <= after; i++) {
         const Entry *entry = window_entry(window, at + i);
-        if (entry->measured)
-            noise_pool(&pool, &entry->noise[plane], (float)(NOISE_RADIUS + 1 - abs(i)));
+        models[count] = &entry->noise[plane];
+        weights[count] = (float)(NOISE_RADIUS + 1 - abs(i));
+        count += entry->measured;
     }
-    noise_model(model, &pool, length);
+    noise_pool(model, models, weights, count);
 }
 
 static void prepare_noise(Window *window, int round, int64_t at, int length)
 {
     const Settings *settings = window->settings;
     RoundNoise *noise = &window->noise[round];
-    for (int p = 0; p < window->plan->planes; p++) {
+    for (int p = 0; p < (round ? window->plan->frame_planes : window->plan->planes); p++) {
         if (!window->plan->filtered[p])
             continue;
         NoiseModel *model = &noise->models[p];
         if (settings->measure)
-            pooled_noise(model, window, at, imin(length, MEASURE_LENGTH), p);
+            pooled_noise(model, window, at, p);
         else
             noise_white(model, settings->sigma);
         /* A strength below 1 is applied when the noise is subtracted. Lowering the level here would
          * make the gain take all the noise for picture. */
-        const float strength = fmax2(settings->strength[p], 1);
-        noise_table(&noise->tubes[p], model, length, strength);
-        noise_table(&noise->stills[p], model, 1, strength);
+        const float strength = fmax2(settings->strength[p < settings->planes ? p : 0], 1);
+        const Recipe *recipe = round_recipe(&window->plan->rounds[round], p);
+        noise_table(&noise->tubes[p], model, length, strength, &trained_gains[recipe->model]);
+        noise_table(&noise->stills[p], model, 1, strength, &trained_gains[plain_recipe.model]);
     }
+}
+
+static bool wants_coarse(const Window *window, int round, Span span)
+{
+    const int plane = window->plan->rounds[round].coarse_plane;
+    return plane && span.length > 1 && coarse_is_near(&window->noise[round].models[plane]);
 }
 
 /* Filters the span around every picture that leads: at the ends of a scene, the nearest span. */
@@ -216,8 +237,12 @@ static Error filter_span(Window *window, int round, int64_t at, Span span)
     for (int lead = span.first ? 0 : stride.lead; lead <= last_lead; lead++) {
         if (!leads(window, at + lead, stride.hop))
             continue;
-        if (!prepared)
+        if (!prepared) {
             prepare_noise(window, round, at, span.length);
+            job.skips_coarse = !wants_coarse(window, round, span);
+            for (int t = 0; t < span.length; t++)
+                window_entry(window, at + t)->findings->coarse_filtered |= !job.skips_coarse;
+        }
         prepared = true;
         const int64_t turn =
             turn_of(window_entry(window, at + lead), span) / stride.hop % BLOCK_AREA;
@@ -260,15 +285,26 @@ static Error filter_with_nlmeans(Window *window, int64_t at)
     return run(window, &job);
 }
 
+static void note_noise(Findings *findings, const Plan *plan, const NoiseModel *models)
+{
+    if (findings->coarse_filtered)
+        findings->coarse_share = coarse_share(&models[plan->frame_planes]);
+    for (int p = 0; p < plan->frame_planes; p++)
+        noise_describe(&findings->noise[p], &models[p]);
+    memcpy(findings->luma_map, models->by_place, sizeof(findings->luma_map));
+}
+
 static Error resolve(Window *window, int round, int64_t at)
 {
     const Error error = window->plan->nlmeans.used ? filter_with_nlmeans(window, at)
                                                    : filter_with_tubes(window, round, at);
     if (error)
         return error;
-    for (int p = 0; round == 0 && p < MAX_PLANES; p++)
-        noise_describe(&window_entry(window, at)->findings->noise[p], &window->noise[0].models[p]);
+    Findings *findings = window_entry(window, at)->findings;
+    if (round == 0)
+        note_noise(findings, window->plan, window->noise[0].models);
     StageJob job = make_job(window, STAGE_RESOLVE, at, 1);
+    job.skips_coarse = !findings->coarse_filtered;
     job.round = round;
     job.noise = window->noise[round].stills;
     return run(window, &job);
@@ -317,12 +353,16 @@ Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, 
     *entry = (Entry){picture, arena_alloc(arena, sizeof(Findings)), frame, .held = held};
     *findings = entry->findings;
 
+    if (window->plan->rounds->coarse_plane)
+        coarse_make(&picture->planes[window->plan->frame_planes], picture->planes);
     StageJob job = make_job(window, STAGE_INGEST, at, 1);
     Error error = arena_defer(arena, leave, entry);
     if (!error)
         error = run(window, &job);
     if (!error && at > 0) {
         job = make_job(window, STAGE_MOTION, at - 1, 2);
+        job.camera =
+            camera_motion(job.pictures[0]->planes, picture->planes, window->plan->shapes[0].depth);
         error = run(window, &job);
     }
     return error ? error : advance(window);

@@ -4,6 +4,7 @@
 
 #include "backends/backend.h"
 #include "base/arena.h"
+#include "src/denoise/noise/noise_survey.h"
 #include "src/denoise/noise/noise_table.h"
 #include "src/denoise/plan/settings.h"
 #include "src/denoise/stream/cuts.h"
@@ -11,7 +12,10 @@
 /* What the caller learns of a picture, once it is ready. */
 typedef struct Findings {
     bool follows_cut;
-    avd_noise noise[MAX_PLANES];
+    bool coarse_filtered; /* its coarse plane has had tubes, */
+    float coarse_share;   /* and this much of that result is to be used */
+    avd_noise noise[AVD_MAX_PLANES];
+    float luma_map[AVD_MAP_SIDE * AVD_MAP_SIDE];
 } Findings;
 
 /* Later pictures still read an entry after its own has left. */
@@ -23,7 +27,7 @@ typedef struct Entry {
     bool scene_start;
     bool measured; /* the span that starts here */
     Match match;   /* with the picture before */
-    NoiseSummary noise[MAX_PLANES];
+    NoiseModel noise[MAX_PLANES];
 } Entry;
 
 /* Of the span that a round filtered last. */
@@ -44,7 +48,7 @@ typedef struct Window {
     int64_t added, done[MAX_STEPS]; /* counts of pictures; the second by step */
     bool complete;                  /* nothing more will be added */
 
-    NoiseScratch scratch[MAX_PLANES];
+    SurveyScratch *scratch[MAX_PLANES];
     RoundNoise noise[MAX_ROUNDS];
 } Window;
 

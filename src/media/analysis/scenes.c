@@ -2,6 +2,8 @@
 
 #include "src/media/common/compat.h"
 
+#define PLACE_SIDE (AVD_MAP_SIDE / MEDIA_PLACES)
+
 static void add_noise(NoiseSums *sums, const avd_noise *noise)
 {
     sums->sigma += noise->sigma;
@@ -24,6 +26,9 @@ static void add_frame(SceneSums *sums, const Filtered *filtered)
     sums->end = av_sat_add64(filtered->frame->pts, *compat_frame_duration(filtered->frame));
     for (int p = 0; p < AVD_MAX_PLANES; p++)
         add_noise(&sums->noise[p], &filtered->info.noise[p]);
+    for (int y = 0; y < AVD_MAP_SIDE; y++)
+        for (int x = 0; x < AVD_MAP_SIDE; x++)
+            sums->by_place[y / PLACE_SIDE][x / PLACE_SIDE] += filtered->info.luma_map[y][x];
 }
 
 static float mean(double sum, int64_t count)
@@ -50,6 +55,10 @@ static MediaScene describe(const Scenes *scenes, const SceneSums *sums)
         for (int bin = 0; bin < AVD_BRIGHTNESS_BINS; bin++)
             noise->by_brightness[bin] = mean(from->by_brightness[bin], from->frames_with[bin]);
     }
+    for (int y = 0; y < MEDIA_PLACES; y++)
+        for (int x = 0; x < MEDIA_PLACES; x++)
+            scene.by_place[y][x] =
+                mean(sums->by_place[y][x], sums->frames * PLACE_SIDE * PLACE_SIDE);
     return scene;
 }
 

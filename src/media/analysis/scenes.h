@@ -14,6 +14,7 @@ typedef struct NoiseSums {
 typedef struct SceneSums {
     int64_t first_frame, frames, start, end;
     NoiseSums noise[AVD_MAX_PLANES];
+    double by_place[MEDIA_PLACES][MEDIA_PLACES];
 } SceneSums;
 
 /* The first three are set, and the rest starts zeroed. */

@@ -9,6 +9,7 @@
 
 enum {
     NOISE_GAIN = 4,
+    WHITE_SIGMA = 16, /* in the map */
 };
 
 static void amplify(float *row, const float *source, int width, const AVPixFmtDescriptor *layout,
@@ -20,7 +21,25 @@ static void amplify(float *row, const float *source, int width, const AVPixFmtDe
         row[x] = gray + NOISE_GAIN * (source[x] - row[x]);
 }
 
-int show_apply(MediaShow show, AVFrame *result, const AVFrame *source)
+static void draw_map(float *row, const AVFrame *frame, int component, int y,
+                     const avd_frame_info *info)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    const float full =
+        layout->flags & AV_PIX_FMT_FLAG_FLOAT ? 1 : ldexpf(1, layout->comp[component].depth);
+    const bool video_levels = !components_are_rgb(layout) && frame->color_range != AVCOL_RANGE_JPEG;
+    const float black = video_levels ? full * 16 / 256 : 0,
+                white = video_levels ? full * 235 / 256 : full;
+    const float *sigmas = info->luma_map[y * AVD_MAP_SIDE / component_height(frame, component)];
+    const int width = component_width(frame, component);
+    for (int x = 0; x < width; x++)
+        row[x] = component_is_chroma(layout, component)
+                     ? full / 2
+                     : black + (white - black) *
+                                   fminf(sigmas[x * AVD_MAP_SIDE / width] / WHITE_SIGMA, 1);
+}
+
+int show_apply(MediaShow show, AVFrame *result, const AVFrame *source, const avd_frame_info *info)
 {
     if (show == MEDIA_SHOW_RESULT)
         return 0;
@@ -38,6 +57,8 @@ int show_apply(MediaShow show, AVFrame *result, const AVFrame *source)
             component_read(source_row, source, c, y);
             if (show == MEDIA_SHOW_SPLIT)
                 memcpy(row, source_row, left * sizeof(float));
+            else if (show == MEDIA_SHOW_MAP)
+                draw_map(row, result, c, y, info);
             else
                 amplify(row, source_row, component_width(result, c), layout, c);
             component_write(result, c, y, row);

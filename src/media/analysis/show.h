@@ -7,6 +7,6 @@
 #include "src/media/common/media.h"
 
 /* Both frames have the same size and format. */
-int show_apply(MediaShow show, AVFrame *result, const AVFrame *source);
+int show_apply(MediaShow show, AVFrame *result, const AVFrame *source, const avd_frame_info *info);
 
 #endif

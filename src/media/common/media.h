@@ -92,7 +92,10 @@ typedef enum MediaShow {
     MEDIA_SHOW_RESULT,
     MEDIA_SHOW_SPLIT,
     MEDIA_SHOW_NOISE,
+    MEDIA_SHOW_MAP,
 } MediaShow;
+
+#define MEDIA_PLACES 8
 
 typedef enum MediaSegments {
     MEDIA_SEGMENT_PER_SCENE,
@@ -110,6 +113,7 @@ typedef struct MediaScene {
     double start, duration;
     int planes;
     avd_noise noise[AVD_MAX_PLANES];
+    float by_place[MEDIA_PLACES][MEDIA_PLACES]; /* luma's sigma, by row */
 } MediaScene;
 
 typedef void MediaSceneCallback(void *opaque, const MediaScene *scene);

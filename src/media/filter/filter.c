@@ -54,6 +54,8 @@ static avd_hints hints_of(const Filter *filter, const AVFrame *frame)
     avd_hints hints = AVD_HINTS_INIT;
     if (field_order(filter->job, frame) != AV_FIELD_PROGRESSIVE)
         hints.scan = AVD_SCAN_INTERLACED;
+    else if (filter->job->picture.fields == MEDIA_FIELDS_AUTO)
+        hints.scan = AVD_SCAN_UNKNOWN;
     return hints;
 }
 
@@ -167,6 +169,7 @@ static int feed(Filter *filter, const AVFrame *frame, bool comes_back)
         workspace_fill(&filter->workspace, filter->planes, frame);
     const avd_planes planes = frame_planes(filter->planes ? filter->planes : frame);
     const avd_hints hints = hints_of(filter, frame);
+    filter->explained |= hints.scan == AVD_SCAN_INTERLACED;
     const avd_status status = relay_send(filter->denoiser, &planes, &hints, comes_back);
     filter->sent++;
     filter->received += !comes_back;
@@ -211,11 +214,21 @@ int64_t filter_end_here(Filter *filter)
 
 static void describe(Filter *filter, const avd_frame_info *info)
 {
-    const bool by_field = info->flags & AVD_FRAME_BY_FIELD;
-    if (by_field != filter->by_field)
-        report(MEDIA_DEBUG, filter->job->input.name, "denoising by %s from frame %" PRId64,
-               by_field ? "field" : "frame", info->number);
-    filter->by_field = by_field;
+    const unsigned route = info->flags & (AVD_FRAME_BY_FIELD | AVD_FRAME_FILM);
+    const char *name = filter->job->input.name;
+    if (route && !filter->explained)
+        report(MEDIA_NOTICE, name,
+               "the video is %s from frame %" PRId64 ", though not flagged so; denoising %s",
+               route == AVD_FRAME_FILM ? "telecined" : "interlaced", info->number,
+               route == AVD_FRAME_FILM ? "the film's frames" : "its fields apart");
+    if (route != filter->route)
+        report(MEDIA_DEBUG, name, "denoising by %s from frame %" PRId64,
+               route == AVD_FRAME_FILM ? "film frame"
+               : route                 ? "field"
+                                       : "frame",
+               info->number);
+    filter->explained |= route != 0;
+    filter->route = route;
     if (!(info->flags & AVD_FRAME_SCENE_START))
         return;
     char chroma[64] = "";

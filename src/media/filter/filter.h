@@ -19,7 +19,8 @@ typedef struct Filter {
 
     Relay *denoiser;
     AVFrame *planes;        /* of the workspace; NULL if the library takes the frames as they are */
-    bool by_field;          /* the last result */
+    unsigned route;         /* the last result's flags for fields and film */
+    bool explained;         /* a flag or a notice has told that the video has fields */
     AVFifo *waiting;        /* the frames that have been sent and not received */
     int64_t sent, received; /* numbers in the whole video */
 } Filter;

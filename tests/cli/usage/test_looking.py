@@ -67,6 +67,17 @@ class Analysis(TestCase):
         self.assertAlmostEqual(levels[3], 11, delta=1.5)
         self.assertAlmostEqual(levels[4], 7, delta=1.5)
 
+    def test_noise_in_one_half_is_reported_and_drawn_there(self) -> None:
+        noise = [n * (i % WIDTH >= WIDTH // 2) for i, n in enumerate(white(5))]
+        video = gray_video(noise, lambda _: 8)
+        report = json.loads(self.denoise("--analyze", "--json", "-", input=video).stdout)
+        for row in report["scenes"][0]["by_place"]:
+            self.assertLess(row[1], 1.5)
+            self.assertAlmostEqual(row[6], 8, delta=1.2)
+        self.assertIn(b"across the picture", self.denoise("--analyze", "-", input=video).stdout)
+        last_row = self.denoise("--show=map", "-", "-", input=video).stdout[-WIDTH:]
+        self.assertGreater(last_row[WIDTH * 7 // 8] - last_row[WIDTH // 8], 80)
+
     def test_graphics_that_partly_stand_still_are_not_loud(self) -> None:
         self.need_encoder("libx264")
         ffmpeg("-f lavfi -i testsrc2=size=48x32:rate=25 -frames:v 20 -c:v libx264 in.mkv")

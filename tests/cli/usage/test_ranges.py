@@ -29,7 +29,7 @@ class Ranges(TestCase):
 
     def check_ranges(self, name: str, seeks: Optional[bool], times: list[float]) -> None:
         whole = self.frames(name)
-        first = random.Random(name).randrange(270, 300)
+        first = random.Random(name).randrange(310, 335)
         result = self.denoise(*FAST, "-v", "--start", f"{times[first] - times[0]:.3f}", "--frames",
                               "25", name, "-")
         self.assertTrue(frames_of(result.stdout) == whole[first:first + 25])
@@ -68,6 +68,18 @@ class Ranges(TestCase):
         for first in [105, 275, 400]:
             found = self.frames("in.ts", "--start", str(first / 25), "--frames", "10")
             self.assertTrue(found == frames_of(whole.stdout)[first:first + 10], first)
+
+    def test_combing_without_flags_is_found_and_told_once(self) -> None:
+        source = ("nullsrc=size=192x96:rate=48,format=gray,"
+                  "geq='128+50*sin((X+2.5*N)/4+2*sin(Y/7))+30*sin((X+2.5*N)/13)+12*random(0)'")
+        for weave, word in [("interlace=lowpass=0", b"interlaced"), ("telecine", b"telecined"),
+                            ("null", None)]:
+            ffmpeg(f"-y -f lavfi -i {source},{weave},setfield=prog -frames:v 30 in.y4m")
+            result = self.denoise(*FAST, "in.y4m", "-")
+            told = [line for line in result.stderr.splitlines() if b"not flagged" in line]
+            self.assertEqual([bool(word and word in line) for line in told], [True] if word else [])
+            whole = self.denoise(*FAST, "--field-order=progressive", "in.y4m", "-")
+            self.assertEqual(whole.stdout == result.stdout, not word)
 
     def test_limits_pipes_and_ends(self) -> None:
         make_noisy("in.y4m", frames=40)

@@ -1,0 +1,74 @@
+#include "src/denoise/noise/safeguards.h"
+
+#include <math.h>
+
+#include "base/common.h"
+
+/* No class of a still gets more than this many times the noise of the second finest. */
+#define STILL_RATIO 10
+/* The means may have this many times the noise of the next class, or go on rising this steeply. */
+#define MEAN_RATIO 1.5f
+#define MEAN_SLOPE 2
+/* A tube holds a stroke if it touches a constant area, and its finest class has this power. */
+#define STROKE_POWER 4.0f
+/* Of the tubes around a cell, the edge of a bar or an inset takes under this share. */
+#define DRAWN_SHARE 0.3f
+#define DRAWN_SIDE  10
+#define DRAWN_LEVEL 0.7f
+
+void limit_still_spectrum(float spectrum[CLASSES])
+{
+    const float most = spectrum[CLASSES - 2] + logf(STILL_RATIO);
+    for (int i = 0; i < CLASSES; i++)
+        spectrum[i] = fmin2(spectrum[i], most);
+}
+
+void limit_block_means(float spectrum[CLASSES])
+{
+    const float next = fmax2(spectrum[class_of[1]], spectrum[class_of[BLOCK]]);
+    const float slope = next - spectrum[class_of[BLOCK + 1]];
+    spectrum[0] = fmin2(spectrum[0], next + fmax2(MEAN_SLOPE * slope, logf(MEAN_RATIO)));
+}
+
+typedef struct Counts {
+    uint8_t strokes, usable;
+} Counts;
+
+static Counts count_tube(const NoiseSurvey *survey, const NoiseSample *sample)
+{
+    if (sample->brightness >= 0)
+        return (Counts){0, 1};
+    float powers[POWERS];
+    class_means(powers, sample, survey->tube_length);
+    return (Counts){ldexpf(powers[POWERS - 1], 2 * (8 - survey->depth)) > STROKE_POWER, 0};
+}
+
+/* Of the DRAWN_SIDE entries around a cell, which lie `stride` apart. */
+static Counts sum_around(const Counts *line, ptrdiff_t stride, int length, int cell)
+{
+    const int side = imin(DRAWN_SIDE, length), first = iclip(cell + 1 - side / 2, 0, length - side);
+    Counts sum = {0};
+    for (int i = first; i < first + side; i++) {
+        sum.strokes += line[i * stride].strokes;
+        sum.usable += line[i * stride].usable;
+    }
+    return sum;
+}
+
+void limit_drawn_cells(NoiseModel *model, const NoiseSurvey *survey)
+{
+    const int columns = survey->grid.columns, rows = survey->grid.rows;
+    Counts tubes[MAP_CELLS] = {0}, across[MAP_CELLS] = {0};
+    for (int i = 0; i < columns * rows; i++)
+        tubes[i] = count_tube(survey, survey_sample(survey, i));
+    for (int i = 0; i < columns * rows; i++)
+        across[i] = sum_around(tubes + (i - i % columns), 1, columns, i % columns);
+
+    const float most = DRAWN_SHARE * (float)(imin(DRAWN_SIDE, columns) * imin(DRAWN_SIDE, rows));
+    for (int i = 0; i < model->cells.columns * model->cells.rows; i++) {
+        const Counts sum =
+            sum_around(across + i % model->cells.columns, columns, rows, i / model->cells.columns);
+        if ((float)sum.strokes > most || sum.strokes > 4 * sum.usable)
+            model->map[i] = fmin2(model->map[i], DRAWN_LEVEL);
+    }
+}
