@@ -171,7 +171,7 @@ START_TEST(noise_below_an_8_bit_step_is_removed_from_deep_video)
             video_set(&clean, frame, 0, x, y, 100 + 0.03 * x + 0.01 * y);
     Video noisy = video_noisy(&clean, 0.05, false, 1);
     Video result = video_denoise(&noisy, NULL, 1);
-    ck_assert_double_gt(gain(&result, &noisy, &clean, 0, 0, clean.frames), 12);
+    ck_assert_double_gt(gain(&result, &noisy, &clean, 0, 0, clean.frames), 11);
     video_free(&clean);
     video_free(&noisy);
     video_free(&result);

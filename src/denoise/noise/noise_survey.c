@@ -490,6 +490,8 @@ static void survey_area(NoiseModel *out, SurveyScratch *scratch, const NoiseSurv
         limit_block_means(scratch->spectrum + i);
     if (length == 1)
         limit_still_spectrum(scratch->spectrum);
+    else if (band_planes(BAND_SLOW, length))
+        limit_fine_stills(scratch->spectrum);
     const float mean = logf(fill_variances(out, scratch)), level = scratch->level + mean;
     float start[HIDDEN];
     START_WITH_CONTEXT(start, layers.cell, scratch);

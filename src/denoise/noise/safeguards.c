@@ -13,8 +13,12 @@
 #define STROKE_POWER 4.0f
 /* Of the tubes around a cell, the edge of a bar or an inset takes under this share. */
 #define DRAWN_SHARE 0.3f
-#define DRAWN_SIDE  10
-#define DRAWN_LEVEL 0.7f
+/* So is a cell drawn if under this share of them is usable, unless it has a square of usable ones.
+ */
+#define USABLE_SHARE 0.7f
+#define SOLID_SIDE   4
+#define DRAWN_SIDE   10
+#define DRAWN_LEVEL  0.7f
 
 void limit_still_spectrum(float spectrum[CLASSES])
 {
@@ -28,6 +32,17 @@ void limit_block_means(float spectrum[CLASSES])
     const float next = fmax2(spectrum[class_of[1]], spectrum[class_of[BLOCK]]);
     const float slope = next - spectrum[class_of[BLOCK + 1]];
     spectrum[0] = fmin2(spectrum[0], next + fmax2(MEAN_SLOPE * slope, logf(MEAN_RATIO)));
+}
+
+void limit_fine_stills(float spectrum[POWERS])
+{
+    const float *slow = spectrum + CLASSES;
+    const int across = class_of[1], down = class_of[BLOCK], diagonal = class_of[BLOCK + 1];
+    const float lead = spectrum[across] + spectrum[down] + spectrum[diagonal] - slow[across] -
+                       slow[down] - slow[diagonal];
+    for (int i = 1; i < CLASSES; i++)
+        if (i != across && i != down && i != diagonal)
+            spectrum[i] = fmin2(spectrum[i], slow[i] + fmax2(lead / 3, 0));
 }
 
 typedef struct Counts {
@@ -55,6 +70,25 @@ static Counts sum_around(const Counts *line, ptrdiff_t stride, int length, int c
     return sum;
 }
 
+/* Marks the cells in and beside every square of usable tubes, as a noisy inset has them. */
+static void find_solid(bool *solid, const Counts *tubes, const Grid *grid, const Grid *cells)
+{
+    for (int top = 0; top + SOLID_SIDE <= grid->rows; top++) {
+        for (int left = 0; left + SOLID_SIDE <= grid->columns; left++) {
+            int usable = 0;
+            for (int i = 0; i < SOLID_SIDE * SOLID_SIDE; i++)
+                usable +=
+                    tubes[(top + i / SOLID_SIDE) * grid->columns + left + i % SOLID_SIDE].usable;
+            if (usable < SOLID_SIDE * SOLID_SIDE)
+                continue;
+            for (int y = imax(top - 2, 0); y < imin(top + SOLID_SIDE + 1, cells->rows); y++)
+                for (int x = imax(left - 2, 0); x < imin(left + SOLID_SIDE + 1, cells->columns);
+                     x++)
+                    solid[y * cells->columns + x] = true;
+        }
+    }
+}
+
 void limit_drawn_cells(NoiseModel *model, const NoiseSurvey *survey)
 {
     const int columns = survey->grid.columns, rows = survey->grid.rows;
@@ -64,11 +98,14 @@ void limit_drawn_cells(NoiseModel *model, const NoiseSurvey *survey)
     for (int i = 0; i < columns * rows; i++)
         across[i] = sum_around(tubes + (i - i % columns), 1, columns, i % columns);
 
-    const float most = DRAWN_SHARE * (float)(imin(DRAWN_SIDE, columns) * imin(DRAWN_SIDE, rows));
+    bool solid[MAP_CELLS] = {false};
+    find_solid(solid, tubes, &survey->grid, &model->cells);
+    const float area = (float)(imin(DRAWN_SIDE, columns) * imin(DRAWN_SIDE, rows));
     for (int i = 0; i < model->cells.columns * model->cells.rows; i++) {
         const Counts sum =
             sum_around(across + i % model->cells.columns, columns, rows, i / model->cells.columns);
-        if ((float)sum.strokes > most || sum.strokes > 4 * sum.usable)
+        if ((float)sum.strokes > DRAWN_SHARE * area ||
+            (!solid[i] && (float)sum.usable < USABLE_SHARE * area))
             model->map[i] = fmin2(model->map[i], DRAWN_LEVEL);
     }
 }

@@ -10,6 +10,9 @@ void limit_still_spectrum(float spectrum[CLASSES]);
 /* Fades and flicker move the means of blocks, whose noise has to fit that of the next classes. */
 void limit_block_means(float spectrum[CLASSES]);
 
+/* Fine noise lingers along the motion no more than coarse noise does. The rest is texture. */
+void limit_fine_stills(float spectrum[POWERS]);
+
 /* Print and drawings that change look like noise, but have constant areas between their strokes. */
 void limit_drawn_cells(NoiseModel *model, const NoiseSurvey *survey);
 

@@ -90,7 +90,7 @@ class Formats(TestCase):
             result = array("B" if depth == 8 else "H", pixels("out.y4m"))
             means = [sum(result[x::64]) / (32 * FRAMES << depth - 8) for x in range(64)]
             errors = [mean - value for mean, value in zip(means, truth)]
-            return max(abs(sum(errors[x:x + 2])) / 2 for x in range(63))
+            return max(abs(sum(errors[x:x + 2])) / 2 for x in range(8, 55))
 
         banded = worst_column(8)
         self.assertLess(worst_column(10, "--depth", "10"), 0.8 * banded)

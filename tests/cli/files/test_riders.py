@@ -218,7 +218,9 @@ class SynthesisedGrain(TestCase):
     def setUp(self) -> None:
         super().setUp()
         self.need_encoder("libaom-av1")
-        ffmpeg(f"{picture('320x192')} -c:v libaom-av1 -cpu-used 8 -aom-params film-grain-test=2 "
+        # The usual picture has a patch of noise, and a high CRF would add more.
+        ffmpeg("-f lavfi -i smptebars=320x192,eq=contrast=0.6:saturation=0.4,scroll=h=0.0125 "
+               "-frames:v 12 -c:v libaom-av1 -crf 4 -cpu-used 8 -aom-params film-grain-test=2 "
                "in.mkv")
         self.clean = ffmpeg("-export_side_data film_grain -i in.mkv -f rawvideo -")
         self.sigmas = self.sigmas_of(pixels("in.mkv"), self.clean)

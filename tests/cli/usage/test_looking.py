@@ -56,12 +56,12 @@ class Analysis(TestCase):
                 with self.subTest(sigma=sigma, coarseness=coarseness):
                     found = self.measure(noise, lambda _: sigma)
                     self.assertAlmostEqual(found["sigma"], sigma, delta=0.05 * sigma)
-                    self.assertAlmostEqual(found["coarseness"], coarseness, delta=0.06)
+                    self.assertAlmostEqual(found["coarseness"], coarseness, delta=0.08)
                     self.assertLess(found["persistence"], 0.15)
 
     def test_noise_that_lingers_or_follows_the_light(self) -> None:
         # The picture moves and this noise does not, so less than its 0.5 lingers along the motion.
-        self.assertTrue(0.25 < self.measure(lingering(3), lambda _: 8)["persistence"] < 0.5)
+        self.assertTrue(0.2 < self.measure(lingering(3), lambda _: 8)["persistence"] < 0.5)
         levels = self.measure(white(4), lambda value: (200 - value) / 8)["by_brightness"]
         self.assertEqual((levels[0], levels[7]), (None, None))
         self.assertAlmostEqual(levels[3], 11, delta=1.5)

@@ -160,7 +160,7 @@ def murmur3(data: bytes) -> bytes:
         for i, (bits, offset) in enumerate([(27, 0x52dce729), (31, 0x38495ab5)]):
             word = int.from_bytes(data[start + 8 * i:start + 8 * i + 8], "little")
             state[i] ^= rotate(word * factors[i], 31 + 2 * i) * factors[1 - i] & mask
-            if start + 16 <= len(data):
+            if start + 16 < len(data):
                 state[i] = ((rotate(state[i], bits) + state[1 - i]) * 5 + offset) & mask
     one, other = (value ^ len(data) for value in state)
     state = [one + other & mask, one + 2 * other & mask]
