@@ -13,8 +13,7 @@
 #define STROKE_POWER 4.0f
 /* Of the tubes around a cell, the edge of a bar or an inset takes under this share. */
 #define DRAWN_SHARE 0.3f
-/* So is a cell drawn if under this share of them is usable, unless it has a square of usable ones.
- */
+/* A cell is drawn too if under this share of them is usable, and no square of such is near. */
 #define USABLE_SHARE 0.7f
 #define SOLID_SIDE   4
 #define DRAWN_SIDE   10
