@@ -96,7 +96,7 @@ typedef struct NewPass {
 } NewPass;
 
 ResourceId graph_add_resource(Graph *graph, Resource resource);
-void graph_add_pass(Graph *graph, NewPass pass);
+void graph_add_pass(Graph *graph, NewPass added);
 
 /* The first of this kind and index. */
 ResourceId graph_find(const Graph *graph, ResourceKind kind, int index);

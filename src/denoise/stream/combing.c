@@ -20,8 +20,9 @@ enum {
 /* Where the order shows, video must be this much rougher down than across. Motion that is too slow
  * to leave such a comb is followed better in whole frames. */
 #define LEAST_COMB 0.11f
-/* Grain that spans both fields makes video look uneven. A comb this plain is enough alone. */
-#define PLAIN_COMB 0.15f
+/* Grain that spans both fields makes video look uneven. A comb this plain and certain is enough. */
+#define PLAIN_COMB    0.15f
+#define PLAIN_CERTAIN 15
 /* A frame moves if its worst weave stands out by this many times chance. It is like video if the
  * other two then differ by under this share of that. One film frame in five is so too. */
 #define MOVING       3
@@ -134,8 +135,10 @@ CombVerdict combing_judge(const Combing around[2 * COMB_RADIUS + 1])
         fmax2(fmax2(CERTAIN * sqrtf(variance), ORDER_SHARE * motion), LEAST_ORDER * pieces);
     if (fabsf(order) <= least)
         return (CombVerdict){CADENCE_UNKNOWN, first};
-    if (even >= VIDEO_FRAMES * moving || (2 * mended < MENDED_FRAMES * moving &&
-                                          moving >= COMB_RADIUS && visible / order > PLAIN_COMB))
+    const bool plain = visible / order > PLAIN_COMB &&
+                       fabsf(order) > PLAIN_CERTAIN * sqrtf(variance) && moving >= COMB_RADIUS &&
+                       2 * mended < MENDED_FRAMES * moving;
+    if (even >= VIDEO_FRAMES * moving || plain)
         return (CombVerdict){visible / order > LEAST_COMB ? CADENCE_VIDEO : CADENCE_UNKNOWN, first};
     const bool film =
         even <= FILM_FRAMES * moving && moving > 2 && mended >= MENDED_FRAMES * moving;
