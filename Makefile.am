@@ -19,7 +19,7 @@ CLEANFILES =
 TEST_EXTENSIONS = .py
 EXTRA_DIST += README.md docs quickstart tools/install-packages
 EXTRA_DIST += tools/before-after tools/benchmark tools/check-includes tools/ladder
-EXTRA_DIST += tools/retrain tools/scoring tools/training
+EXTRA_DIST += mypy.ini tools/retrain tools/scoring tools/training
 EXTRA_DIST += tests/leaks.supp tests/quality.tsv
 
 include src/denoise/local.mk

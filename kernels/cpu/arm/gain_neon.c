@@ -51,8 +51,8 @@ static ALWAYS_INLINE uint16x8_t row_magnitudes(int16x8_t coefficients, Scale sca
         vreinterpretq_u16_u32(vmull_high_u16(levelled, inverse)));
 }
 
-static ALWAYS_INLINE uint8x16_t magnitudes(int16x8_t upper, int16x8_t lower, Scale scale,
-                                           const Gain *gain, int t, int p)
+static ALWAYS_INLINE uint8x16_t pair_magnitudes(int16x8_t upper, int16x8_t lower, Scale scale,
+                                                const Gain *gain, int t, int p)
 {
     const uint16_t *inverse_spectrum = &gain->noise->inverse_spectrum[t][2L * BLOCK * p];
     const uint8x16_t bytes =
@@ -72,8 +72,8 @@ static void describe(Described *out, const Cube *cube, const Gain *gain, int inv
         uint16x8_t sums = vdupq_n_u16(0);
         UNROLL
         for (int p = 0; p < PAIRS; p++) {
-            const uint8x16_t own = magnitudes(load_row(cube->at[t], 2 * p),
-                                              load_row(cube->at[t], 2 * p + 1), scale, gain, t, p);
+            const uint8x16_t own = pair_magnitudes(
+                load_row(cube->at[t], 2 * p), load_row(cube->at[t], 2 * p + 1), scale, gain, t, p);
             out->own[t][p] = own;
             sums = vpadalq_u8(sums, own);
             all[2 * p] = vaddw_u8(all[2 * p], vget_low_u8(own));
@@ -131,17 +131,17 @@ static ALWAYS_INLINE uint8x16_t still(const Plane first, int set, int p)
     return mean_of_four(left_plus_right(above(first, p)), left_plus_right(below(first, p)));
 }
 
-/* A unit's last fields come in one vector: to_gain, to_trust and the local weights. */
-_Static_assert(offsetof(GainUnit, to_gain) + sizeof(int8x16_t) == sizeof(GainUnit) &&
-                   offsetof(GainUnit, local) == offsetof(GainUnit, to_gain) + 4,
+/* A unit's first fields come in one vector: the local weights, to_gain and to_trust. */
+_Static_assert(offsetof(GainUnit, local) == 0 && offsetof(GainUnit, to_gain) == 12 &&
+                   offsetof(GainUnit, to_trust) == 14,
                "the lanes below are wrong");
-#define TO_GAIN_LANE           0
-#define TO_TRUST_LANE          1
-#define WEIGHT(weights, input) vdupq_laneq_s8(weights, 4 + (input))
+#define TO_GAIN_LANE           6
+#define TO_TRUST_LANE          7
+#define WEIGHT(weights, input) vdupq_laneq_s8(weights, input)
 
 static ALWAYS_INLINE int8x16_t load_weights(const GainUnit *unit)
 {
-    return vld1q_s8((const int8_t *)unit + offsetof(GainUnit, to_gain));
+    return vld1q_s8((const int8_t *)unit);
 }
 
 static ALWAYS_INLINE void weigh(int16x8_t sums[2], uint8x16_t values, int8x16_t weight)
@@ -213,10 +213,10 @@ static ALWAYS_INLINE RowPair gather(const Cube *cube, const Cube *guide, const D
         return pair;
     pair.guide_own = in[1].own[t][p];
     pair.guide_around = around(in[1].own[t], p);
-    pair.surprise =
-        magnitudes(vqsubq_s16(load_row(cube->at[t], 2 * p), load_row(guide->at[t], 2 * p)),
-                   vqsubq_s16(load_row(cube->at[t], 2 * p + 1), load_row(guide->at[t], 2 * p + 1)),
-                   scale, gain, t, p);
+    pair.surprise = pair_magnitudes(
+        vqsubq_s16(load_row(cube->at[t], 2 * p), load_row(guide->at[t], 2 * p)),
+        vqsubq_s16(load_row(cube->at[t], 2 * p + 1), load_row(guide->at[t], 2 * p + 1)), scale,
+        gain, t, p);
     pair.along =
         vhaddq_u8(in->own[mirror(t - 1, gain->length)][p], in->own[mirror(t + 1, gain->length)][p]);
     return pair;
