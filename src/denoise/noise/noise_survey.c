@@ -291,12 +291,12 @@ static void find_levels(SurveyScratch *scratch)
         tube->level -= scratch->level;
 }
 
-static void tally_tube(Tally *tally, const Measured *tube, float share)
+static void tally_tube(Tally *tally, const Measured *tube)
 {
     const float values[POOLED] = {tube->level, INPUT_SCALE * tube->level * tube->level,
                                   tube->notes[0], tube->notes[1], 1};
     for (int i = 0; i < POOLED; i++)
-        tally->at[i] += share * tube->trust * values[i];
+        tally->at[i] += tube->trust * values[i];
 }
 
 static void tally_means(float *out, const Tally *tally)
@@ -314,7 +314,7 @@ static void find_curve(float *curve, SurveyScratch *scratch)
     FOR_EACH_TUBE (tube, scratch) {
         const float brightness = sample_of(scratch, tube)->brightness;
         if (brightness >= 0)
-            tally_tube(&bins[(int)brightness * BRIGHTNESS_BINS / BRIGHTNESS_RANGE], tube, 1);
+            tally_tube(&bins[(int)brightness * BRIGHTNESS_BINS / BRIGHTNESS_RANGE], tube);
     }
     for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
         float in[POOLED + 1], hidden[HIDDEN], out[2];
@@ -350,7 +350,7 @@ static void sum_corners(SurveyScratch *scratch)
     for (int row = 0, i = 0; row < grid->rows; row++) {
         Tally along = {0};
         for (int column = 0; column < grid->columns; column++, i++) {
-            tally_tube(&along, &scratch->tubes[i], 1);
+            tally_tube(&along, &scratch->tubes[i]);
             scratch->corners[i] = along;
             add_corner(&scratch->corners[i], scratch, column, row - 1, 1);
         }
@@ -511,7 +511,6 @@ static const NoiseModel *survey_part(SurveyScratch *scratch, const NoiseSurvey *
     survey.grid.columns = part->columns + 1;
     survey.grid.rows = part->rows + 1;
     survey_area(&scratch->part, scratch, &survey);
-    scratch->survey = whole;
     return &scratch->part;
 }
 
