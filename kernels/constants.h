@@ -33,6 +33,9 @@
 #define MAP_CELLS         1536
 #define MAP_SCALE_BITS    16
 
+/* A measured tube's coarse frequencies lie below this one in both directions. */
+#define COARSE_SIDE 3
+
 /* A tube that changes less than its level would have it keeps only a share of that level. */
 #define SHARE_BITS  8
 #define SHARE_ALL   256

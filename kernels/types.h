@@ -66,6 +66,9 @@ static inline float band_scale(int band, int length, int depth)
 typedef struct NoiseSample {
     float brightness; /* negative if the tube touches a constant area, and says nothing of noise */
     float band[BANDS][BLOCK_AREA];
+    /* Sums and not means, by temporal plane: of the coarse frequencies but the first, and of the
+     * fine ones. */
+    float planes[2][BLOCK];
 } NoiseSample;
 
 typedef struct NoiseLevel {

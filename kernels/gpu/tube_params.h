@@ -27,7 +27,7 @@
 #define NOISE_AT_STILL      (NOISE_AT_SHARE + 2)
 #define NOISE_WORDS         (NOISE_AT_STILL + 5)
 #define NO_NOISE            (-1) /* in place of a table, while it is measured */
-#define SAMPLE_WORDS        (1 + 3 * BLOCK_AREA)
+#define SAMPLE_WORDS        (1 + 3 * BLOCK_AREA + 2 * BLOCK)
 
 /* BUFFER_PATHS has this many words for each block, by row, grid, column and picture. The kernel
  * `follow` leaves a place in them, as x and y. */

@@ -52,10 +52,11 @@ static void fill_noise(NoiseTable *noise, ModelName model, int length, Random *r
     for (int i = 0; i < TUBE_MAX * BLOCK_AREA; i++)
         noise->inverse_spectrum[i / BLOCK_AREA][i % BLOCK_AREA] =
             random_int(random, INVERSE_SPECTRUM_ONE, extreme ? UINT16_MAX >> i % 9 : 300);
-    Circumstances given = {length, .traits = {[TRAIT_ONE] = 1}};
-    for (int trait = TRAIT_ONE + 1; extreme && trait < NOISE_TRAITS; trait++)
-        given.traits[trait] = (float)random_int(random, -100, 100) / 100;
-    gain_fit(noise, &trained_gains[model], &given);
+    NoiseModel facts;
+    noise_white(&facts, extreme ? (float)random_int(random, 1, 40) : 6, model == MODEL_CHROMA);
+    for (int i = 0; extreme && i < POWERS; i++)
+        facts.picture[i / CLASSES][i % CLASSES] = (float)random_int(random, -100, 300) / 100;
+    gain_fit(noise, &trained_gains[model], &facts, length);
 }
 
 void dsp_input_init(DspInput *in, int seed)

@@ -178,7 +178,7 @@ static void filter_plane(Video *out, Formula *f)
                 warp_cell(f, t, x, y);
 
     NoiseModel white;
-    noise_white(&white, f->settings.sigma);
+    noise_white(&white, f->settings.sigma, false);
     const NlmeansWeights rule =
         nlmeans_weights_for(&f->plan.nlmeans, f->plane, last - first + 1, &white);
     FOR_EACH_SAMPLE (out, f->plane, x, y) {

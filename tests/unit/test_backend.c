@@ -303,7 +303,7 @@ static Video fill_holes(Rig *rig, const Video *video)
     static Staged staged;
     static NoiseTable noise[MAX_PLANES];
     NoiseModel model;
-    noise_white(&model, 30);
+    noise_white(&model, 30, false);
     stage_clip(&staged, rig, video);
     staged.job.stage = STAGE_FILTER;
     staged.job.noise = noise;

@@ -7,12 +7,13 @@
 #include "src/denoise/plan/planner.h"
 #include "tools/train/random.h"
 
-#define CROP       32
-#define CROP_GRIDS 4 /* of a span; more cost time and teach nothing new */
-#define MAX_SPANS  (2 * TUBE_MAX)
-#define MAX_TUBES  (MAX_SPANS * CROP_GRIDS * (CROP / BLOCK + 1) * (CROP / BLOCK + 1))
+#define CROP                32
+#define CROP_GRIDS          4 /* of a span; more cost time and teach nothing new */
+#define MAX_SPANS           (2 * TUBE_MAX)
+#define MAX_TUBES           (MAX_SPANS * CROP_GRIDS * (CROP / BLOCK + 1) * (CROP / BLOCK + 1))
+#define CANDIDATES_PER_CROP 24
 /* Squared errors this small are not seen. */
-#define ERROR_FLOOR 2.0f
+#define ERROR_FLOOR 0.7f
 /* Slopes go through the filter's own transform, as 16-bit samples that swing this far. */
 #define SLOPE_SWING 8000
 /* Some tubes are seen again at a high strength. */
@@ -167,21 +168,62 @@ static void backpropagate(Network *network, const Crop *crop, const CropTube *it
                           ldexpf(scale * largest / SLOPE_SWING, 8 - 2 * COEFFICIENT_BITS));
 }
 
+static float error_around(const Lesson *lesson, int x, int y, int first_frame, int frames)
+{
+    const Example *example = lesson->example;
+    const PlaneShape *shape = &example->plan.shapes[lesson->plane];
+    const int side = CROP / BLOCK;
+    float sum = 0;
+    for (int frame = first_frame; frame < first_frame + frames; frame++) {
+        for (int i = 0; i < side * side; i++) {
+            const int column = (x + i % side * BLOCK + BLOCK / 2) * ERROR_CELLS / shape->width;
+            const int row = (y + i / side * BLOCK + BLOCK / 2) * ERROR_CELLS / shape->height;
+            sum += example->errors[lesson->plane][frame][row][column];
+        }
+    }
+    return sum / (float)(frames * side * side);
+}
+
+/* A few places have much of a clip's error, such as where a small thing moves fast. They are chosen
+ * more often, and count less each time. Returns what the crop's error is to be divided by. */
+static float choose_place(Crop *crop)
+{
+    const Example *example = crop->lesson->example;
+    const PlaneShape *shape = &example->plan.shapes[crop->lesson->plane];
+    float total = 0, chosen = 0;
+    for (int i = 0; i < CANDIDATES_PER_CROP; i++) {
+        const int x = random_below(shape->width - CROP + 1);
+        const int y = random_below(shape->height - CROP + 1);
+        const int first_frame = random_below(example->clean.frames - crop->frames + 1);
+        const float weight = error_around(crop->lesson, x, y, first_frame, crop->frames) +
+                             example->usual_error[crop->lesson->plane] / 2 + ERROR_FLOOR;
+        total += weight;
+        if (random_between(0, total) <= weight) {
+            crop->x = x;
+            crop->y = y;
+            crop->first_frame = first_frame;
+            chosen = weight;
+        }
+    }
+    return chosen;
+}
+
 float crop_learn(Network *network, const Lesson *lesson)
 {
     static Crop crop;
     Example *example = lesson->example;
-    const PlaneShape *shape = &example->plan.shapes[lesson->plane];
     crop.lesson = lesson;
     crop.frames = imin(example->length * 3 / 2, example->clean.frames);
-    crop.first_frame = random_below(example->clean.frames - crop.frames + 1);
-    crop.x = random_below(shape->width - CROP + 1);
-    crop.y = random_below(shape->height - CROP + 1);
+    const float usual = choose_place(&crop);
     crop.count = 0;
     memset(crop.sums, 0, sizeof(crop.sums));
     memset(crop.weights, 0, sizeof(crop.weights));
-    noise_table(&crop.noise, &example->noise[lesson->plane], example->length, 1, &network->value);
-    network_fit(network, &example->noise[lesson->plane], example->length);
+    noise_table(&crop.noise, &example->noise[lesson->plane], example->length, 1);
+    crop.noise.units = network->units;
+    for (int set = 0; set < GAIN_SETS; set++)
+        for (int u = 0; u < network->units; u++)
+            gain_quantise(&crop.noise.unit[set][u], &network->fitted[set][u]);
+    memset(network->slopes, 0, sizeof(network->slopes));
 
     const Stride stride = plan_stride(&example->plan.rounds[lesson->round], example->length);
     int turn = random_below(BLOCK_AREA);
@@ -189,18 +231,13 @@ float crop_learn(Network *network, const Lesson *lesson)
         for (int visit = 0; visit < stride.visits; visit++)
             filter_span(&crop, stride, leader, turn++);
 
-    /* PSNR is relative to the whole clip's error. The crop's own keeps hard crops from having the
-     * only say. */
     const float error = differentiate_error(&crop);
-    const float usual = example->usual_error[lesson->plane];
-    const float scale =
-        lesson->importance / ((float)crop.frames * CROP * CROP * (error + 2 * usual + ERROR_FLOOR));
+    const float scale = lesson->importance / ((float)crop.frames * CROP * CROP * 2 * usual);
     for (int i = 0; i < crop.count; i++)
         backpropagate(network, &crop, &crop.tubes[i], scale);
     for (int i = 0; i < STRONG_TUBES; i++)
         network_imitate_threshold(network, &crop.tubes[random_below(crop.count)].spectrum,
                                   exp2f(random_between(1, 4)),
                                   lesson->importance * STRONG_IMPORTANCE / STRONG_TUBES);
-    network_gather(network);
-    return 10 * log10f(error + ERROR_FLOOR);
+    return 10 * log10f((error + ERROR_FLOOR) / usual);
 }

@@ -12,8 +12,8 @@ typedef struct Lesson {
 } Lesson;
 
 /*
- * Filters a random crop with the network as the kernels round it, and adds to its
- * gradient that of the error left after aggregation. Returns the logarithm of that error.
+ * Filters a random crop with the network as the kernels round it, and sets its
+ * slopes to those of the error left after aggregation. Returns the logarithm of that error.
  */
 float crop_learn(Network *network, const Lesson *lesson);
 

@@ -63,19 +63,23 @@ static void check(Error error)
         errx(1, "%s", error_string(error));
 }
 
-static void add_errors(Example *example, const avd_planes *result, const avd_planes *clean)
+static void add_errors(Example *example, const avd_planes *result, int64_t frame)
 {
+    const avd_planes *clean = &example->clean.planes[frame];
     for (int p = 0; p < AVD_MAX_PLANES; p++) {
-        const PlaneShape *shape = &example->plan.shapes[p];
-        int64_t squares = 0;
-        for (int y = 0; y < shape->height; y++) {
+        const int width = example->plan.shapes[p].width, height = example->plan.shapes[p].height;
+        for (int i = 0; i < height * ERROR_CELLS; i++) {
+            const int y = i / ERROR_CELLS, column = i % ERROR_CELLS;
             const uint8_t *own = (uint8_t *)result->data[p] + y * result->stride[p];
             const uint8_t *truth = (uint8_t *)clean->data[p] + y * clean->stride[p];
-            for (int x = 0; x < shape->width; x++)
-                squares += (int64_t)(own[x] - truth[x]) * (own[x] - truth[x]);
+            int squares = 0;
+            for (int x = column * width / ERROR_CELLS; x < (column + 1) * width / ERROR_CELLS; x++)
+                squares += (own[x] - truth[x]) * (own[x] - truth[x]);
+            const float share = (float)squares / (float)(width * height);
+            example->errors[p][frame][y * ERROR_CELLS / height][column] +=
+                share * ERROR_CELLS * ERROR_CELLS;
+            example->usual_error[p] += share / (float)example->clean.frames;
         }
-        example->usual_error[p] +=
-            (float)squares / (float)(shape->width * shape->height * example->clean.frames);
     }
 }
 
@@ -93,7 +97,7 @@ static void receive_pilots(Example *example, Denoiser *denoiser, bool wanted)
             planes.stride[p] = surface->stride;
         }
         check(denoiser_receive(denoiser, &planes, &(avd_frame_info)AVD_FRAME_INFO_INIT));
-        add_errors(example, &planes, &example->clean.planes[picture->sequence]);
+        add_errors(example, &planes, picture->sequence);
     }
 }
 

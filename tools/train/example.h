@@ -7,6 +7,7 @@
 #include "src/denoise/plan/presets.h"
 
 #define CLIP_FRAMES 24
+#define ERROR_CELLS 16 /* across a plane, and down it */
 
 /* 8-bit 4:2:0. */
 typedef struct Clip {
@@ -20,8 +21,9 @@ typedef struct Example {
     CpuEngine *engine;            /* holds the noisy frames, their motion, and the round's pilots */
     int length;                   /* of the tubes that the clip has room for */
     NoiseModel noise[MAX_PLANES]; /* as measured, so that the gain learns the estimate's faults */
-    float
-        usual_error[MAX_PLANES]; /* squared, of a sample, after the rounds before or a quick one */
+    /* Squared errors of a sample, after the rounds before or a quick one: in all, and by place. */
+    float usual_error[AVD_MAX_PLANES];
+    float errors[AVD_MAX_PLANES][CLIP_FRAMES][ERROR_CELLS][ERROR_CELLS];
 } Example;
 
 /* These exit on failure. */

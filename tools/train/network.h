@@ -1,4 +1,4 @@
-/* A gain that is being trained. */
+/* The gain in floating point, as fitted to one crop, and the error's slopes by its weights. */
 #ifndef TRAIN_NETWORK_H
 #define TRAIN_NETWORK_H
 
@@ -9,20 +9,11 @@
 
 typedef struct Network {
     bool guided;
-    TrainedGain value, gradient;
-    TrainedGain mean, square; /* Adam's */
-
-    Circumstances given;
+    int units;
     FittedUnit fitted[GAIN_SETS][MAX_UNITS], slopes[GAIN_SETS][MAX_UNITS];
 } Network;
 
-void network_start(Network *network, int units, bool guided);
-
-/* These go before and after the tubes of one noise. */
-void network_fit(Network *network, const NoiseModel *noise, int length);
-void network_gather(Network *network);
-
-/* Adds to the gradient. `slopes` times `scale` is the loss's by each coefficient removed. */
+/* Adds to the slopes. `slopes` times `scale` is the loss's by each coefficient removed. */
 void network_backpropagate(Network *network, const Spectrum *spectrum, const Cube *slopes,
                            float scale);
 
@@ -30,8 +21,5 @@ void network_backpropagate(Network *network, const Spectrum *spectrum, const Cub
  * that. This adds the gradient of keeping more, in that case, than a soft threshold would. */
 void network_imitate_threshold(Network *network, const Spectrum *spectrum, float strength,
                                float importance);
-
-/* Takes a step of Adam, and clears the gradient. */
-void network_descend(Network *network, float rate);
 
 #endif

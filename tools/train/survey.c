@@ -1,16 +1,13 @@
 #include "tools/train/survey.h"
 
-#include <err.h>
-#include <stdio.h>
-
 #include "src/denoise/noise/classes.h"
 #include "src/denoise/plan/planner.h"
+#include "tools/train/floats.h"
 #include "tools/train/random.h"
 
 static void print_floats(const float *values, int count)
 {
-    if (fwrite(values, sizeof(*values), count, stdout) != (size_t)count)
-        err(1, "standard output");
+    floats_write(values, count * sizeof(float));
 }
 
 /* The means of a[i] * b[i], by band and class. */
@@ -24,7 +21,7 @@ static void print_products(const Cube *a, const Cube *b, int length)
                 band_scale(band, length, 8) * (float)(a->at[t][f] * b->at[t][f]);
     }
     float means[POWERS];
-    class_means(means, &products, length);
+    sample_powers(means, &products, length);
     print_floats(means, POWERS);
 }
 
@@ -33,9 +30,11 @@ static void print_measured(const Tube *tube, const TubeSpan *span)
     NoiseSample sample;
     float means[POWERS];
     tube_measure(&sample, tube, span);
-    class_means(means, &sample, span->length);
+    sample_powers(means, &sample, span->length);
     print_floats(&sample.brightness, 1);
     print_floats(means, POWERS);
+    for (int i = 0; i < COUNT_OF(sample.planes); i++)
+        print_floats(sample.planes[i] + 1, BLOCK - 1);
 }
 
 static void print_truth(const Tube *tube, const TubeSpan *span, const avd_planes *clean, int plane)

@@ -11,7 +11,10 @@ from scoring.y4m import write_y4m
 
 from .chance import between, happens
 from .noises import compress, random_noise, subsampled
-from .scenes import deceptive_scene, random_scene, random_surround, read_source
+from .scenes import (deceptive_scene, fluttering, random_scene, random_surround, read_source,
+                     with_missiles, with_soft_colour)
+
+CHANGES = [[with_soft_colour], [fluttering], [], [with_missiles, with_soft_colour], []]
 
 # Forked workers inherit these.
 videos: list[Tensor] = []
@@ -26,7 +29,10 @@ def make_example(folder: Path, number: int) -> None:
     torch.manual_seed(number)
     deceptive = number % 10 == 7
     clean = (deceptive_scene(videos, photos) if deceptive
-             else random_scene(videos, photos, number % 5 == 4)).clamp(0, 255)
+             else random_scene(videos, photos, number % 5 == 4))
+    for change in CHANGES[number % len(CHANGES)]:
+        clean = change(clean)
+    clean = clean.clamp(0, 255)
     compressed = happens(0.42)
     noisy = clean
     if not happens(0.7 if deceptive else 0.08 if compressed else 0.2):

@@ -86,7 +86,7 @@ def random_noise(scene: Tensor, least: float, most: float, enlarged: float) -> T
     """`enlarged` is the width of a grain as in a large scan, or else 0."""
     noise = sensor(scene) if happens(0.35) and not enlarged else gaussian(scene, enlarged)
     frames, _, height, width = noise.shape
-    if happens(0.2):
+    if happens(0.26):
         kept = between(0.2, 0.8)
         for frame in range(1, frames):
             noise[frame] = kept * noise[frame - 1] + math.sqrt(1 - kept * kept) * noise[frame]

@@ -45,13 +45,14 @@ def video_crop(video: Tensor) -> Tensor:
     return result
 
 
-def camera_path(speed: float) -> Tensor:
+def camera_path(speed: float, rigid: bool = False) -> Tensor:
     """For each frame and pixel, its x and y in a layer."""
     time = torch.arange(FRAMES, dtype=torch.float32)[:, None, None] - FRAMES / 2
     y, x = torch.meshgrid(torch.arange(HEIGHT) - HEIGHT / 2, torch.arange(WIDTH) - WIDTH / 2,
                           indexing="ij")
     turn, zoom = (speed * between(-1, 1) * one_of([0, 0.002, 0.006]) for _ in range(2))
     shake, ripple = one_of([0, 0, 0.3]) * speed, one_of([0, 0, 0.2, 0.6]) * min(speed, 2)
+    ripple *= one_of([0, 0.1, 0.3]) if rigid else 1
     width = spread(3, 30)
     places = []
     for own, other in ((x, -y), (y, x)):
@@ -87,6 +88,19 @@ def layered(photos: list[Tensor]) -> Tensor:
         cover = (size * (field((1, 256, 256), size, size) - between(0.2, 1.2))).clamp(0, 1)
         scene = torch.lerp(scene, photo_layer(one_of(photos), places), sampled(cover, places))
     return scene
+
+
+def sharp_pan(photos: list[Tensor]) -> Tensor:
+    """Dense detail behind a lens that outresolves the sensor. Its aliasing flickers like noise."""
+    pictures = [one_of(photos)[0].float() for _ in range(3)]
+    picture = max(pictures, key=lambda picture: detail(picture[None, :1]))
+    centre = torch.tensor([between(-0.25, 0.25) * picture.shape[side] for side in (2, 1)])
+    step = between(1.2, 3 if picture.shape[-1] > 1000 else 1.8)
+    scene = sampled(picture, camera_path(spread(0.3, 4), True) * step + centre)
+    scene = blurred(scene, *2 * [between(0, 0.6)])
+    scene += between(0, 1.2) * (scene - blurred(scene, 1.2, 1.2))
+    mean = scene.mean((0, 2, 3), keepdim=True)
+    return mean + (scene - mean) * min(spread(6, 20) / (detail(scene[:, :1]) + 0.1), 2)
 
 
 def collage() -> Tensor:
@@ -137,12 +151,15 @@ def random_scene(videos: list[Tensor], photos: list[Tensor], drawn: bool) -> Ten
     """Of a few crops the most detailed is taken, since footage that is clean is often soft."""
     if drawn:
         photos = [collage()]
-    filmed = not drawn and (happens(0.55) or not photos)
-    scene = max((video_crop(one_of(videos)) if filmed else layered(photos)
-                 for _ in range(one_of([1, 2, 3]))), key=detail)
+    filmed = not drawn and (happens(0.45) or not photos)
+    if not filmed and happens(0.5):
+        scene = sharp_pan(photos)
+    else:
+        scene = max((video_crop(one_of(videos)) if filmed else layered(photos)
+                     for _ in range(one_of([1, 2, 3]))), key=detail)
+        if happens(0.5):
+            scene += between(0.3, 1.8) * (scene - blurred(scene, 0.9, 0.9))
     scene = scene.flip([axis for axis in (0, 2, 3) if happens(0.5)])
-    if happens(0.5):
-        scene += between(0.3, 1.8) * (scene - blurred(scene, 0.9, 0.9))
     if filmed:  # its chroma has been enlarged, and will be reduced again
         scene[:, 1:] += between(0.4, 1.5) * (scene[:, 1:] - blurred(scene[:, 1:], 1.3, 1.3))
     if happens(0.3):  # colour in the finest detail
@@ -158,6 +175,39 @@ def random_scene(videos: list[Tensor], photos: list[Tensor], drawn: bool) -> Ten
     if happens(0.08):
         scene[:, 0] += rain(False)
     return page() if happens(0.025) else scene
+
+
+def fluttering(scene: Tensor) -> Tensor:
+    """As leaves do in the wind, and edges in warm air: too finely for any motion search."""
+    width, kept = spread(1.2, 8), between(0, 0.7)
+    shifts = field((FRAMES, 2, HEIGHT, WIDTH), width, width)
+    shifts[1:] += kept * shifts[:-1].clone()
+    shifts *= spread(0.04, 0.25) * (one_of([0.3, 3]) + field((HEIGHT, WIDTH), 25, 25)).clamp(0, 1)
+    y, x = torch.meshgrid(torch.arange(HEIGHT), torch.arange(WIDTH), indexing="ij")
+    places = torch.stack([(x + shifts[:, 0]) / (WIDTH - 1), (y + shifts[:, 1]) / (HEIGHT - 1)], -1)
+    return grid_sample(scene, 2 * places - 1, "bicubic", "border", True)
+
+
+def with_soft_colour(scene: Tensor) -> Tensor:
+    """As most cameras and codecs leave it."""
+    return torch.cat([scene[:, :1], blurred(scene[:, 1:], *2 * [between(0.9, 2.2)])], 1)
+
+
+def with_missiles(scene: Tensor) -> Tensor:
+    """Balls and limbs: small things that move too fast to be followed."""
+    time = torch.arange(FRAMES)[:, None, None] - FRAMES / 2
+    for _ in range(one_of([1, 2, 4])):
+        speed, swing = spread(3, 25), between(0.1, 0.6)
+        x, y = (torch.arange(side).view(shape) - between(0.2, 0.8) * side
+                - between(-1, 1) * min(speed / swing, side / 2) * torch.sin(swing * time + between(0, 7))
+                for side, shape in ((WIDTH, (1, -1)), (HEIGHT, (-1, 1))))
+        angle = between(0, 7) + between(-0.3, 0.3) * time
+        along, across = x * angle.cos() + y * angle.sin(), y * angle.cos() - x * angle.sin()
+        distance = torch.hypot((along.abs() - one_of([0, spread(4, 30)])).relu(), across)
+        cover = ((spread(2, 9) - distance) / spread(1, 4) + 0.5).clamp(0, 1)
+        colour = torch.tensor([between(30, 225), between(100, 156), between(100, 156)])
+        scene = torch.lerp(scene, colour[:, None, None], cover[:, None])
+    return scene
 
 
 def deceptive_scene(videos: list[Tensor], photos: list[Tensor]) -> Tensor:

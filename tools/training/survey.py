@@ -1,7 +1,6 @@
 """Trains the network of src/denoise/noise/noise_survey.c, whose steps these are too."""
 
 import math
-import sys
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -10,15 +9,19 @@ from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, one_hot
 
 from .chance import happens, one_of, rectangle
+from .descent import PREAMBLE, Layer, descend, initialiser
 
 CLASS_SIZES = torch.tensor([1.0, 2, 2, 5, 5, 3, 7, 11, 13, 15])
 CLASSES, BANDS, BINS = 10, 3, 8
 POWERS = BANDS * CLASSES
-FACTS, TRAITS, CONTEXT, POOLED, HIDDEN = 4, 16, 16, 5, 16
-SOURCES = 2 * BANDS + 1
-CLASS_FACTS = 4 * BANDS + 2
-POOL_RADII = 1, 2, 5
+FACTS, TRAITS, CHOICES, CONTEXT, POOLED, HIDDEN = 4, 24, 3, 16, 5, 24
+MOVING = 7  # temporal planes after the first
+MEASURED, SHAPE = 1 + POWERS + 2 * MOVING, POWERS + 1 + 2 * (MOVING + 1)
+SOURCES = 3 * BANDS + 1
+CLASS_FACTS = (CHOICES + 2) * BANDS + 2
+POOL_RADII = 1, 2, 4, 10
 LEAST_POWER, INPUT_SCALE, LEAST_TRUST, QUIET_MARGIN = 1e-4, 0.3, 0.05, 1.3
+RHYTHM_FLOOR, UNEVENNESS_SCALE = 0.02, 2
 # The classes of a picture that is mirrored about its diagonal.
 TRANSPOSED = [band * CLASSES + i for band in range(BANDS) for i in (0, 2, 1, 4, 3, 5, 6, 7, 8, 9)]
 
@@ -26,10 +29,10 @@ TRANSPOSED = [band * CLASSES + i for band in range(BANDS) for i in (0, 2, 1, 4, 
 UNSEEN_POWER, FLOOR_SHARE = 0.03, 0.003
 # What the error in proportion counts for, which keeps the faint parts of a spectrum in shape.
 PROPORTION_WEIGHT = 0.3
-WIENER_WEIGHT = 0.3
+WIENER_WEIGHT = 1.0
 # A filter takes this share of the noise for picture, even where there is none.
 MISTAKEN = 0.25
-TUBES_PER_STEP, RATE, REPORT_PERIOD = 5000, 0.004, 1000
+TUBES_PER_STEP, RATE = 5000, 0.003
 
 
 class Surveys(NamedTuple):
@@ -59,7 +62,7 @@ def read_surveys(data: bytearray) -> list[Surveys]:
     by_size = defaultdict(list)
     while at < len(floats):
         rows, columns = int(floats[at + 2]), int(floats[at + 3])
-        sizes = [4, rows * columns * (1 + POWERS), (rows - 1) * (columns - 1) * (1 + 3 * POWERS)]
+        sizes = [4, rows * columns * MEASURED, (rows - 1) * (columns - 1) * (1 + 3 * POWERS)]
         header, measured, truth = floats[at:at + sum(sizes)].split(sizes)
         by_size[rows, columns].append(
             (header, measured.view(rows, columns, -1), lessons(truth.view(-1, 1 + 3 * POWERS))))
@@ -71,6 +74,14 @@ def curve_at(curve: Tensor, brightness: Tensor) -> Tensor:
     position = (brightness * BINS / 256 - 0.5).clamp(0, BINS - 1)
     low = position.long().clamp(max=BINS - 2)
     return torch.lerp(curve.gather(1, low), curve.gather(1, low + 1), position - low)
+
+
+def rhythms(planes: Tensor) -> Tensor:
+    planes = planes.unflatten(-1, (2, MOVING))
+    planes = planes + RHYTHM_FLOOR * planes.mean(-1, True) + LEAST_POWER
+    shares = (planes / planes.mean(-1, True)).log()
+    unevenness = UNEVENNESS_SCALE * (-shares.mean(-1, True)).relu().sqrt()
+    return torch.cat([shares, unevenness], -1).flatten(-2)
 
 
 def tallied(level: Tensor, notes: Tensor, trust: Tensor) -> Tensor:
@@ -99,70 +110,71 @@ class Found(NamedTuple):
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.tube = nn.Linear(POWERS + 2 + FACTS, 24)
-        self.traits = nn.Linear(24, TRAITS)
-        self.choices = nn.Linear(TRAITS, 2)
-        self.overview = nn.Linear(2 * (POWERS + 1) + 2 * POWERS + CLASSES + 2 * TRAITS + FACTS, 64)
-        self.deeper = nn.Linear(64, 64)
-        self.advice = nn.Linear(64, CLASSES * 24)
-        self.kind = nn.Linear(CLASS_FACTS, 24)
-        self.kind_deeper = nn.Linear(24, 32)
-        self.spectrum = nn.Linear(32, BANDS)
-        self.sources = nn.Linear(32, BANDS * SOURCES)
-        self.blend = nn.Linear(64, POWERS)
-        self.context = nn.Linear(64, CONTEXT)
-        self.frozen = nn.Linear(64, 1)
-        self.opinion = nn.Linear(CONTEXT + TRAITS + BANDS, HIDDEN)
-        self.opinion_out = nn.Linear(HIDDEN, 4)
-        self.bin = nn.Linear(CONTEXT + POOLED + 1, HIDDEN)
-        self.bin_out = nn.Linear(HIDDEN, 2)
-        self.cell = nn.Linear(CONTEXT + len(POOL_RADII) * POOLED, HIDDEN)
-        self.cell_out = nn.Linear(HIDDEN, len(POOL_RADII) + 1)
+        self.tube = Layer(SHAPE + 1 + FACTS, 32)
+        self.traits = Layer(32, TRAITS)
+        self.choices = Layer(TRAITS, CHOICES)
+        self.overview = Layer(
+            CHOICES * (SHAPE + TRAITS) + 2 * POWERS + CLASSES + TRAITS + FACTS, 64)
+        self.deeper = Layer(64, 64)
+        self.advice = Layer(64, CLASSES * 24)
+        self.kind = Layer(CLASS_FACTS, 24)
+        self.kind_deeper = Layer(24, 32)
+        self.spectrum = Layer(32, BANDS, 0.1)
+        self.sources = Layer(32, BANDS * SOURCES)
+        self.blend = Layer(64, POWERS)
+        self.context = Layer(64, CONTEXT)
+        self.frozen = Layer(64, 1)
+        self.opinion = Layer(CONTEXT + TRAITS + BANDS, HIDDEN)
+        self.opinion_out = Layer(HIDDEN, 4, 0.1)
+        self.bin = Layer(CONTEXT + POOLED + 1, HIDDEN)
+        self.bin_out = Layer(HIDDEN, 2, 0.1)
+        self.cell = Layer(CONTEXT + len(POOL_RADII) * POOLED, HIDDEN)
+        self.cell_out = Layer(HIDDEN, len(POOL_RADII) + 1, 0.1)
         with torch.no_grad():
-            for layer in self.spectrum, self.opinion_out, self.bin_out, self.cell_out:
-                layer.weight *= 0.1
-                layer.bias *= 0
-            self.blend.bias += CLASS_SIZES.log().repeat(BANDS)
-            self.cell_out.bias[:-1] = -1
-            self.sources.bias[::SOURCES] = self.sources.bias[BANDS::SOURCES] = -3
+            self.blend.rows[0] += CLASS_SIZES.log().repeat(BANDS)
+            self.cell_out.rows[0, :-1] = -1
+            self.sources.rows[0].view(BANDS, SOURCES)[:, :-1:BANDS] = -3
 
     @staticmethod
-    def with_context(layer: nn.Linear, context: Tensor, inputs: Tensor) -> Tensor:
-        start = context @ layer.weight[:, :CONTEXT].T + layer.bias
-        return (inputs @ layer.weight[:, CONTEXT:].T + start[:, None]).relu()
+    def with_context(layer: Layer, context: Tensor, inputs: Tensor) -> Tensor:
+        biases, of_context, own = layer.rows.split([1, CONTEXT, inputs.shape[-1]])
+        return (inputs @ own + (context @ of_context + biases)[:, None]).relu()
 
     def forward(self, measured: Tensor, facts: Tensor) -> Found:
         count, rows, columns, _ = measured.shape
         measured = measured.reshape(count, rows * columns, -1)
-        brightness, powers = measured[..., 0], (measured[..., 1:] + LEAST_POWER).log()
+        brightness, linear = measured[..., 0], measured[..., 1:1 + POWERS] + LEAST_POWER
+        powers = linear.log()
         usable = (brightness >= 0).float()
         mean = powers[..., CLASSES:].mean(-1, keepdim=True)
-        shapes = INPUT_SCALE * torch.cat([powers - mean, mean], -1)
+        rhythm = rhythms(measured[..., 1 + POWERS:]) * (1 - facts[:, None, 1:].sum(-1, True))
+        shapes = torch.cat([INPUT_SCALE * (powers - mean), INPUT_SCALE * mean, rhythm], -1)
         traits = self.traits(self.tube(torch.cat(
             [shapes, 1 - usable[..., None], facts[:, None].expand(-1, rows * columns, -1)],
             -1)).relu()).relu()
         weights = self.choices(traits).transpose(1, 2).softmax(-1)
 
         chosen = weights @ shapes
-        least = -2 * (weights[:, 1:] @ (measured[..., 1:] + LEAST_POWER).rsqrt())[:, 0].log()
-        least = INPUT_SCALE * least - chosen[:, 0, POWERS:]
-        apart = (shapes - chosen[:, :1])[..., :POWERS] * weights[:, 0, :, None].sqrt()
+        least = -2 * (weights[:, 1:2] @ linear.rsqrt())[:, 0].log()
+        least = INPUT_SCALE * least - chosen[:, 0, POWERS:POWERS + 1]
+        apart = (shapes[..., :POWERS] - chosen[:, :1, :POWERS]) * (
+            weights[:, 0, :, None] + 1e-12).sqrt()
         scatter = 3 * (apart.square().sum(1) + 1e-4).sqrt()
         together = 9 * (apart[..., :CLASSES] * apart[..., -CLASSES:]).sum(1) / (
             scatter[:, :CLASSES] * scatter[:, -CLASSES:])
         overview = torch.cat([chosen.flatten(1), least, scatter, together,
-                              (weights[:, :1] @ traits)[:, 0], traits.mean(1), facts], -1)
+                              (weights @ traits).flatten(1), traits.mean(1), facts], -1)
         hidden = self.deeper(self.overview(overview).relu()).relu()
 
         def by_class(*parts: Tensor) -> Tensor:
             return torch.cat(parts, 1).view(count, -1, CLASSES).transpose(1, 2)
 
-        seen = by_class(chosen[:, 0, :POWERS], least, chosen[:, 1, :POWERS])
+        seen = by_class(chosen[:, 0, :POWERS], least, chosen[:, 1:, :POWERS].flatten(1))
         own = seen[..., BANDS - 1:BANDS]
         known = torch.cat([3 * (seen - own), own, by_class(scatter, together)], -1)
         kinds = self.kind_deeper(
             (self.kind(known) + self.advice(hidden).view(count, CLASSES, -1)).relu()).relu()
-        sources = torch.cat([seen[..., :2 * BANDS], own[:, -1:].expand(-1, CLASSES, 1)], -1)
+        sources = torch.cat([seen[..., :3 * BANDS], own[:, -1:].expand(-1, CLASSES, 1)], -1)
         shares = self.sources(kinds).view(count, CLASSES, BANDS, SOURCES).softmax(-1) / INPUT_SCALE
         spectrum = self.spectrum(kinds) + (shares * sources[:, :, None]).sum(-1)
         spectrum = spectrum.transpose(1, 2).flatten(1)
@@ -260,7 +272,7 @@ def batch_error(network: Network, surveys: Surveys, chosen: Tensor, clean: Tenso
             measured[i], truth[i] = with_inset(surveys, number, clean)
     if happens(0.06):
         order = [0, *(1 + i for i in TRANSPOSED)]
-        measured = measured[..., order]
+        measured = measured[..., order + list(range(1 + POWERS, MEASURED))]
         later = [CLASSES + part * POWERS + i for part in range(3) for i in order[1:]]
         truth = truth[..., order[:1 + CLASSES] + later]
     # Contrast varies, and deep video can have noise that 8 bits cannot.
@@ -275,32 +287,22 @@ def batch_error(network: Network, surveys: Surveys, chosen: Tensor, clean: Tenso
     return error_of(network(measured, facts), truth, lengths, unseen)
 
 
-def train(network: Network, groups: list[Surveys], steps: int) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.01)
-    drawn = []
+def train(groups: list[Surveys], steps: int) -> Network:
+    network, drawn = Network(), []
     for group in groups:
         clean = group.truth[..., POWERS:POWERS + CLASSES].abs().mean((1, 2)) < UNSEEN_POWER
         drawn += [(group, clean)] * math.ceil(len(group.headers) / 100)
-    total = 0.0
-    for step in range(1, steps + 1):
-        optimiser.param_groups[0]["lr"] = RATE * min(step / 200, 1 - step / steps + 0.01)
+
+    def find_slopes() -> float:
         surveys, clean = one_of(drawn)
         count = TUBES_PER_STEP // surveys.measured[0, ..., 0].numel()
         error = batch_error(network, surveys, torch.randint(len(surveys.headers), (count,)), clean)
-        optimiser.zero_grad()
         error.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 0.5)
-        optimiser.step()
-        total += error.item()
-        if step % REPORT_PERIOD == 0:
-            print(f"survey, step {step}: error {total / REPORT_PERIOD:.4f}", file=sys.stderr)
-            total = 0
+        return error.item()
+
+    descend("survey", network, steps, RATE, find_slopes)
+    return network
 
 
 def weights_text(network: Network) -> str:
-    lines = ["/* Generated by tools/retrain; see docs/training.md. Do not edit. */"]
-    for layer in network.modules():
-        if isinstance(layer, nn.Linear):
-            rows = torch.cat([layer.bias[None], layer.weight.T]).tolist()
-            lines += ["{", *("{" + ",".join(f"{x:.4f}f" for x in row) + "}," for row in rows), "},"]
-    return "\n".join(lines) + "\n"
+    return PREAMBLE + "".join(initialiser(rows, 4) for rows in network.parameters())

@@ -120,6 +120,22 @@ static bool touches_constant_area(const TubeBlocks *blocks)
            line_is_constant(blocks, 0, 0, 0, 1) || line_is_constant(blocks, BLOCK - 1, 0, 0, 1);
 }
 
+static void measure_planes(NoiseSample *out, const Cube *cube, int length, float scale)
+{
+    memset(out->planes, 0, sizeof(out->planes));
+    for (int t = 0; t < imin(length, BLOCK); t++) {
+        const int16_t *plane = cube->at[t];
+        unsigned all = 0, corner = 0;
+        for (int i = 0; i < BLOCK_AREA; i++)
+            all += plane[i] * plane[i];
+        for (int v = 0; v < COARSE_SIDE; v++)
+            for (int i = v * BLOCK; i < v * BLOCK + COARSE_SIDE; i++)
+                corner += plane[i] * plane[i];
+        out->planes[0][t] = scale * (float)(int)(corner - plane[0] * plane[0]);
+        out->planes[1][t] = scale * (float)(int)(all - corner);
+    }
+}
+
 void tube_measure(NoiseSample *restrict out, const Tube *tube, const TubeSpan *span)
 {
     Cube cube;
@@ -132,8 +148,10 @@ void tube_measure(NoiseSample *restrict out, const Tube *tube, const TubeSpan *s
     }
 
     out->brightness = touches_constant_area(&tube->blocks) ? -1 : (float)tube->level;
+    const int depth = span->shape.depth - tube->blocks.zoom;
+    measure_planes(out, &cube, span->length, band_scale(BAND_STILL, span->length, depth));
     for (int band = 0; band < BANDS; band++) {
-        const float scale = band_scale(band, span->length, span->shape.depth - tube->blocks.zoom);
+        const float scale = band_scale(band, span->length, depth);
         for (int i = 0; i < BLOCK_AREA; i++)
             out->band[band][i] = scale * (float)(int)squares[band][i];
     }

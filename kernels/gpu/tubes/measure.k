@@ -37,6 +37,23 @@ FUNCTION float band_mean(uint squares, float scale, Zoom zoom)
     return scale * to_float(1 << 2 * (MAX_ZOOM - zoom.bits)) * to_float(to_int(squares));
 }
 
+/* Leaves NoiseSample.planes in the sums of each eight threads. Has barriers. */
+FUNCTION void sum_plane_rows()
+{
+    BARRIER();
+    int coarse = 0, fine = 0;
+    ROLLED
+    for (int u = 0; u < BLOCK; u++) {
+        const int value = major() < blocks() ? cubes[cube_index(major(), minor(), u)] : 0;
+        const int reach = imax(u, minor());
+        coarse += reach > 0 && reach < COARSE_SIDE ? value * value : 0;
+        fine += reach >= COARSE_SIDE ? value * value : 0;
+    }
+    thread_sums[THREAD] = coarse;
+    thread_sums[GROUP_SIZE + THREAD] = fine;
+    BARRIER();
+}
+
 FUNCTION void run()
 {
     load_path();
@@ -60,6 +77,10 @@ FUNCTION void run()
     store_float(BUFFER_RESULT, bands, band_mean(still, params.still_scale, zoom));
     store_float(BUFFER_RESULT, bands + BLOCK_AREA, band_mean(slow, params.slow_scale, zoom));
     store_float(BUFFER_RESULT, bands + 2 * BLOCK_AREA, band_mean(fast, params.fast_scale, zoom));
+    sum_plane_rows();
+    if (THREAD < 2 * BLOCK)
+        store_float(BUFFER_RESULT, bands + 3 * BLOCK_AREA,
+                    band_mean(to_uint(sum_of_eight(THREAD * BLOCK)), params.still_scale, zoom));
 }
 
 KERNEL_END(measure)

@@ -28,18 +28,21 @@ static inline const float *band_or_last(const NoiseSample *sample, int band, int
     return sample->band[band_planes(band, length) ? band : band_of(length - 1, length)];
 }
 
-/* The mean of each class, by band. */
-static inline void class_means(float *restrict out, const NoiseSample *sample, int length)
+static inline void class_means(float *restrict out, const float powers[BLOCK_AREA])
 {
-    for (int band = 0; band < BANDS; band++) {
-        const float *powers = band_or_last(sample, band, length);
-        float sums[CLASSES] = {0};
+    float sums[CLASSES] = {0};
 #pragma GCC unroll 64
-        for (int f = 0; f < BLOCK_AREA; f++)
-            sums[class_of[f]] += powers[f];
-        for (int i = 0; i < CLASSES; i++)
-            out[band * CLASSES + i] = sums[i] * (1 / class_sizes[i]);
-    }
+    for (int f = 0; f < BLOCK_AREA; f++)
+        sums[class_of[f]] += powers[f];
+    for (int i = 0; i < CLASSES; i++)
+        out[i] = sums[i] * (1 / class_sizes[i]);
+}
+
+/* The mean of each class, by band. */
+static inline void sample_powers(float *restrict out, const NoiseSample *sample, int length)
+{
+    for (int band = 0; band < BANDS; band++, out += CLASSES)
+        class_means(out, band_or_last(sample, band, length));
 }
 
 #endif

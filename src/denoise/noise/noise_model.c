@@ -15,9 +15,9 @@
 /* A bin with less of the picture has no figure of its own. */
 #define SCARCE_SHARE 0.02f
 
-void noise_white(NoiseModel *out, float sigma)
+void noise_white(NoiseModel *out, float sigma, bool chroma)
 {
-    *out = (NoiseModel){1, .cells = {.step = BLOCK, 1, 1}, .map = {sigma}, .frozen = 1};
+    *out = (NoiseModel){1, chroma, .cells = {.step = BLOCK, 1, 1}, .map = {sigma}, .frozen = 1};
     for (int i = 0; i < BANDS * BLOCK_AREA; i++)
         out->variance[i / BLOCK_AREA][i % BLOCK_AREA] = 1;
     for (int i = 0; i < COUNT_OF(out->by_place); i++)
@@ -51,7 +51,7 @@ void noise_pool(NoiseModel *out, const NoiseModel *const *models, const float *w
         all_weights += weights[i];
         all_says += weights[i] * sqrtf(total(models[i]->power, BRIGHTNESS_BINS) + POWER_FLOOR);
     }
-    *out = (NoiseModel){models[0]->length, .cells = models[0]->cells};
+    *out = (NoiseModel){models[0]->length, models[0]->chroma, .cells = models[0]->cells};
     for (int i = 0; i < count; i++) {
         const NoiseModel *model = models[i];
         const float weight = weights[i] / all_weights;

@@ -15,7 +15,8 @@
 #define POWER_FLOOR 1e-8f
 
 typedef struct NoiseModel {
-    int length;                        /* of the tubes that it was measured in */
+    int length; /* of the tubes that it was measured in */
+    bool chroma;
     float variance[BANDS][BLOCK_AREA]; /* of a tube's coefficients; their mean is 1 */
     float curve[BRIGHTNESS_BINS];      /* a factor of the level */
     Grid cells;                        /* of the map; each holds the blocks whose corners it has */
@@ -32,7 +33,7 @@ typedef struct NoiseModel {
     float by_place[AVD_MAP_SIDE * AVD_MAP_SIDE]; /* as avd_frame_info.luma_map */
 } NoiseModel;
 
-void noise_white(NoiseModel *out, float sigma);
+void noise_white(NoiseModel *out, float sigma, bool chroma);
 
 /* The weighted mean of one or more models of the same plane. */
 void noise_pool(NoiseModel *out, const NoiseModel *const *models, const float *weights, int count);

@@ -11,9 +11,11 @@
 #include "src/denoise/noise/layer.h"
 #include "src/denoise/noise/safeguards.h"
 
-#define LEAST_POWER   1e-4f
-#define INPUT_SCALE   0.3f
-#define SCATTER_SCALE 3 /* for differences between inputs, which are small */
+#define LEAST_POWER      1e-4f
+#define INPUT_SCALE      0.3f
+#define SCATTER_SCALE    3 /* for differences between inputs, which are small */
+#define RHYTHM_FLOOR     0.02f
+#define UNEVENNESS_SCALE 2
 /* What a pool counts before any tube is in it. */
 #define LEAST_TRUST 0.05f
 /* The figures for people leave out what has under this share of the picture's mean power. */
@@ -21,15 +23,16 @@
 
 enum {
     FACTS = 4,          /* whether it is chroma, and whether its tubes have 1, 2 or 4 blocks */
-    SHAPE = POWERS + 1, /* a tube's powers over their mean, and that mean */
-    TRAITS = 16,        /* what the network makes of a tube */
-    CHOICES = 2,        /* ways to weigh the tubes; the first is for those that show the noise */
-    CLASS_FACTS = 4 * BANDS + 2, /* see find_class() */
-    ADVICE = 24,                 /* what the whole picture says to one class */
-    CONTEXT = 16,                /* what the network makes of the whole picture */
-    POOLED = 5,                  /* a level, its square, two notes, and the trust in them */
-    SOURCES = 2 * BANDS + 1,     /* that the noise of a class is a mean of */
-    HIDDEN = 16,
+    RHYTHM = 2 * BLOCK, /* see find_rhythm() */
+    SHAPE = POWERS + 1 + RHYTHM, /* a tube's powers over their mean, that mean, and its rhythm */
+    TRAITS = 24,                 /* what the network makes of a tube */
+    CHOICES = 3, /* ways to weigh the tubes; the first is for those that show the noise */
+    CLASS_FACTS = (CHOICES + 2) * BANDS + 2, /* see find_class() */
+    ADVICE = 24,                             /* what the whole picture says to one class */
+    CONTEXT = 16,                            /* what the network makes of the whole picture */
+    POOLED = 5,              /* a level, its square, two notes, and the trust in them */
+    SOURCES = 3 * BANDS + 1, /* that the noise of a class is a mean of */
+    HIDDEN = 24,
 };
 
 /* All the tubes, summed up. */
@@ -38,17 +41,17 @@ typedef struct Overview {
     float least[POWERS];     /* a soft minimum */
     float scatter[POWERS];   /* noise alone has about the same power in every tube, */
     float together[CLASSES]; /* and its fast band does not rise with the still one */
-    float chosen_traits[TRAITS], all_traits[TRAITS];
+    float chosen_traits[CHOICES][TRAITS], all_traits[TRAITS];
     float facts[FACTS];
 } Overview;
 
 /* In measured tubes, around a cell. */
-static const int pool_radii[] = {1, 2, 5};
+static const int pool_radii[] = {1, 2, 4, 10};
 #define POOLS COUNT_OF(pool_radii)
 
 static const struct {
-    LAYER(tube, SHAPE + 1 + FACTS, 24);
-    LAYER(traits, 24, TRAITS);
+    LAYER(tube, SHAPE + 1 + FACTS, 32);
+    LAYER(traits, 32, TRAITS);
     LAYER(choices, TRAITS, CHOICES);
     LAYER(overview, sizeof(Overview) / sizeof(float), 64);
     LAYER(deeper, 64, 64);
@@ -71,7 +74,7 @@ static const struct {
 };
 
 typedef struct Measured {
-    float powers[POWERS], mean;
+    float powers[POWERS], mean, shape[SHAPE];
     float quietness[POWERS]; /* not a logarithm: 1 over the root of the power */
     float traits[TRAITS], weights[CHOICES];
     float bands[BANDS]; /* the level that each band suggests */
@@ -124,11 +127,17 @@ static void share_out(float *scores, int count, ptrdiff_t stride)
         scores[i * stride] /= sum;
 }
 
-static void shape_of(float *restrict out, const Measured *tube)
+/* Noise spreads evenly over the temporal planes, or falls smoothly. Aliasing in a pan gathers in
+ * those of its speed. The last figure says how uneven they are. */
+static void find_rhythm(float *out, const float planes[BLOCK], float to_steps)
 {
-    for (int i = 0; i < POWERS; i++)
-        out[i] = INPUT_SCALE * (tube->powers[i] - tube->mean);
-    out[POWERS] = INPUT_SCALE * tube->mean;
+    float mean = 0, logarithms = 0;
+    for (int t = 1; t < BLOCK; t++)
+        mean += to_steps * planes[t] / (BLOCK - 1);
+    const float least = RHYTHM_FLOOR * mean + LEAST_POWER;
+    for (int t = 1; t < BLOCK; t++)
+        logarithms += out[t - 1] = logf((to_steps * planes[t] + least) / (mean + least));
+    out[BLOCK - 1] = UNEVENNESS_SCALE * sqrtf(fmax2(-logarithms / (BLOCK - 1), 0));
 }
 
 static void describe_tubes(SurveyScratch *scratch)
@@ -140,8 +149,8 @@ static void describe_tubes(SurveyScratch *scratch)
     LAYER_ADD(start, layers.tube, SHAPE + 1, scratch->facts, FACTS);
     FOR_EACH_TUBE (tube, scratch) {
         const NoiseSample *sample = sample_of(scratch, tube);
-        class_means(tube->powers, sample, survey->tube_length);
-        float sum = 0, in[SHAPE + 1], hidden[COUNT_OF(start)];
+        sample_powers(tube->powers, sample, survey->tube_length);
+        float sum = 0, hidden[COUNT_OF(start)];
         for (int i = 0; i < POWERS; i++) {
             const float power = fmax2(to_steps * tube->powers[i], 0) + LEAST_POWER;
             tube->powers[i] = logf(power);
@@ -149,10 +158,15 @@ static void describe_tubes(SurveyScratch *scratch)
             sum += i >= CLASSES ? tube->powers[i] : 0;
         }
         tube->mean = sum / (POWERS - CLASSES);
-        shape_of(in, tube);
-        in[SHAPE] = sample->brightness < 0;
+        memset(tube->shape, 0, sizeof(tube->shape));
+        for (int i = 0; i < POWERS; i++)
+            tube->shape[i] = INPUT_SCALE * (tube->powers[i] - tube->mean);
+        tube->shape[POWERS] = INPUT_SCALE * tube->mean;
+        for (int i = 0; survey->tube_length == BLOCK && i < 2; i++)
+            find_rhythm(tube->shape + POWERS + 1 + i * BLOCK, sample->planes[i], to_steps);
         memcpy(hidden, start, sizeof(hidden));
-        LAYER_ADD(hidden, layers.tube, 0, in, SHAPE + 1);
+        LAYER_ADD(hidden, layers.tube, 0, tube->shape, SHAPE);
+        LAYER_ADD(hidden, layers.tube, SHAPE, &(float){sample->brightness < 0}, 1);
         rectify(hidden, COUNT_OF(hidden));
         LAYER_RUN(tube->traits, layers.traits, hidden);
         rectify(tube->traits, TRAITS);
@@ -165,10 +179,9 @@ static void describe_tubes(SurveyScratch *scratch)
 static void find_scatter(Overview *overview, SurveyScratch *scratch)
 {
     FOR_EACH_TUBE (tube, scratch) {
-        float apart[SHAPE];
-        shape_of(apart, tube);
+        float apart[POWERS];
         for (int i = 0; i < POWERS; i++) {
-            apart[i] = (apart[i] - overview->shapes[0][i]) * SCATTER_SCALE;
+            apart[i] = (tube->shape[i] - overview->shapes[0][i]) * SCATTER_SCALE;
             overview->scatter[i] += tube->weights[0] * apart[i] * apart[i];
         }
         for (int i = 0; i < CLASSES; i++)
@@ -185,12 +198,11 @@ static void sum_up(Overview *overview, SurveyScratch *scratch)
 {
     *overview = (Overview){0};
     FOR_EACH_TUBE (tube, scratch) {
-        float shape[SHAPE];
-        shape_of(shape, tube);
-        for (int i = 0; i < CHOICES; i++)
-            add_rows(overview->shapes[i], shape, &tube->weights[i], 1, SHAPE);
+        for (int i = 0; i < CHOICES; i++) {
+            add_rows(overview->shapes[i], tube->shape, &tube->weights[i], 1, SHAPE);
+            add_rows(overview->chosen_traits[i], tube->traits, &tube->weights[i], 1, TRAITS);
+        }
         add_rows(overview->least, tube->quietness, &tube->weights[1], 1, POWERS);
-        add_rows(overview->chosen_traits, tube->traits, tube->weights, 1, TRAITS);
         add_rows(overview->all_traits, tube->traits, &(float){1 / (float)scratch->count}, 1,
                  TRAITS);
     }
@@ -205,16 +217,21 @@ static void sum_up(Overview *overview, SurveyScratch *scratch)
 static void find_class(float *spectrum, const Overview *overview, float advice[ADVICE], int class)
 {
     const float own = overview->shapes[0][POWERS - CLASSES + class];
-    float known[CLASS_FACTS] = {[3 * BANDS] = own, [CLASS_FACTS - 1] = overview->together[class]};
-    float sources[SOURCES] = {[SOURCES - 1] = overview->shapes[0][POWERS - 1]};
+    enum {
+        SEEN = (CHOICES + 1) * BANDS
+    };
+    float seen[SEEN],
+        known[CLASS_FACTS] = {[SEEN] = own, [CLASS_FACTS - 1] = overview->together[class]};
     for (int band = 0, i = class; band < BANDS; band++, i += CLASSES) {
-        sources[band] = overview->shapes[0][i];
-        sources[BANDS + band] = overview->least[i];
-        known[band] = SCATTER_SCALE * (overview->shapes[0][i] - own);
-        known[BANDS + band] = SCATTER_SCALE * (overview->least[i] - own);
-        known[2 * BANDS + band] = SCATTER_SCALE * (overview->shapes[1][i] - own);
-        known[3 * BANDS + 1 + band] = overview->scatter[i];
+        for (int choice = 0; choice < CHOICES; choice++)
+            seen[(choice ? choice + 1 : 0) * BANDS + band] = overview->shapes[choice][i];
+        seen[BANDS + band] = overview->least[i];
+        known[SEEN + 1 + band] = overview->scatter[i];
     }
+    for (int i = 0; i < SEEN; i++)
+        known[i] = SCATTER_SCALE * (seen[i] - own);
+    float sources[SOURCES] = {[SOURCES - 1] = overview->shapes[0][POWERS - 1]};
+    memcpy(sources, seen, (SOURCES - 1) * sizeof(float));
     float first[ADVICE], hidden[COUNT_OF(layers.kind_deeper[0])], noise[BANDS],
         shares[BANDS][SOURCES];
     LAYER_RUN(first, layers.kind, known);
@@ -474,7 +491,7 @@ static void survey_area(NoiseModel *out, SurveyScratch *scratch, const NoiseSurv
     memcpy(scratch->facts, facts, sizeof(facts));
     scratch->survey = survey;
     scratch->count = survey->grid.columns * survey->grid.rows;
-    *out = (NoiseModel){length, .cells = survey->grid};
+    *out = (NoiseModel){length, survey->chroma, .cells = survey->grid};
     Grid *cells = &out->cells;
     cells->columns = imax(cells->columns - 1, 1);
     cells->rows = imax(cells->rows - 1, 1);

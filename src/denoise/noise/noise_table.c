@@ -47,13 +47,8 @@ static uint16_t inverse_of(float variance, float loudest)
                              UINT16_MAX);
 }
 
-void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength,
-                 const TrainedGain *gain)
+void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength)
 {
-    Circumstances given;
-    gain_circumstances(&given, model, length, strength);
-    gain_fit(out, gain, &given);
-
     float variances[TUBE_MAX][BLOCK_AREA], loudest = POWER_FLOOR, still = 0;
     noise_planes(variances, model, length);
     for (int t = 0; t < length; t++)

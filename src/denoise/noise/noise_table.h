@@ -1,9 +1,9 @@
 #ifndef SRC_DENOISE_NOISE_NOISE_TABLE_H
 #define SRC_DENOISE_NOISE_NOISE_TABLE_H
 
-#include "src/denoise/noise/trained_gain.h"
+#include "src/denoise/noise/noise_model.h"
 
-void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength,
-                 const TrainedGain *gain);
+/* Fills all but the units, which are the gain's. */
+void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength);
 
 #endif

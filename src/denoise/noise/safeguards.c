@@ -53,7 +53,7 @@ static Counts count_tube(const NoiseSurvey *survey, const NoiseSample *sample)
     if (sample->brightness >= 0)
         return (Counts){0, 1};
     float powers[POWERS];
-    class_means(powers, sample, survey->tube_length);
+    sample_powers(powers, sample, survey->tube_length);
     return (Counts){ldexpf(powers[POWERS - 1], 2 * (8 - survey->depth)) > STROKE_POWER, 0};
 }
 

@@ -36,17 +36,30 @@ static float bounded_log(float ratio)
     return logf(fclip(ratio, 0.002f, 50)) / 3;
 }
 
-void gain_circumstances(Circumstances *out, const NoiseModel *model, int length, float strength)
+static void find_facts(GainFacts *out, const NoiseModel *model, int length)
 {
     avd_noise noise;
     noise_describe(&noise, model);
-    *out = (Circumstances){
-        length, .traits = {
-                    [TRAIT_ONE] = 1,
-                    [TRAIT_LEVEL] = logf(fclip(strength * noise.sigma, 0.7f, 40) / USUAL_SIGMA) / 2,
-                    [TRAIT_COARSENESS] = 1.5f * (noise.coarseness - 0.4f),
-                    [TRAIT_FROZEN] = model->length > 1 ? model->frozen - 0.3f : 0,
-                }};
+    *out = (GainFacts){
+        .level = logf(fclip(noise.sigma, 0.7f, 40) / USUAL_SIGMA),
+        .coarseness = 2 * (noise.coarseness - 0.4f),
+        .frozen = model->length > 1 ? 2 * model->frozen - 0.3f : 0,
+        .chroma = model->chroma,
+        .shortness = (float)(length < BLOCK) / (float)length,
+    };
+    for (int band = 0; band < BANDS; band++) {
+        class_means(out->noise[band], model->variance[band]);
+        for (int i = 0; i < CLASSES; i++) {
+            out->noise[band][i] = bounded_log(out->noise[band][i]);
+            out->picture[band][i] = model->picture[band][i] / (band == BAND_STILL ? 2 : 1);
+        }
+    }
+}
+
+void gain_circumstances(Circumstances *out, const NoiseModel *model, int length)
+{
+    *out = (Circumstances){.length = (float)length};
+    find_facts(&out->facts, model, length);
     float variances[TUBE_MAX][BLOCK_AREA], planes[TUBE_MAX] = {0};
     noise_planes(variances, model, length);
     for (int t = 0; t < length; t++) {
@@ -56,30 +69,30 @@ void gain_circumstances(Circumstances *out, const NoiseModel *model, int length,
     }
     for (int set = 0; set < GAIN_SETS; set++) {
         const int t = set == SET_MOVING ? length / 2 : 0;
-        const float *picture = model->picture[set == SET_MOVING ? BAND_SLOW : BAND_STILL];
+        const float *picture = out->facts.picture[set == SET_MOVING ? BAND_SLOW : BAND_STILL];
         for (int f = 0; f < BLOCK_AREA; f++) {
             out->spectrum[set][f] = bounded_log(variances[t][f] / planes[t]);
-            out->picture[set][f] = picture[class_of[f]] / (set == SET_MOVING ? 1 : 2);
-            out->traits[set == SET_MOVING ? TRAIT_UNREST : TRAIT_DETAIL] +=
-                out->picture[set][f] / BLOCK_AREA;
+            out->picture[set][f] = picture[class_of[f]];
         }
     }
 }
 
-void gain_fit_unit(FittedUnit *out, const TrainedUnit *unit, const Circumstances *given, int set)
+static void fit_unit(FittedUnit *out, const TrainedUnit *unit, const float traits[GAIN_TRAITS],
+                     const Circumstances *given, int set)
 {
-    *out = (FittedUnit){0};
-    Dials *dials = &out->dials;
-    for (int trait = 0; trait < NOISE_TRAITS; trait++)
-        for (size_t i = 0; i < sizeof(*dials) / sizeof(float); i++)
-            ((float *)dials)[i] += given->traits[trait] * ((const float *)&unit->dials[trait])[i];
-    for (int f = 0; f < BLOCK_AREA; f++)
-        out->position[f] = unit->position[f] + dials->by_radius * radius_of(f) +
-                           dials->by_spectrum * given->spectrum[set][f] +
-                           dials->by_picture * given->picture[set][f];
-    for (int t = set == SET_MOVING; t < (set == SET_MOVING ? given->length : 1); t++)
-        out->time[t] =
-            unit->time[given->length + t] + dials->bias + dials->by_plane * given->planes[t];
+    Dials dials;
+    LAYER_RUN((float *)&dials, unit->dials, traits);
+    *out = (FittedUnit){.weights = dials.weights};
+    for (int f = 0; f < BLOCK_AREA; f++) {
+        const int steps = f / BLOCK + f % BLOCK;
+        out->position[f] = unit->position[f] + dials.by_class[class_of[f]] +
+                           dials.by_radius * ((float)steps / (BLOCK - 1) - 1) +
+                           dials.by_spectrum * given->spectrum[set][f] +
+                           dials.by_picture * given->picture[set][f];
+    }
+    const int length = (int)given->length;
+    for (int t = set == SET_MOVING; t < (set == SET_MOVING ? length : 1); t++)
+        out->time[t] = unit->time[length + t] + dials.by_plane * given->planes[t];
 }
 
 /* Pure noise has a mean magnitude of 0.8. */
@@ -127,12 +140,14 @@ static float unit_scale(const FittedUnit *unit)
     add_table(&range, unit->position, BLOCK_AREA);
     add_table(&range, unit->time, TUBE_MAX);
     for (int i = 0; i < LOCAL_INPUTS; i++) {
-        add_input(&range, unit->dials.local[i], gain_local_scaling(i), MAGNITUDE_LIMIT);
-        scale = fmin2(
-            scale, INT8_MAX / (fabsf(unit->dials.local[i]) * gain_local_scaling(i).slope + 1e-9f));
+        add_input(&range, unit->weights.local[i], gain_local_scaling(i), MAGNITUDE_LIMIT);
+        scale =
+            fmin2(scale,
+                  INT8_MAX / (fabsf(unit->weights.local[i]) * gain_local_scaling(i).slope + 1e-9f));
     }
     for (int i = 0; i < BROAD_INPUTS; i++)
-        add_input(&range, unit->dials.broad[i], gain_broad_scaling(i), MAGNITUDE_LIMIT * BROAD_ONE);
+        add_input(&range, unit->weights.broad[i], gain_broad_scaling(i),
+                  MAGNITUDE_LIMIT * BROAD_ONE);
     return fmin2(scale, 27000 / (fmax2(-range.low, range.high) + 1e-3f));
 }
 
@@ -141,35 +156,44 @@ static int16_t word(float value)
     return (int16_t)lrintf(fclip(value, -INT16_MAX, INT16_MAX));
 }
 
-static void quantise_unit(GainUnit *out, const FittedUnit *unit)
+void gain_quantise(GainUnit *out, const FittedUnit *unit)
 {
     const float scale = unit_scale(unit);
     float centre = 0;
     for (int i = 0; i < LOCAL_INPUTS; i++) {
-        out->local[i] = (int8_t)word(unit->dials.local[i] * gain_local_scaling(i).slope * scale);
+        out->local[i] = (int8_t)word(unit->weights.local[i] * gain_local_scaling(i).slope * scale);
         centre += (float)out->local[i] * gain_local_scaling(i).centre;
     }
     for (int i = 0; i < BROAD_INPUTS; i++) {
         out->broad[i] =
-            word(ldexpf(unit->dials.broad[i] * gain_broad_scaling(i).slope * scale, 15));
+            word(ldexpf(unit->weights.broad[i] * gain_broad_scaling(i).slope * scale, 15));
         centre += ldexpf(out->broad[i], -15) * gain_broad_scaling(i).centre;
     }
     for (int i = 0; i < BLOCK_AREA; i++)
         out->position[i] = word(unit->position[i] * scale);
     for (int t = 0; t < TUBE_MAX; t++)
         out->time[t] = word(unit->time[t] * scale - centre);
-    out->to_gain = word(ldexpf(unit->dials.to_gain / scale, 15 + GAIN_BITS));
-    out->to_trust = word(ldexpf(unit->dials.to_trust / scale, 15 + GAIN_BITS));
+    out->to_gain = word(ldexpf(unit->weights.to_gain / scale, 15 + GAIN_BITS));
+    out->to_trust = word(ldexpf(unit->weights.to_trust / scale, 15 + GAIN_BITS));
 }
 
-void gain_fit(NoiseTable *out, const TrainedGain *gain, const Circumstances *given)
+void gain_fit(NoiseTable *out, const TrainedGain *gain, const NoiseModel *model, int length)
 {
+    Circumstances given;
+    gain_circumstances(&given, model, length);
+    float hidden[COUNT_OF(gain->facts[0])], traits[GAIN_TRAITS];
+    LAYER_RUN(hidden, gain->facts, (const float *)&given.facts);
+    rectify(hidden, COUNT_OF(hidden));
+    LAYER_RUN(traits, gain->traits, hidden);
+    for (int i = 0; i < GAIN_TRAITS; i++)
+        traits[i] = tanhf(traits[i]);
+
     out->units = gain->units;
-    for (int set = 0; set < imin(given->length, GAIN_SETS); set++) {
+    for (int set = 0; set < imin(length, GAIN_SETS); set++) {
         for (int u = 0; u < gain->units; u++) {
             FittedUnit fitted;
-            gain_fit_unit(&fitted, &gain->unit[trained_set(set, given->length)][u], given, set);
-            quantise_unit(&out->unit[set][u], &fitted);
+            fit_unit(&fitted, &gain->unit[length > 1 ? set : SET_LONE][u], traits, &given, set);
+            gain_quantise(&out->unit[set][u], &fitted);
         }
     }
 }

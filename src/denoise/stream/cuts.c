@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/common.h"
-#include "src/denoise/noise/quantile.h"
 
 /* At a cut the mismatch is over this share of what unrelated pictures give. So it is in flat noise
  * and in turmoil, so it must also stand out from the pairs around it, and be visible at all. */
@@ -13,15 +12,15 @@
 #define CUT_MINIMUM  0.5f
 /* What is taken as usual in a clip of two pictures. */
 #define USUAL_MISMATCH 3.0f
-/* The noise has jumped if both kinds of roughness change by this factor, once each has had this
- * much added. A key frame changes only the first, and a camera that starts to move the second. */
-#define JUMP_FACTOR     1.3f
+/* The noise has jumped if both kinds of roughness change by this factor. A key frame changes only
+ * the first, and a camera that starts to move the second. */
+#define JUMP_FACTOR     1.13f
+#define JUMP_STANDOUT   3
 #define LEAST_ROUGHNESS 0.6f
-#define FLAT_SHARE      0.25f
 
 enum {
     PIECE = 24,  /* samples of a row */
-    PIECES = 18, /* across and down */
+    PIECES = 32, /* across and down */
 };
 
 Match match_summarise(const CellMatch *cells, int count)
@@ -36,18 +35,29 @@ Match match_summarise(const CellMatch *cells, int count)
 }
 
 /* Its gain for white noise is the root of 12. */
-static void fine_detail(int *restrict out, const Surface *plane, int x, int y)
+static ALWAYS_INLINE void fine_detail_of(int *restrict out, const void *upper, const void *lower,
+                                         Element element)
 {
     int steps[PIECE + 4];
     for (int i = 0; i < COUNT_OF(steps); i++)
-        steps[i] = surface_sample(plane, x + i, y) - surface_sample(plane, x + i, y + 2);
+        steps[i] = row_sample(upper, element, i) - row_sample(lower, element, i);
     for (int i = 0; i < PIECE; i++)
         out[i] = steps[i] - 2 * steps[i + 2] + steps[i + 4];
 }
 
+static void fine_detail(int *restrict out, const Surface *plane, int x, int y)
+{
+    if (plane->element == ELEMENT_U8)
+        fine_detail_of(out, surface_at(plane, x, y), surface_at(plane, x, y + 2), ELEMENT_U8);
+    else
+        fine_detail_of(out, surface_at(plane, x, y), surface_at(plane, x, y + 2), ELEMENT_U16);
+}
+
+/* Harmonic means, in which the flattest pieces have the most say. */
 Roughness roughness_of(const Surface *before, const Surface *luma, int depth)
 {
-    float pictures[PIECES * PIECES], changes[PIECES * PIECES];
+    const float scale = ldexpf(1 / (PIECE * sqrtf(12)), 8 - depth);
+    float pictures = 0, changes = 0;
     int count = 0;
     for (int i = 0; luma->width >= PIECE + 4 && i < PIECES * PIECES; i++) {
         const int x = (luma->width - PIECE - 4) * (i % PIECES) / (PIECES - 1);
@@ -59,19 +69,19 @@ Roughness roughness_of(const Surface *before, const Surface *luma, int depth)
             picture += abs(new[k]);
             change += abs(new[k] - old[k]);
         }
-        pictures[count] = (float)picture;
-        changes[count] = (float)change;
-        count += picture > 0; /* bars say nothing */
+        if (!picture) /* bars say nothing */
+            continue;
+        pictures += 1 / (scale * (float)picture + LEAST_ROUGHNESS);
+        changes += 1 / (scale * (float)change + LEAST_ROUGHNESS);
+        count++;
     }
-    const float scale = ldexpf(1 / (PIECE * sqrtf(12)), 8 - depth);
-    return count ? (Roughness){scale * quantile(pictures, count, FLAT_SHARE),
-                               scale * quantile(changes, count, FLAT_SHARE)}
-                 : (Roughness){0, 0};
+    return count ? (Roughness){(float)count / pictures, (float)count / changes}
+                 : (Roughness){LEAST_ROUGHNESS, LEAST_ROUGHNESS};
 }
 
 static float rise(float from, float to)
 {
-    return logf((to + LEAST_ROUGHNESS) / (from + LEAST_ROUGHNESS));
+    return logf(to / from);
 }
 
 /* The step has to dwarf those beside it, which a fade's does not. */
@@ -85,7 +95,7 @@ static bool noise_jumps(const Match *match)
     if (match[-2].known)
         beside += fabsf(rise(match[-2].roughness.picture, match[-1].roughness.picture));
     return fmin2(fabsf(step), step < 0 ? -change : change) > logf(JUMP_FACTOR) &&
-           fabsf(step) > 2 * beside;
+           fabsf(step) > JUMP_STANDOUT * beside;
 }
 
 /* The least on one side, since a neighbour may be a cut too. Negative if none is known. */

@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "src/denoise/noise/nlmeans_weights.h"
+#include "src/denoise/noise/trained_gain.h"
 #include "src/denoise/plan/planner.h"
 #include "src/denoise/stream/camera.h"
 #include "src/denoise/stream/coarse.h"
@@ -207,13 +208,15 @@ static void prepare_noise(Window *window, int round, int64_t at, int length)
         if (settings->measure)
             pooled_noise(model, window, at, p);
         else
-            noise_white(model, settings->sigma);
+            noise_white(model, settings->sigma, p > 0);
         /* A strength below 1 is applied when the noise is subtracted. Lowering the level here would
          * make the gain take all the noise for picture. */
         const float strength = fmax2(settings->strength[p < settings->planes ? p : 0], 1);
         const Recipe *recipe = round_recipe(&window->plan->rounds[round], p);
-        noise_table(&noise->tubes[p], model, length, strength, &trained_gains[recipe->model]);
-        noise_table(&noise->stills[p], model, 1, strength, &trained_gains[plain_recipe.model]);
+        noise_table(&noise->tubes[p], model, length, strength);
+        gain_fit(&noise->tubes[p], &trained_gains[recipe->model], model, length);
+        noise_table(&noise->stills[p], model, 1, strength);
+        gain_fit(&noise->stills[p], &trained_gains[plain_recipe.model], model, 1);
     }
 }
 
