@@ -40,6 +40,7 @@ libdenoise_la_SOURCES = \
     src/denoise/repair/speckle_watch.c src/denoise/repair/speckle_watch.h \
     src/denoise/repair/stripes.c src/denoise/repair/stripes.h \
     src/denoise/stream/transfer.c src/denoise/stream/transfer.h \
+    src/denoise/noise/survey_network.c src/denoise/noise/survey_network.h \
     src/denoise/noise/trained_gain.c src/denoise/noise/trained_gain.h \
     src/denoise/noise/nlmeans_weights.c src/denoise/noise/nlmeans_weights.h \
     src/denoise/stream/window.c src/denoise/stream/window.h

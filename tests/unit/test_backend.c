@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "kernels/cpu/tubes/dsp.h"
 #include "src/denoise/noise/noise_table.h"
+#include "src/denoise/noise/trained_gain.h"
 #include "src/denoise/plan/planner.h"
 #include "src/denoise/stream/denoiser.h"
 #include "src/denoise/stream/transfer.h"
@@ -308,7 +309,8 @@ static Video fill_holes(Rig *rig, const Video *video)
     staged.job.stage = STAGE_FILTER;
     staged.job.noise = noise;
     for (int p = 0; p < video->planes; p++) {
-        noise_table(&noise[p], &model, 1, 1, &trained_gains[MODEL_QUICK]);
+        noise_table(&noise[p], &model, 1, 1);
+        gain_fit(&noise[p], &trained_gains[MODEL_QUICK], &model, 1);
         staged.job.grids[p][0] = (Grid){0, 3, 2, BLOCK, 1, 1};
     }
     for (int i = 0; i < 150; i++)

@@ -94,6 +94,22 @@ START_TEST(no_frame_near_a_jump_in_the_noise_is_harmed)
 }
 END_TEST
 
+/* The texture is rougher than the louder noise. */
+START_TEST(a_jump_in_the_noise_is_found_in_dense_texture)
+{
+    Video texture = video_noisy(&clean, 14, false, 2);
+    FOR_EACH_PIXEL (frame, x, y) {
+        const double noise = error_at(&noisy, frame, x, y) * (frame >= 9 ? 1.4 : 0.3);
+        video_set(&noisy, frame, 0, x, y,
+                  video_get(&texture, 0, 0, (x + frame) % WIDTH, y) + noise);
+    }
+    result = video_denoise(&noisy, NULL, 2);
+    for (int frame = 1; frame < FRAMES; frame++)
+        ck_assert_int_eq(result.info[frame].flags, frame == 9 ? AVD_FRAME_SCENE_START : 0);
+    video_free(&texture);
+}
+END_TEST
+
 /* On a fixed camera, and on one that pans by a pixel in every frame or in every third. */
 START_TEST(faint_stars_keep_their_height)
 {
@@ -257,6 +273,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_noisy_third_is_denoised_as_if_all_were_noisy, AVD_ALGORITHM_TUBES,
                         AVD_ALGORITHM_NONE);
     tcase_add_loop_test(tests, no_frame_near_a_jump_in_the_noise_is_harmed, 0, 4);
+    tcase_add_test(tests, a_jump_in_the_noise_is_found_in_dense_texture);
     tcase_add_loop_test(tests, faint_stars_keep_their_height, 0, 3);
     tcase_add_test(tests, rain_is_not_noise);
     tcase_add_loop_test(tests, only_a_sensors_stripes_are_removed, 0, 3);

@@ -20,6 +20,11 @@ void noise_white(NoiseModel *out, float sigma, bool chroma)
     *out = (NoiseModel){1, chroma, .cells = {.step = BLOCK, 1, 1}, .map = {sigma}, .frozen = 1};
     for (int i = 0; i < BANDS * BLOCK_AREA; i++)
         out->variance[i / BLOCK_AREA][i % BLOCK_AREA] = 1;
+    /* Chroma seldom has fine detail. */
+    for (int i = 1; chroma && i < CLASSES; i++) {
+        out->picture[BAND_STILL][i] = class_sizes[i] > 3 ? -1.2f : -0.2f;
+        out->picture[BAND_SLOW][i] = -0.3f;
+    }
     for (int i = 0; i < COUNT_OF(out->by_place); i++)
         out->by_place[i] = sigma;
     for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {

@@ -19,21 +19,24 @@
 #define DRAWN_SIDE   10
 #define DRAWN_LEVEL  0.7f
 
-void limit_still_spectrum(float spectrum[CLASSES])
+/* In a still, coarse noise looks just like texture. */
+static void limit_still_spectrum(float spectrum[CLASSES])
 {
     const float most = spectrum[CLASSES - 2] + logf(STILL_RATIO);
     for (int i = 0; i < CLASSES; i++)
         spectrum[i] = fmin2(spectrum[i], most);
 }
 
-void limit_block_means(float spectrum[CLASSES])
+/* Fades and flicker move the means of blocks, whose noise has to fit that of the next classes. */
+static void limit_block_means(float spectrum[CLASSES])
 {
     const float next = fmax2(spectrum[class_of[1]], spectrum[class_of[BLOCK]]);
     const float slope = next - spectrum[class_of[BLOCK + 1]];
     spectrum[0] = fmin2(spectrum[0], next + fmax2(MEAN_SLOPE * slope, logf(MEAN_RATIO)));
 }
 
-void limit_fine_stills(float spectrum[POWERS])
+/* Fine noise lingers along the motion no more than coarse noise does. The rest is texture. */
+static void limit_fine_stills(float spectrum[POWERS])
 {
     const float *slow = spectrum + CLASSES;
     const int across = class_of[1], down = class_of[BLOCK], diagonal = class_of[BLOCK + 1];
@@ -44,6 +47,16 @@ void limit_fine_stills(float spectrum[POWERS])
             spectrum[i] = fmin2(spectrum[i], slow[i] + fmax2(lead / 3, 0));
 }
 
+void limit_spectrum(float spectrum[POWERS], int tube_length)
+{
+    for (int i = 0; i < POWERS; i += CLASSES)
+        limit_block_means(spectrum + i);
+    if (tube_length == 1)
+        limit_still_spectrum(spectrum);
+    else if (band_planes(BAND_SLOW, tube_length))
+        limit_fine_stills(spectrum);
+}
+
 typedef struct Counts {
     uint8_t strokes, usable;
 } Counts;
@@ -52,9 +65,9 @@ static Counts count_tube(const NoiseSurvey *survey, const NoiseSample *sample)
 {
     if (sample->brightness >= 0)
         return (Counts){0, 1};
-    float powers[POWERS];
-    sample_powers(powers, sample, survey->tube_length);
-    return (Counts){ldexpf(powers[POWERS - 1], 2 * (8 - survey->depth)) > STROKE_POWER, 0};
+    float powers[CLASSES];
+    class_means(powers, band_or_last(sample, BAND_FAST, survey->tube_length));
+    return (Counts){ldexpf(powers[CLASSES - 1], 2 * (8 - survey->depth)) > STROKE_POWER, 0};
 }
 
 /* Of the DRAWN_SIDE entries around a cell, which lie `stride` apart. */

@@ -2,16 +2,10 @@
 #ifndef SRC_DENOISE_NOISE_SAFEGUARDS_H
 #define SRC_DENOISE_NOISE_SAFEGUARDS_H
 
-#include "src/denoise/noise/noise_survey.h"
+#include "src/denoise/noise/survey_network.h"
 
-/* In a still, coarse noise looks just like texture. `spectrum` has logarithms, by class. */
-void limit_still_spectrum(float spectrum[CLASSES]);
-
-/* Fades and flicker move the means of blocks, whose noise has to fit that of the next classes. */
-void limit_block_means(float spectrum[CLASSES]);
-
-/* Fine noise lingers along the motion no more than coarse noise does. The rest is texture. */
-void limit_fine_stills(float spectrum[POWERS]);
+/* `spectrum` has logarithms, as in an Estimate. */
+void limit_spectrum(float spectrum[POWERS], int tube_length);
 
 /* Print and drawings that change look like noise, but have constant areas between their strokes. */
 void limit_drawn_cells(NoiseModel *model, const NoiseSurvey *survey);

@@ -1,6 +1,7 @@
 #include "src/denoise/stream/coarse.h"
 
 #include "base/common.h"
+#include "kernels/cpu/tubes/cells.h"
 
 /* Of avd_noise.coarseness at half the size. */
 #define NEAR_COARSENESS  0.74f
@@ -9,7 +10,6 @@
 #define MOST_SHARE       0.55f
 /* Fainter noise is not worth the time. */
 #define LEAST_SIGMA 1.0f
-#define PIECE       16
 
 static ALWAYS_INLINE int mean_of_four(const void *top, const void *bottom, Element element,
                                       int left, int right)
@@ -19,19 +19,6 @@ static ALWAYS_INLINE int mean_of_four(const void *top, const void *bottom, Eleme
            2;
 }
 
-static ALWAYS_INLINE void halve_row(void *restrict out, const void *top, const void *bottom,
-                                    int width, Element element)
-{
-    int x = 0;
-    for (; 2 * (x + PIECE) <= width; x += PIECE)
-        for (int i = 0; i < PIECE; i++)
-            row_store(out, element, x + i,
-                      mean_of_four(top, bottom, element, 2 * (x + i), 2 * (x + i) + 1));
-    for (; 2 * x < width; x++)
-        row_store(out, element, x,
-                  mean_of_four(top, bottom, element, 2 * x, imin(2 * x + 1, width - 1)));
-}
-
 static const void *row_of(const Surface *plane, int y)
 {
     return surface_at(plane, 0, iclip(y, 0, plane->height - 1));
@@ -39,13 +26,8 @@ static const void *row_of(const Surface *plane, int y)
 
 void coarse_make(const Surface *coarse, const Surface *luma)
 {
-    for (int y = 0; y < coarse->height; y++) {
-        const void *top = row_of(luma, 2 * y), *bottom = row_of(luma, 2 * y + 1);
-        if (luma->element == ELEMENT_U8)
-            halve_row(surface_at(coarse, 0, y), top, bottom, luma->width, ELEMENT_U8);
-        else
-            halve_row(surface_at(coarse, 0, y), top, bottom, luma->width, ELEMENT_U16);
-    }
+    for (int y = 0; y < coarse->height; y++)
+        reduce_row(coarse, luma, &(PlaneShape){.shift_x = 1, .shift_y = 1}, y);
 }
 
 bool coarse_is_near(const NoiseModel *noise)
