@@ -33,6 +33,10 @@
 #define MAP_CELLS         1536
 #define MAP_SCALE_BITS    16
 
+/* Exposure multiplies what lies above this mean. */
+#define MEAN_BLACK   1024
+#define FLICKER_BITS 12
+
 /* A measured tube's coarse frequencies lie below this one in both directions. */
 #define COARSE_SIDE 3
 

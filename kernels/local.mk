@@ -6,6 +6,7 @@ libdenoise_la_SOURCES += \
     kernels/cpu/features.c kernels/cpu/features.h \
     kernels/cpu/motion/field.c kernels/cpu/motion/field.h \
     kernels/cpu/fixed.h \
+    kernels/cpu/tubes/flicker.c \
     kernels/cpu/tubes/gain.c kernels/cpu/tubes/gain.h \
     kernels/cpu/tubes/guide.c kernels/cpu/tubes/guide.h \
     kernels/cpu/lanes.h \
@@ -29,6 +30,7 @@ libdenoise_la_SOURCES += \
     kernels/tables.c kernels/tables.h \
     kernels/types.h \
     kernels/weights/chroma.inc \
+    kernels/weights/dust.inc \
     kernels/weights/luma.inc \
     kernels/weights/pilot.inc \
     kernels/weights/quick.inc \

@@ -16,10 +16,12 @@ enum {
     DIRECTIONS
 };
 
-/* How well a cell matches the picture before, as variances times BLOCK_AREA^2. */
+/* How well a cell matches the picture before, as variances times BLOCK_AREA^2; and the sums of
+ * both blocks. */
 typedef struct CellMatch {
     int32_t mismatch; /* of the difference */
     int32_t contrast; /* of each picture, added; what unrelated pictures would give as mismatch */
+    int32_t sum, sum_before;
 } CellMatch;
 
 typedef struct PlaneShape {
@@ -90,6 +92,12 @@ typedef struct GainUnit {
     int16_t position[BLOCK_AREA];    /* and one by spatial frequency */
 } GainUnit;
 
+/* What a changing exposure puts into one temporal plane. */
+typedef struct Flicker {
+    int16_t of_still;    /* over 2^15 */
+    int16_t of_backdrop; /* over 2^FLICKER_BITS; into its first coefficient */
+} Flicker;
+
 /* All that the kernels know of one plane's noise, for tubes of one length. */
 typedef struct NoiseTable {
     GainUnit unit[GAIN_SETS][MAX_UNITS]; /* the gain, as fitted to this noise */
@@ -101,7 +109,9 @@ typedef struct NoiseTable {
     /* A tube's share, and what each magnitude in its last plane adds to that, times SHARE_ALL. */
     int32_t least_share, share_slope;
     int32_t inverse_still; /* as the inverse spectrum, for a sample of the first plane */
-    int32_t units, unused[3];
+    int32_t units, unused[2];
+    int32_t flickers; /* whether the span's exposure changes, as the next says */
+    Flicker flicker[TUBE_MAX];
 } NoiseTable;
 
 /* From the distance between two patches to a weight. Each fits 16 bits. */

@@ -32,6 +32,7 @@ extern "C" {
 #define AVD_MAX_THREADS  256
 #define AVD_MAX_STRENGTH 100
 #define AVD_MAX_SIGMA    255
+#define AVD_MAX_DUST     4
 #define AVD_BEST_DEVICE  (-1)
 
 #define AVD_MAX_TEMPORAL_RADIUS 8
@@ -200,13 +201,16 @@ typedef struct avd_settings {
     /* In frames and samples, from 0. Other algorithms than nlmeans take only AVD_PRESET_RADIUS. */
     int temporal_radius, search_radius, patch_radius;
     int reserved; /* 0 */
+    /* Repairs, which are made at any strength and with any algorithm. Both are off at 0. */
+    double dust;      /* specks, dropouts and hot pixels: 1 is usual, and more finds fainter ones */
+    double deflicker; /* up to 1: the share of the flicker that is removed */
 } avd_settings;
 
 // clang-format off
 #define AVD_FORMAT_INIT   {sizeof(avd_format), 0, 0, AVD_COLOR_YUV, 8, 1, 1}
 #define AVD_SETTINGS_INIT \
     {sizeof(avd_settings), 1, 1, 1, -1, 0, AVD_PRESET_MEDIUM, AVD_ALGORITHM_TUBES, \
-     AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, 0}
+     AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, 0, 0, 0}
 // clang-format on
 
 /*
@@ -272,10 +276,12 @@ typedef struct avd_frame_info {
     unsigned flags;
     avd_noise noise[AVD_MAX_PLANES];            /* all 0 for a plane at strength 0 */
     float luma_map[AVD_MAP_SIDE][AVD_MAP_SIDE]; /* sigma in equal parts of the picture, by row */
+    int specks, hot_pixels;                     /* that `dust` has repaired */
+    float flicker; /* the exposure's standard deviation over its mean, if `deflicker` is on */
 } avd_frame_info;
 
 // clang-format off
-#define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {{0, 0, 0, {0}}}, {{0}}}
+#define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {{0, 0, 0, {0}}}, {{0}}, 0, 0, 0}
 // clang-format on
 
 typedef enum avd_scan {

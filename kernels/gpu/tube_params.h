@@ -25,7 +25,8 @@
 #define NOISE_AT_MAP        (NOISE_AT_CELLS + MAP_CELLS / 4)
 #define NOISE_AT_SHARE      (NOISE_AT_MAP + 5)
 #define NOISE_AT_STILL      (NOISE_AT_SHARE + 2)
-#define NOISE_WORDS         (NOISE_AT_STILL + 5)
+#define NOISE_AT_FLICKERS   (NOISE_AT_STILL + 4)
+#define NOISE_WORDS         (NOISE_AT_FLICKERS + 1 + TUBE_MAX)
 #define NO_NOISE            (-1) /* in place of a table, while it is measured */
 #define SAMPLE_WORDS        (1 + 3 * BLOCK_AREA + 2 * BLOCK)
 

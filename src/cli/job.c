@@ -59,6 +59,7 @@ static Outcome analyze(Task *task)
     if (!analysis.out)
         return OUTCOME_FAILED;
     task->media.settings.algorithm = AVD_ALGORITHM_NONE;
+    task->media.settings.dust = task->media.settings.deflicker = 1;
     task->media.each_scene = analysis_add;
     task->media.scene_opaque = &analysis;
     const Outcome outcome = task_denoise(task);

@@ -16,7 +16,9 @@ const char arguments_signature[] = "clip:vnode;"
                                    "field_order:data:opt;"
                                    "backend:data:opt;"
                                    "device:int:opt;"
-                                   "threads:int:opt;";
+                                   "threads:int:opt;"
+                                   "dust:float:opt;"
+                                   "deflicker:float:opt;";
 
 /* The names are in the order of their enumeration. */
 typedef struct Choices {
@@ -91,6 +93,8 @@ static bool read_settings(Instance *instance, const VSMap *map)
            read_float(instance, map, "luma_strength", AVD_MAX_STRENGTH, &s->luma_strength) &&
            read_float(instance, map, "chroma_strength", AVD_MAX_STRENGTH, &s->chroma_strength) &&
            read_float(instance, map, "sigma", AVD_MAX_SIGMA, &s->sigma) &&
+           read_float(instance, map, "dust", AVD_MAX_DUST, &s->dust) &&
+           read_float(instance, map, "deflicker", 1, &s->deflicker) &&
            read_radius(instance, map, "temporal_radius", AVD_MAX_TEMPORAL_RADIUS,
                        &s->temporal_radius) &&
            read_radius(instance, map, "search_radius", AVD_MAX_SEARCH_RADIUS, &s->search_radius) &&

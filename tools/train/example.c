@@ -57,7 +57,7 @@ void clip_read(Clip *clip, const char *path)
         errx(1, "%s: no frames", path);
 }
 
-static void check(Error error)
+void check(Error error)
 {
     if (error)
         errx(1, "%s", error_string(error));
@@ -122,8 +122,7 @@ static void run_denoiser(Example *example, const Clip *noisy, Settings settings,
     denoiser_close(&denoiser);
 }
 
-void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_preset preset,
-                     int round, bool with_noise, Processor *processor)
+Settings clip_settings(const Clip *clean, const Clip *noisy, const avd_settings *wanted)
 {
     avd_format format = AVD_FORMAT_INIT;
     format.width = clean->width;
@@ -131,11 +130,18 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
     if (noisy->width != clean->width || noisy->height != clean->height ||
         noisy->frames != clean->frames)
         errx(1, "a noisy clip differs from its clean one in size or length");
-    memset(out, 0, sizeof(*out));
     Settings settings;
+    check(settings_init(&settings, &format, wanted));
+    return settings;
+}
+
+void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_preset preset,
+                     int round, bool with_noise, Processor *processor)
+{
+    memset(out, 0, sizeof(*out));
     avd_settings wanted = AVD_SETTINGS_INIT;
     wanted.preset = preset;
-    check(settings_init(&settings, &format, &wanted));
+    Settings settings = clip_settings(clean, noisy, &wanted);
     settings.preset.coarse_scale = false;
     plan_build(&out->plan, &settings, clean->frames, false);
     Engine *engine;
@@ -158,13 +164,14 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
         Picture *picture = backend_cpu.picture(engine, frame);
         picture->sequence = frame;
         transfer_in(picture, &noisy->planes[frame], &settings, processor->host->pool);
-        stripes_remove(picture->planes, format.depth, 1, stripes);
+        stripes_remove(picture->planes, settings.shapes->depth, 1, stripes);
         speckle_learn(&speckle, picture->planes, frame);
         speckle_remove(&speckle, picture->planes, 1);
         const StageJob ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
         StageJob motion = {.stage = STAGE_MOTION, .count = 2, .pictures = {previous, picture}};
         if (previous)
-            motion.camera = camera_motion(previous->planes, picture->planes, format.depth);
+            motion.camera =
+                camera_motion(previous->planes, picture->planes, settings.shapes->depth);
         check(backend_cpu.run(engine, &ingest));
         if (previous)
             check(backend_cpu.run(engine, &motion));

@@ -4,7 +4,7 @@
 
 #include "backends/cpu/engine.h"
 #include "src/denoise/noise/noise_table.h"
-#include "src/denoise/plan/presets.h"
+#include "src/denoise/plan/settings.h"
 
 #define CLIP_FRAMES 24
 #define ERROR_CELLS 16 /* across a plane, and down it */
@@ -30,7 +30,9 @@ typedef struct Example {
 void clip_read(Clip *clip, const char *y4m_path);
 void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_preset preset,
                      int round, bool with_noise, Processor *processor);
+Settings clip_settings(const Clip *clean, const Clip *noisy, const avd_settings *wanted);
 void *allocate(size_t size);
+void check(Error error);
 
 void clip_free(Clip *clip);
 void example_free(Example *example); /* but not its clip */

@@ -8,4 +8,5 @@ train_SOURCES = \
     tools/train/main.c \
     tools/train/network.c tools/train/network.h \
     tools/train/random.h \
+    tools/train/specks.c tools/train/specks.h \
     tools/train/survey.c tools/train/survey.h

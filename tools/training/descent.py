@@ -32,6 +32,10 @@ def initialiser(values: Tensor, digits: int) -> str:
     return "{" + ",".join(numbers) + "},\n"
 
 
+def layers_text(network: nn.Module) -> str:
+    return PREAMBLE + "".join(initialiser(rows, 4) for rows in network.parameters())
+
+
 class Soap:
     """Adam in the eigenvectors of a matrix's gradients (Vyas and others, 2024)."""
 

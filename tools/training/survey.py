@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, one_hot
 
 from .chance import happens, one_of, rectangle
-from .descent import PREAMBLE, Layer, descend, initialiser
+from .descent import Layer, descend
 
 CLASS_SIZES = torch.tensor([1.0, 2, 2, 5, 5, 3, 7, 11, 13, 15])
 CLASSES, BANDS, BINS = 10, 3, 8
@@ -302,7 +302,3 @@ def train(groups: list[Surveys], steps: int) -> Network:
 
     descend("survey", network, steps, RATE, find_slopes)
     return network
-
-
-def weights_text(network: Network) -> str:
-    return PREAMBLE + "".join(initialiser(rows, 4) for rows in network.parameters())

@@ -67,6 +67,7 @@ void motion_match_row(CellMatch *out, const Surface *from, const Surface *to,
         }
         const int contrast = BLOCK_AREA * squares - sum_a * sum_a - sum_b * sum_b;
         const int covariance = BLOCK_AREA * products - sum_a * sum_b;
-        out[row * vectors->width + column] = (CellMatch){contrast - 2 * covariance, contrast};
+        out[row * vectors->width + column] =
+            (CellMatch){contrast - 2 * covariance, contrast, sum_a, sum_b};
     }
 }

@@ -21,6 +21,16 @@ static int own_inverse_level(const Cube *cube, const Tube *tube, const TubeSpan 
     return share >= SHARE_ALL ? inverse : imin(inverse * SHARE_ALL / share, INVERSE_LEVEL_LIMIT);
 }
 
+static void transform_guide(Cube *out, const Tube *tube, const TubeSpan *span)
+{
+    TubeBlocks blocks = tube->blocks;
+    for (int t = 0; t < span->length; t++)
+        blocks.samples[t] = surface_at(&span->guides[t], tube->x[t], tube->y[t]);
+    if (span->recipe->guide == GUIDE_LUMA)
+        blocks.centre = blocks.zoom = blocks.backdrop = 0;
+    span->dsp->transform(out, &blocks, span->tables);
+}
+
 void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *span)
 {
     const Dsp *dsp = span->dsp;
@@ -28,16 +38,12 @@ void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *s
     out->cube = cube;
     out->guide = recipe->guide ? &out->guide_cube : NULL;
     dsp->transform(cube, &tube->blocks, span->tables);
+    if (recipe->guide)
+        transform_guide(&out->guide_cube, tube, span);
+    if (span->noise->flickers)
+        tube_level_flicker(cube, recipe->guide == GUIDE_PILOT ? &out->guide_cube : NULL, tube,
+                           span);
     out->gain = (Gain){span->noise, own_inverse_level(cube, tube, span), span->length};
-    if (!recipe->guide)
-        return;
-
-    TubeBlocks blocks = tube->blocks;
-    for (int t = 0; t < span->length; t++)
-        blocks.samples[t] = surface_at(&span->guides[t], tube->x[t], tube->y[t]);
-    if (recipe->guide == GUIDE_LUMA)
-        blocks.centre = blocks.zoom = blocks.backdrop = 0;
-    dsp->transform(&out->guide_cube, &blocks, span->tables);
     if (recipe->guide == GUIDE_LUMA)
         dsp->fit_guide(&out->guide_cube, cube, span->length);
     if (recipe->sweeps) {

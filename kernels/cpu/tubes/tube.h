@@ -60,6 +60,9 @@ typedef struct Spectrum {
 void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *span);
 void tube_synthesise(const Spectrum *spectrum, const Tube *tube, const TubeSpan *span);
 
+/* For a span that flickers. `pilot` may be NULL. */
+void tube_level_flicker(Cube *cube, Cube *pilot, const Tube *tube, const TubeSpan *span);
+
 void tube_measure(NoiseSample *out, const Tube *tube, const TubeSpan *span);
 
 static inline const NoiseLevel *tube_noise_level(const Tube *tube, const TubeSpan *span)

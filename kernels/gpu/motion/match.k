@@ -24,10 +24,13 @@ FUNCTION void run()
         squares += ssd_bytes(a, 0u) + ssd_bytes(b, 0u);
         errors += ssd_bytes(a, b);
     }
-    store_word(BUFFER_MATCHES, 2 * own_cell(),
+    const int at = 4 * own_cell();
+    store_word(BUFFER_MATCHES, at,
                to_uint(BLOCK_AREA * errors - (sum_a - sum_b) * (sum_a - sum_b)));
-    store_word(BUFFER_MATCHES, 2 * own_cell() + 1,
+    store_word(BUFFER_MATCHES, at + 1,
                to_uint(BLOCK_AREA * squares - sum_a * sum_a - sum_b * sum_b));
+    store_word(BUFFER_MATCHES, at + 2, to_uint(sum_a));
+    store_word(BUFFER_MATCHES, at + 3, to_uint(sum_b));
 }
 
 KERNEL_END(match)

@@ -2,6 +2,8 @@
 
 #include "kernels/gpu/tubes/guide.inc"
 
+#include "kernels/gpu/tubes/flicker.inc"
+
 /* Neighbouring threads add to neighbouring samples, so that their atomics merge. */
 FUNCTION void add_column(int t, Zoom zoom, int weight)
 {
@@ -25,6 +27,7 @@ FUNCTION void run()
     const bool mixed = LONGEST > SHORT_TUBE && params.sweeps > 0;
     const Zoom zoom = choose_zoom(inverse_level());
     transform_tube(zoom);
+    level_flicker(zoom);
     const NoiseScale level = own_scale(zoom);
     if (guided() && params.guide == GUIDED_BY_LUMA)
         fit_guide();

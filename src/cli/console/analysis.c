@@ -7,6 +7,11 @@
 
 static const char plane_names[AVD_MAX_PLANES] = {'Y', 'U', 'V'};
 
+/* Less than these is not worth a word. A few specks may be picture. */
+#define LEAST_DUSTY_SHARE 0.25f
+#define LEAST_HOT_PIXELS  1
+#define LEAST_FLICKER     0.005f
+
 static void print_json_plane(FILE *out, int plane, const avd_noise *noise)
 {
     fprintf(out, "{\"plane\":\"%c\",\"sigma\":%.3f,\"coarseness\":%.3f,\"persistence\":%.3f",
@@ -36,7 +41,8 @@ static void print_json(FILE *out, const MediaScene *scene)
                 : i % MEDIA_PLACES ? ","
                                    : "],[",
                 scene->by_place[i / MEDIA_PLACES][i % MEDIA_PLACES]);
-    fputs("]]}", out);
+    fprintf(out, "]],\"specks\":%.2f,\"hot_pixels\":%.2f,\"flicker\":%.4f}", scene->specks,
+            scene->hot_pixels, scene->flicker);
 }
 
 /* Only where one part of the picture has much more noise than another. */
@@ -50,6 +56,17 @@ static void print_unevenness(FILE *out, int indent, const MediaScene *scene)
     if (most > 2 * least + 1)
         fprintf(out, "%*s  Y runs from %.1f to %.1f across the picture; see --show map\n", indent,
                 "", least, most);
+}
+
+static void print_defects(FILE *out, int indent, const MediaScene *scene)
+{
+    if (scene->dusty_share >= LEAST_DUSTY_SHARE)
+        fprintf(out, "%*s  Dust or dropouts, %.1f a frame; try --dust\n", indent, "",
+                scene->specks);
+    if (scene->hot_pixels >= LEAST_HOT_PIXELS)
+        fprintf(out, "%*s  Hot pixels, %.0f in all; try --dust\n", indent, "", scene->hot_pixels);
+    if (scene->flicker >= LEAST_FLICKER)
+        fprintf(out, "%*s  Flicker of %.1f%%; try --deflicker\n", indent, "", 100 * scene->flicker);
 }
 
 static void print_rows(FILE *out, const char *label, const MediaScene *scene)
@@ -72,6 +89,7 @@ static void print_rows(FILE *out, const char *label, const MediaScene *scene)
         fputc('\n', out);
     }
     print_unevenness(out, width, scene);
+    print_defects(out, width, scene);
 }
 
 static void begin(const Analysis *analysis)

@@ -43,6 +43,11 @@ PARSER(set_number)
     return parse_number(origin, text, option->most, member);
 }
 
+PARSER(set_amount)
+{
+    return set_number(option, origin, text ? text : "1", member);
+}
+
 PARSER(set_count)
 {
     return (!option->words || parse_word(origin, text, option->words) >= 0) &&
@@ -149,18 +154,20 @@ DESCRIBER(describe_codec_options)
         fprintf(out, " --%s=%s", option->name, codec->options[i]);
 }
 
-static const OptionKind flag = {false, set_flag, describe_flag};
-static const OptionKind constant = {false, set_constant, describe_count};
-static const OptionKind action = {false, set_action, NULL};
-static const OptionKind number = {true, set_number, describe_number};
-static const OptionKind count = {true, set_count, describe_count};
-static const OptionKind word = {true, set_word, describe_word};
-static const OptionKind time_span = {true, set_time, NULL};
-static const OptionKind name = {true, set_name, describe_name};
-static const OptionKind codec_option = {true, add_codec_option, describe_codec_options};
-static const OptionKind backends = {true, set_backends, NULL};
-static const OptionKind devices = {true, set_devices, NULL};
-static const OptionKind share = {true, set_share, NULL};
+static const OptionKind flag = {no_argument, set_flag, describe_flag};
+static const OptionKind constant = {no_argument, set_constant, describe_count};
+static const OptionKind action = {no_argument, set_action, NULL};
+static const OptionKind number = {required_argument, set_number, describe_number};
+static const OptionKind amount = {optional_argument, set_amount, describe_number};
+static const OptionKind count = {required_argument, set_count, describe_count};
+static const OptionKind word = {required_argument, set_word, describe_word};
+static const OptionKind time_span = {required_argument, set_time, NULL};
+static const OptionKind name = {required_argument, set_name, describe_name};
+static const OptionKind codec_option = {required_argument, add_codec_option,
+                                        describe_codec_options};
+static const OptionKind backends = {required_argument, set_backends, NULL};
+static const OptionKind devices = {required_argument, set_devices, NULL};
+static const OptionKind share = {required_argument, set_share, NULL};
 
 #define AT(member) .offset = offsetof(Options, member)
 
@@ -185,6 +192,8 @@ const Option option_table[] = {
     {"codec", &name, 'c', AT(codec.name)},
     {"lossless", &flag, 0, AT(codec.lossless)},
     {"codec-option", &codec_option, 'x', AT(codec)},
+    {"dust", &amount, 0, AT(settings.dust), .most = AVD_MAX_DUST},
+    {"deflicker", &amount, 0, AT(settings.deflicker), .most = 1},
 
     {"allow-loss", &flag, 0, AT(allow_loss), .same_video = true},
     {"start", &time_span, 0, AT(range.start), .same_video = true},

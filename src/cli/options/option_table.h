@@ -2,6 +2,8 @@
 #ifndef SRC_CLI_OPTIONS_OPTION_TABLE_H
 #define SRC_CLI_OPTIONS_OPTION_TABLE_H
 
+#include <getopt.h>
+
 #include "src/cli/options/options.h"
 
 #define MAX_OPTIONS 64
@@ -9,7 +11,7 @@
 typedef struct Option Option;
 
 typedef struct OptionKind {
-    bool takes_value;
+    int value; /* whether it takes one, as getopt has it */
     /* Prints what is wrong, after `origin`. */
     bool (*parse)(const Option *option, const char *origin, const char *text, void *member);
     /* Writes " --NAME=VALUE" unless the two are equal. NULL in kinds that shape no video. */

@@ -1,6 +1,5 @@
 #include "src/cli/options/options.h"
 
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,9 +43,9 @@ static Syntax describe_syntax(void)
     Syntax syntax = {.letters = "-:"};
     char *letter = strchr(syntax.letters, '\0');
     for (const Option *option = option_table; option->name; option++) {
-        const bool value = option->kind->takes_value;
-        syntax.names[option - option_table] = (struct option){
-            option->name, value ? required_argument : no_argument, NULL, code_of(option)};
+        const int value = option->kind->value;
+        syntax.names[option - option_table] =
+            (struct option){option->name, value, NULL, code_of(option)};
         if (option->letter)
             *letter++ = option->letter;
         if (option->letter && value)
@@ -69,7 +68,7 @@ static bool reject_option(int code, const char *argument)
 }
 
 #define RADII     " temporal-radius search-radius patch-radius"
-#define FILTERING " strength luma-strength chroma-strength sigma algorithm" RADII
+#define FILTERING " strength luma-strength chroma-strength sigma algorithm dust deflicker" RADII
 #define RANGE     " start duration frames"
 #define ENCODING  " depth dither codec crf lossless codec-option"
 #define IN_PARTS  " part resume"

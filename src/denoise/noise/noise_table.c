@@ -10,6 +10,11 @@
 /* A tube keeps its whole level unless its last plane is this many times quieter than that. */
 #define QUIET_MARGIN 1.3f
 
+/* The exposure's standard deviation in a span: below the first it is not worth the time, and the
+ * second keeps a tube's energy within what the guide's routines can add up. */
+#define LEAST_FLICKER 0.004f
+#define MOST_FLICKER  0.25f
+
 static int rounded(float value, float low, float high)
 {
     return (int)(fclip(value, low, high) + 0.5f);
@@ -59,6 +64,7 @@ void noise_table(NoiseTable *out, const NoiseModel *model, int length, float str
         for (int t = 0; t < length; t++)
             out->inverse_spectrum[t][f] = inverse_of(variances[t][f], loudest);
     }
+    out->flickers = false;
     out->inverse_still = inverse_of(still, loudest);
     out->least_share = rounded(model->frozen * SHARE_ALL, LEAST_SHARE, SHARE_ALL);
     out->share_slope =
@@ -75,5 +81,26 @@ void noise_table(NoiseTable *out, const NoiseModel *model, int length, float str
         };
         out->scale[i] =
             rounded(SIGMA_ONE * 32768 / (level * (1 << (LAYER_BITS - 8))), 1, INT16_MAX);
+    }
+}
+
+void noise_table_flicker(NoiseTable *out, const float *exposures, int length)
+{
+    float shares[TUBE_MAX] = {0}, sum = 0, squares = 0;
+    for (int t = 0; t < length; t++)
+        sum += exposures[t];
+    for (int k = 1; k < length; k++) {
+        for (int t = 0; t < length; t++)
+            shares[k] += (float)M_SQRT2 * exposures[t] / sum *
+                         cosf((float)M_PI * ((float)t + 0.5f) * (float)k / (float)length);
+        squares += shares[k] * shares[k];
+    }
+    out->flickers = sqrtf(squares) > LEAST_FLICKER;
+    for (int k = 1; out->flickers && k < length; k++) {
+        const float share = shares[k] * fmin2(MOST_FLICKER / sqrtf(squares), 1);
+        out->flicker[k] = (Flicker){
+            (int16_t)lrintf(ldexpf(share, 15)),
+            (int16_t)lrintf(ldexpf(share * sqrtf((float)length), FLICKER_BITS)),
+        };
     }
 }

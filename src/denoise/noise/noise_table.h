@@ -6,4 +6,7 @@
 /* Fills all but the units, which are the gain's. */
 void noise_table(NoiseTable *out, const NoiseModel *model, int length, float strength);
 
+/* Tells the table how bright each picture of its span is, against any one of them. */
+void noise_table_flicker(NoiseTable *out, const float *exposures, int length);
+
 #endif

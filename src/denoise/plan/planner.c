@@ -19,25 +19,38 @@ static void add_coarse_plane(Plan *plan)
     plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
 }
 
-void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
+static void start_plan(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
 {
     *plan = (Plan){
         .planes = settings->planes,
         .frame_planes = settings->planes,
         .pictures = imax(pictures, LIFETIME_PAIR),
         .for_gpu = for_gpu,
-        .noise_samples = settings->measure ? MAP_CELLS : 0,
-        .round_count = settings->preset.round_count,
-        .nlmeans = settings->preset.nlmeans,
     };
-    memcpy(plan->rounds, settings->preset.rounds, sizeof(plan->rounds));
     for (int p = 0; p < plan->planes; p++) {
         plan->shapes[p] = settings->shapes[p];
         plan->shapes[p].width = imax(settings->shapes[p].width, BLOCK);
         plan->shapes[p].height = imax(settings->shapes[p].height, BLOCK);
+        plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
+    }
+}
+
+void plan_build_motion(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
+{
+    start_plan(plan, settings, pictures, for_gpu);
+    plan_motion_passes(plan, MOTION_QUICK);
+}
+
+void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
+{
+    start_plan(plan, settings, pictures, for_gpu);
+    plan->noise_samples = settings->measure ? MAP_CELLS : 0;
+    plan->round_count = settings->preset.round_count;
+    plan->nlmeans = settings->preset.nlmeans;
+    memcpy(plan->rounds, settings->preset.rounds, sizeof(plan->rounds));
+    for (int p = 0; p < plan->planes; p++) {
         plan->filtered[p] = settings->strength[p] > 0;
         plan->amounts[p] = (int)(fmin2(settings->strength[p], 1) * AMOUNT_ALL + 0.5f);
-        plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
     }
     if (settings->preset.coarse_scale && settings->measure &&
         settings->algorithm == AVD_ALGORITHM_TUBES && plan->filtered[0] &&

@@ -39,6 +39,7 @@ static bool settings_valid(const avd_settings *settings)
     return !settings->reserved && within(settings->strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->luma_strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->chroma_strength, 0, AVD_MAX_STRENGTH) &&
+           within(settings->dust, 0, AVD_MAX_DUST) && within(settings->deflicker, 0, 1) &&
            within(settings->sigma, -INFINITY, AVD_MAX_SIGMA) && settings->first_frame >= 0 &&
            settings->first_frame <= INT64_MAX / 2 &&
            within(settings->preset, AVD_PRESET_VERYFAST, AVD_PRESET_VERYSLOW) &&
@@ -77,6 +78,8 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
         .planes = format->color == AVD_COLOR_GRAY ? 1 : 3,
         .measure = settings->sigma < 0,
         .sigma = (float)fmax(settings->sigma, 0),
+        .dust = (float)settings->dust,
+        .deflicker = (float)settings->deflicker,
         .first_frame = settings->first_frame,
         .algorithm = settings->algorithm,
         .preset = preset_of(settings),

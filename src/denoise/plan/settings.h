@@ -14,6 +14,7 @@ typedef struct Settings {
     float strength[MAX_PLANES];    /* 0 for a plane that is left alone */
     bool measure;
     float sigma;
+    float dust, deflicker;
     int64_t first_frame;
     avd_algorithm algorithm;
     Preset preset;

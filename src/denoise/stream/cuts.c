@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/common.h"
+#include "src/denoise/noise/quantile.h"
 
 /* At a cut the mismatch is over this share of what unrelated pictures give. So it is in flat noise
  * and in turmoil, so it must also stand out from the pairs around it, and be visible at all. */
@@ -23,6 +24,26 @@ enum {
     PIECES = 32, /* across and down */
 };
 
+/* It is 1 unless most cells that are bright enough to tell agree on the direction. */
+static float brightening(const CellMatch *cells, int count)
+{
+    enum {
+        MOST_CELLS = 256,
+        LEAST_CELLS = 6,
+        LEAST_SUM = 2 * MEAN_BLACK
+    };
+    float factors[MOST_CELLS];
+    int found = 0;
+    for (int i = 0; i < count; i += ceil_div(count, MOST_CELLS))
+        if (imin(cells[i].sum, cells[i].sum_before) > LEAST_SUM)
+            factors[found++] =
+                (float)(cells[i].sum - MEAN_BLACK) / (float)(cells[i].sum_before - MEAN_BLACK);
+    if (found < LEAST_CELLS ||
+        (quantile(factors, found, 0.35f) <= 1 && quantile(factors, found, 0.65f) >= 1))
+        return 1;
+    return quantile(factors, found, 0.5f);
+}
+
 Match match_summarise(const CellMatch *cells, int count)
 {
     float mismatch = 0, contrast = 0;
@@ -31,7 +52,11 @@ Match match_summarise(const CellMatch *cells, int count)
         contrast += sqrtf((float)cells[i].contrast);
     }
     const float scale = 1 / (BLOCK_AREA * (float)count);
-    return (Match){true, mismatch * scale, contrast * scale, {0, 0}};
+    return (Match){true,
+                   mismatch * scale,
+                   contrast * scale,
+                   brightening(cells, count),
+                   {LEAST_ROUGHNESS, LEAST_ROUGHNESS}};
 }
 
 /* Its gain for white noise is the root of 12. */

@@ -18,6 +18,7 @@ typedef struct Roughness {
 typedef struct Match {
     bool known;
     float mismatch, contrast; /* means over the cells */
+    float brightening;        /* the factor by which the exposure has changed */
     Roughness roughness;      /* of the second */
 } Match;
 

@@ -33,8 +33,10 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
 {
     const Backend *backend = processor->backend;
     const Schedule schedule = schedule_for(&settings->preset);
-    /* Those in the window, the one that is ready, and the frames that are not sorted yet. */
-    const int pictures = schedule_latency(&schedule, backend->lag) + 1 + MAX_REPEATS + 1;
+    /* Those in the window and in the restorer, the one that is ready, and the frames that are not
+     * sorted yet. */
+    const int pictures =
+        schedule_latency(&schedule, backend->lag) + restorer_reach(settings) + 1 + MAX_REPEATS + 1;
     *denoiser = (Denoiser){
         .settings = *settings,
         .pool = pool,
@@ -43,6 +45,8 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
     };
     plan_build(&denoiser->plan, settings, pictures, backend->api);
     Error error = backend->compile(&denoiser->engine, processor, &denoiser->plan);
+    if (!error && restorer_reach(settings))
+        error = restorer_open(&denoiser->restorer, processor, &denoiser->settings);
     if (error)
         return error;
 
@@ -68,6 +72,7 @@ void denoiser_close(Denoiser *denoiser)
         arena_reset(&frame_at(denoiser, i)->arena);
     if (denoiser->engine)
         denoiser->engine->backend->release(denoiser->engine);
+    restorer_close(&denoiser->restorer);
     region_free(&denoiser->region);
     *denoiser = (Denoiser){0};
 }
@@ -77,8 +82,9 @@ void denoiser_context(const Settings *settings, int *before, int *after)
     /* A picture can take MAX_REPEATS + 1 frames. Sorting the outermost frame looks at the run of
      * repeats before it, and each of those at its neighbours. */
     const Schedule schedule = schedule_for(&settings->preset);
-    *before = (schedule_history(&schedule) + 3) * (MAX_REPEATS + 1) + SPECKLE_HISTORY;
-    *after = (schedule_latency(&schedule, 0) + 1) * (MAX_REPEATS + 1);
+    *before = (schedule_history(&schedule) + restorer_reach(settings) + 3) * (MAX_REPEATS + 1) +
+              SPECKLE_HISTORY;
+    *after = (schedule_latency(&schedule, 0) + restorer_reach(settings) + 1) * (MAX_REPEATS + 1);
 }
 
 static void return_picture(void *object)
@@ -187,15 +193,34 @@ static Error admit(Denoiser *denoiser, int64_t at)
                       frame->label.number, frame->repeats > 0, &content->findings);
 }
 
+/* Admits one picture at most, with the repeats around it. */
+static Error admit_next(Denoiser *denoiser, bool complete)
+{
+    Error error = OK;
+    for (bool taken = false; !error && denoiser->admitted < denoiser->examined;) {
+        Frame *frame = frame_at(denoiser, denoiser->admitted);
+        const bool distinct = !is_repeat(frame);
+        if (distinct &&
+            (taken || (denoiser->restorer &&
+                       !restorer_finish(denoiser->restorer, complete, &frame->content->defects))))
+            break;
+        taken |= distinct;
+        const int64_t at = denoiser->admitted++;
+        if (!distinct || !(error = admit(denoiser, at)))
+            error = drop_primed_results(denoiser);
+    }
+    return error;
+}
+
 static Error admit_sorted(Denoiser *denoiser)
 {
     Error error = OK;
-    while (!error && denoiser->admitted < denoiser->sorted) {
-        const int64_t at = denoiser->admitted++;
-        if (!is_repeat(frame_at(denoiser, at)))
-            error = admit(denoiser, at);
+    while (!error && denoiser->examined < denoiser->sorted) {
+        const Frame *frame = frame_at(denoiser, denoiser->examined++);
+        if (denoiser->restorer && !is_repeat(frame))
+            error = restorer_add(denoiser->restorer, frame->content->picture->planes);
         if (!error)
-            error = drop_primed_results(denoiser);
+            error = admit_next(denoiser, false);
     }
     return error;
 }
@@ -232,14 +257,15 @@ Error denoiser_prime(Denoiser *denoiser, const avd_planes *planes)
 {
     denoiser->primed++;
     const Error error = take_in(denoiser, planes);
-    const int before = schedule_history(&denoiser->window.schedule);
+    const int before =
+        schedule_history(&denoiser->window.schedule) + restorer_reach(&denoiser->settings);
     int pictures = 0;
     int64_t oldest = denoiser->sorted;
     while (oldest > denoiser->received && pictures <= before)
         pictures += !is_repeat(frame_at(denoiser, --oldest));
     while (denoiser->received < oldest)
         drop_oldest(denoiser);
-    denoiser->admitted = denoiser->received;
+    denoiser->examined = denoiser->admitted = denoiser->received;
     return error;
 }
 
@@ -253,10 +279,12 @@ Error denoiser_drain(Denoiser *denoiser)
 {
     Error error = OK;
     while (!error && denoiser->received < denoiser->sent && !denoiser_ready(denoiser)) {
-        if (denoiser->admitted < denoiser->sorted)
+        if (denoiser->examined < denoiser->sorted)
             error = admit_sorted(denoiser);
         else if (denoiser->sorted < denoiser->sent)
             sort_next(denoiser);
+        else if (denoiser->admitted < denoiser->examined)
+            error = admit_next(denoiser, true);
         else if (!(error = window_drain(&denoiser->window)))
             error = drop_primed_results(denoiser);
     }
@@ -283,6 +311,9 @@ Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_i
                                           : 0;
     memcpy(info->noise, findings->noise, sizeof(info->noise));
     memcpy(info->luma_map, findings->luma_map, sizeof(info->luma_map));
+    info->specks = frame->content->defects.specks;
+    info->hot_pixels = frame->content->defects.hot_pixels;
+    info->flicker = frame->content->defects.flicker;
     drop_oldest(denoiser);
     return OK;
 }

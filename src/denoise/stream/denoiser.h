@@ -7,6 +7,7 @@
 #include "src/denoise/repair/stripes.h"
 #include "src/denoise/stream/bars.h"
 #include "src/denoise/stream/repeats.h"
+#include "src/denoise/stream/restorer.h"
 #include "src/denoise/stream/window.h"
 
 /* What a frame shows. The frames of a run of repeats share one. */
@@ -14,6 +15,7 @@ typedef struct Content {
     Picture *picture; /* lent by `owner`, with all its memory and handles on the device */
     struct Denoiser *owner;
     Bars bars[AVD_MAX_PLANES];
+    Defects defects;
     bool merged;              /* with its coarse plane */
     const Findings *findings; /* once it is in the window */
 } Content;
@@ -45,14 +47,15 @@ typedef struct Denoiser {
     Window window;
     Stripe *stripes;
     Speckle speckle;
+    Restorer *restorer; /* NULL unless the settings ask for repairs */
 
     Label label; /* for the next frame; its number counts on by itself */
     Picture **spare_pictures;
     int spare_count;
     Frame *frames; /* a ring */
     int capacity;
-    int64_t sent, sorted, admitted, received; /* admitted to the window */
-    int64_t primed;                           /* the first frames, which are only context */
+    int64_t sent, sorted, examined, admitted, received; /* by the restorer, and to the window */
+    int64_t primed; /* the first frames, which are only context */
 } Denoiser;
 
 /* The denoiser must not move afterwards, and is to be closed even after an error. */

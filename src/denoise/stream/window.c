@@ -197,6 +197,14 @@ static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, in
     noise_pool(model, models, weights, count);
 }
 
+static void match_exposures(NoiseTable *table, const Window *window, int64_t at, int length)
+{
+    float exposures[TUBE_MAX] = {1};
+    for (int t = 1; t < length; t++)
+        exposures[t] = exposures[t - 1] * window_entry(window, at + t)->match.brightening;
+    noise_table_flicker(table, exposures, length);
+}
+
 static void prepare_noise(Window *window, int round, int64_t at, int length)
 {
     const Settings *settings = window->settings;
@@ -215,6 +223,8 @@ static void prepare_noise(Window *window, int round, int64_t at, int length)
         const Recipe *recipe = round_recipe(&window->plan->rounds[round], p);
         noise_table(&noise->tubes[p], model, length, strength);
         gain_fit(&noise->tubes[p], &trained_gains[recipe->model], model, length);
+        if (!model->chroma)
+            match_exposures(&noise->tubes[p], window, at, length);
         noise_table(&noise->stills[p], model, 1, strength);
         gain_fit(&noise->stills[p], &trained_gains[plain_recipe.model], model, 1);
     }

@@ -26,6 +26,10 @@ static void add_frame(SceneSums *sums, const Filtered *filtered)
     sums->end = av_sat_add64(filtered->frame->pts, *compat_frame_duration(filtered->frame));
     for (int p = 0; p < AVD_MAX_PLANES; p++)
         add_noise(&sums->noise[p], &filtered->info.noise[p]);
+    sums->specks += filtered->info.specks;
+    sums->hot_pixels += filtered->info.hot_pixels;
+    sums->flicker += filtered->info.flicker;
+    sums->dusty_frames += filtered->info.specks > 0;
     for (int y = 0; y < AVD_MAP_SIDE; y++)
         for (int x = 0; x < AVD_MAP_SIDE; x++)
             sums->by_place[y / PLACE_SIDE][x / PLACE_SIDE] += filtered->info.luma_map[y][x];
@@ -45,6 +49,10 @@ static MediaScene describe(const Scenes *scenes, const SceneSums *sums)
         .start = tick * (double)av_sat_sub64(sums->start, scenes->input->first_frame->pts),
         .duration = tick * (double)av_sat_sub64(sums->end, sums->start),
         .planes = scenes->planes,
+        .specks = mean(sums->specks, sums->frames),
+        .hot_pixels = mean(sums->hot_pixels, sums->frames),
+        .flicker = mean(sums->flicker, sums->frames),
+        .dusty_share = mean(sums->dusty_frames, sums->frames),
     };
     for (int p = 0; p < scene.planes; p++) {
         const NoiseSums *from = &sums->noise[p];

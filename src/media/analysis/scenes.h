@@ -15,6 +15,7 @@ typedef struct SceneSums {
     int64_t first_frame, frames, start, end;
     NoiseSums noise[AVD_MAX_PLANES];
     double by_place[MEDIA_PLACES][MEDIA_PLACES];
+    double specks, hot_pixels, flicker, dusty_frames;
 } SceneSums;
 
 /* The first three are set, and the rest starts zeroed. */

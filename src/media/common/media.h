@@ -114,6 +114,8 @@ typedef struct MediaScene {
     int planes;
     avd_noise noise[AVD_MAX_PLANES];
     float by_place[MEDIA_PLACES][MEDIA_PLACES]; /* luma's sigma, by row */
+    float specks, hot_pixels, flicker;          /* as in avd_frame_info */
+    float dusty_share;                          /* of the frames, that have any speck */
 } MediaScene;
 
 typedef void MediaSceneCallback(void *opaque, const MediaScene *scene);

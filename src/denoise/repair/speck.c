@@ -1,0 +1,192 @@
+#include "src/denoise/repair/speck.h"
+
+#include <stdlib.h>
+
+enum {
+    RING_WIDTH = 3,
+    MOST_PROBES = 96, /* pixels of the ring that a view is fitted by */
+    LEAST_PROBES = 12,
+    MOST_STEPS = 4,
+    LEAST_EDGE = 4,
+    RIVAL_PIXELS = 3 * BLOCK, /* to the cells whose vectors are tried too */
+};
+
+/* A speck ends where it falls under this share of its peak, or of the picture's usual unrest. */
+#define EDGE_OF_PEAK   0.25f
+#define EDGE_OF_UNREST 0.42f
+
+static int sample_near(const Surface *plane, int x, int y)
+{
+    return surface_sample(plane, iclip(x, 0, plane->width - 1), iclip(y, 0, plane->height - 1));
+}
+
+static bool is_inside(const Speck *speck, int x, int y)
+{
+    return x >= 0 && y >= 0 && x < MASK_SIDE && y < MASK_SIDE &&
+           (unsigned)(speck->corner.x + x) < (unsigned)speck->own->bytes.width &&
+           (unsigned)(speck->corner.y + y) < (unsigned)speck->own->bytes.height;
+}
+
+static bool flood(Speck *speck)
+{
+    const int peak = speck_height_at(speck, MASK_MIDDLE, MASK_MIDDLE);
+    const int edge = imax(
+        (int)fmax2(EDGE_OF_PEAK * (float)peak, EDGE_OF_UNREST * (float)speck->own->usual_unrest),
+        LEAST_EDGE);
+    if (peak <= edge)
+        return false;
+    struct {
+        uint8_t x, y;
+    } found[MASK_SIDE * MASK_SIDE];
+    Mask seen = speck->core = (Mask){0};
+    found[0].x = MASK_MIDDLE;
+    found[0].y = MASK_MIDDLE;
+    mask_add(&seen, MASK_MIDDLE, MASK_MIDDLE);
+    speck->area = 1;
+    for (int next = 0; next < speck->area; next++) {
+        mask_add(&speck->core, found[next].x, found[next].y);
+        for (int i = 0; i < 9; i++) {
+            const int x = found[next].x + i % 3 - 1, y = found[next].y + i / 3 - 1;
+            if (!is_inside(speck, x, y) || mask_has(&seen, x, y))
+                continue;
+            mask_add(&seen, x, y);
+            found[speck->area].x = (uint8_t)x;
+            found[speck->area].y = (uint8_t)y;
+            speck->area += speck_height_at(speck, x, y) > edge;
+        }
+    }
+    const Mask rim = speck->ring = mask_widened(&speck->core);
+    for (int i = 0; i < RING_WIDTH; i++)
+        speck->ring = mask_widened(&speck->ring);
+    mask_remove(&speck->ring, &rim);
+    return true;
+}
+
+typedef struct Probes {
+    int count;
+    Shift places[MOST_PROBES];
+    int values[MOST_PROBES];
+} Probes;
+
+static bool find_probes(Probes *out, const Speck *speck)
+{
+    int size = 0, seen = 0;
+    for (int y = 0; y < MASK_SIDE; y++)
+        size += speck->ring.rows[y] ? __builtin_popcountll(speck->ring.rows[y]) : 0;
+    out->count = 0;
+    FOR_EACH_IN_MASK (&speck->ring, x, y) {
+        if (seen++ % ceil_div(size, MOST_PROBES) || !is_inside(speck, x, y))
+            continue;
+        out->places[out->count] = (Shift){speck->corner.x + x, speck->corner.y + y};
+        out->values[out->count++] = speck_own_at(speck, x, y);
+    }
+    return out->count >= LEAST_PROBES;
+}
+
+/* Returns whether it fits better. Only half of a new offset is believed, or any gradient would do.
+ */
+static bool try_shift(View *view, const Probes *probes, int usual_offset, Shift shift)
+{
+    int differences[MOST_PROBES], sum = 0, errors = 0;
+    for (int i = 0; i < probes->count; i++)
+        sum += differences[i] =
+            probes->values[i] - byte_near(&view->witness->bytes, probes->places[i].x + shift.x,
+                                          probes->places[i].y + shift.y);
+    const int offset = (sum / probes->count + usual_offset) / 2;
+    for (int i = 0; i < probes->count; i++)
+        errors += abs(differences[i] - offset);
+    const float misfit = (float)errors / (float)probes->count;
+    if (misfit >= view->misfit)
+        return false;
+    *view = (View){view->witness, shift, offset, misfit};
+    return true;
+}
+
+static Shift shift_near(const Speck *speck, const View *view, int right, int down)
+{
+    return shift_of(witness_vector(speck->own, (int)(view->witness - speck->own),
+                                   speck->corner.x + MASK_MIDDLE + right,
+                                   speck->corner.y + MASK_MIDDLE + down),
+                    &(PlaneShape){0});
+}
+
+/* The speck itself may have misled the motion. */
+static void fit_view(View *view, const Speck *speck, const Probes *probes)
+{
+    static const Shift sides[] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
+    const int offset = view->offset;
+    try_shift(view, probes, offset, view->shift);
+    for (const Shift *side = sides; side < sides + COUNT_OF(sides); side++) {
+        const Shift rival = shift_near(speck, view, RIVAL_PIXELS * side->x, RIVAL_PIXELS * side->y);
+        if (abs(rival.x - view->shift.x) + abs(rival.y - view->shift.y) > 1)
+            try_shift(view, probes, offset, rival);
+    }
+    bool moved = true;
+    for (int step = 0; moved && step < MOST_STEPS; step++) {
+        const Shift from = view->shift;
+        moved = false;
+        for (const Shift *side = sides; side < sides + COUNT_OF(sides); side++)
+            moved |= try_shift(view, probes, offset, (Shift){from.x + side->x, from.y + side->y});
+    }
+}
+
+bool speck_outline(Speck *out, const Witness *own, int column, int row)
+{
+    const Suspect *suspect = &own->suspects[row * own->fields->columns + column];
+    const Shift place = suspect_place(own, column, row);
+    *out = (Speck){
+        own, {place.x - MASK_MIDDLE, place.y - MASK_MIDDLE}, .sign = suspect->height > 0 ? 1 : -1};
+    for (int i = 0; i < 2; i++) {
+        View *view = &out->views[i];
+        *view = (View){own + suspect->pair[i], .misfit = UINT16_MAX};
+        view->shift = shift_near(out, view, 0, 0);
+        view->offset = witness_offset(own, suspect->pair[i], suspect->value - suspect->height);
+    }
+    Probes probes;
+    if (!flood(out) || !find_probes(&probes, out))
+        return false;
+    for (int i = 0; i < 2; i++)
+        fit_view(&out->views[i], out, &probes);
+    if (!flood(out))
+        return false;
+    int heights = 0;
+    FOR_EACH_IN_MASK (&out->core, x, y)
+        heights += speck_height_at(out, x, y);
+    out->height = (float)heights / (float)out->area;
+    return true;
+}
+
+/* The view that fits the ring better counts for more. */
+int speck_filling(const Speck *speck, int plane, const PlaneShape *shape, int x, int y)
+{
+    float sum = 0, weights = 0;
+    for (const View *view = speck->views; view < speck->views + 2; view++) {
+        const float misfit = view->misfit + 1, weight = 1 / (misfit * misfit * misfit);
+        const Shift shift = shift_of(
+            (Vector){(int16_t)(view->shift.x * VECTOR_ONE), (int16_t)(view->shift.y * VECTOR_ONE)},
+            shape);
+        const int sample = sample_near(&view->witness->planes[plane], x + shift.x, y + shift.y);
+        sum += weight * (float)(sample + (plane ? 0 : view->offset * (1 << (shape->depth - 8))));
+        weights += weight;
+    }
+    return iclip((int)(sum / weights + 0.5f), 0, (1 << shape->depth) - 1);
+}
+
+/* The soft edge is filled only where it leans the way of the speck. */
+void speck_fill(const Speck *speck, const Surface *planes, const PlaneShape *shapes, int count)
+{
+    const Mask rim = mask_widened(&speck->core);
+    FOR_EACH_IN_MASK (&rim, x, y) {
+        const int own = speck_own_at(speck, x, y);
+        const int lean = 2 * own - speck_view_at(speck, speck->views, x, y) -
+                         speck_view_at(speck, speck->views + 1, x, y);
+        if (!is_inside(speck, x, y) || speck->sign * lean <= 0)
+            continue;
+        for (int p = 0; p < count; p++) {
+            const int column = (speck->corner.x + x) >> shapes[p].shift_x;
+            const int row = (speck->corner.y + y) >> shapes[p].shift_y;
+            row_store(surface_at(&planes[p], 0, row), planes[p].element, column,
+                      speck_filling(speck, p, &shapes[p], column, row));
+        }
+    }
+}

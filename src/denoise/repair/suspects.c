@@ -1,0 +1,111 @@
+#include "src/denoise/repair/suspects.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In 8-bit steps, and in those of the picture's usual unrest and of the cell's own beyond that. */
+#define LEAST_HEIGHT 7
+#define BY_USUAL     0.7f
+#define BY_OWN       0.15f
+
+Vector witness_vector(const Witness *own, int distance, int x, int y)
+{
+    const int step = distance > 0 ? 1 : -1;
+    Vector sum = {0};
+    for (int t = 0; t != distance; t += step) {
+        const Vector next = field_at(&own[t].fields[step > 0 ? FORWARD : BACKWARD],
+                                     x + sum.x / VECTOR_ONE, y + sum.y / VECTOR_ONE);
+        sum = (Vector){(int16_t)(sum.x + next.x), (int16_t)(sum.y + next.y)};
+    }
+    return sum;
+}
+
+int witness_offset(const Witness *own, int distance, int luma)
+{
+    float rise = 0;
+    for (int t = imin(distance, 0) + 1; t <= imax(distance, 0); t++)
+        rise += own[t].change->gain[0] * (float)(luma - BLACK_LEVEL) / GAIN_REFERENCE +
+                own[t].change->offset[0];
+    return (int)(distance > 0 ? -rise : rise);
+}
+
+static bool load_witness(int16_t *restrict out, const Witness *own, int distance, Shift block)
+{
+    if (!own[distance].planes)
+        return false;
+    const Shift shift = shift_of(
+        witness_vector(own, distance, block.x + BLOCK / 2, block.y + BLOCK / 2), &(PlaneShape){0});
+    const Shift there = {block.x + shift.x, block.y + shift.y};
+    if (!block_is_inside(&own->bytes, there.x, there.y))
+        return false;
+    uint8_t bytes[BLOCK_AREA];
+    const int16_t offset =
+        (int16_t)witness_offset(own, distance, block_load(bytes, &own[distance].bytes, there));
+    for (int i = 0; i < BLOCK_AREA; i++)
+        out[i] = (int16_t)(bytes[i] + offset);
+    return true;
+}
+
+static Suspect compare(const uint8_t own[BLOCK_AREA], const int16_t a[BLOCK_AREA],
+                       const int16_t b[BLOCK_AREA])
+{
+    int16_t best = 0, unrest = 0, heights[BLOCK_AREA];
+    for (int16_t i = 0; i < BLOCK_AREA; i++) {
+        const int16_t high = a[i] > b[i] ? a[i] : b[i], low = a[i] > b[i] ? b[i] : a[i];
+        const int16_t above = (int16_t)(own[i] - high), below = (int16_t)(low - own[i]);
+        heights[i] = above > below ? above : below;
+        unrest = (int16_t)(unrest + high - low);
+        const int16_t ranked = (int16_t)(heights[i] * BLOCK_AREA + i);
+        best = ranked > best ? ranked : best;
+    }
+    const int at = best % BLOCK_AREA, height = best / BLOCK_AREA;
+    return (Suspect){(int16_t)(own[at] > a[at] ? height : -height), (uint8_t)at, own[at],
+                     .unrest = (uint8_t)imin(unrest / (BLOCK_AREA / 4), UINT8_MAX)};
+}
+
+/* At the end of a scene and at the edge of a pan, both witnesses are on one side. */
+static Suspect find_suspect(const Witness *own, Shift block)
+{
+    static const int8_t preferred[] = {-1, 1, -2, 2};
+    int16_t witnesses[2][BLOCK_AREA];
+    int8_t pair[2];
+    int found = 0;
+    for (int i = 0; found < 2 && i < COUNT_OF(preferred); i++) {
+        pair[found] = preferred[i];
+        if (i < 2 || (found && pair[0] * 2 == preferred[i]))
+            found += load_witness(witnesses[found], own, preferred[i], block);
+    }
+    if (found < 2)
+        return (Suspect){0};
+    uint8_t bytes[BLOCK_AREA];
+    block_load(bytes, &own->bytes, block);
+    Suspect suspect = compare(bytes, witnesses[0], witnesses[1]);
+    memcpy(suspect.pair, pair, sizeof(pair));
+    return suspect;
+}
+
+void suspects_find_row(const Witness *own, int row)
+{
+    const int columns = own->fields->columns;
+    for (int column = 0; column < columns; column++)
+        own->suspects[row * columns + column] = find_suspect(own, block_of(own, column, row));
+}
+
+/* Bars and burnt-out areas have no noise, and do not count. */
+int suspects_usual_unrest(const Witness *own)
+{
+    const int cells = own->fields->columns * own->fields->rows;
+    int counts[UINT8_MAX + 1] = {0}, unrest = 0;
+    for (int i = 0; i < cells; i++)
+        counts[own->suspects[i].unrest]++;
+    for (int left = (cells - counts[0]) * 2 / 5; left > 0;)
+        left -= counts[++unrest];
+    return unrest;
+}
+
+bool suspect_stands_out(const Suspect *suspect, int usual_unrest, float sensitivity)
+{
+    const float least = LEAST_HEIGHT + BY_USUAL * (float)usual_unrest +
+                        BY_OWN * (float)imax(suspect->unrest - usual_unrest, 0);
+    return sensitivity * (float)abs(suspect->height) > least;
+}
