@@ -94,7 +94,7 @@ typedef struct GainUnit {
 
 /* What a changing exposure puts into one temporal plane. */
 typedef struct Flicker {
-    int16_t of_still;    /* over 2^15 */
+    int16_t of_still;    /* over 2^16 */
     int16_t of_backdrop; /* over 2^FLICKER_BITS; into its first coefficient */
 } Flicker;
 

@@ -268,3 +268,18 @@ Video video_denoise(const Video *in, const avd_settings *settings, int threads)
     avd_device_close(&device);
     return out;
 }
+
+void expect_range_to_equal(const Video *whole, const Video *in, avd_settings settings, int first)
+{
+    int before, after;
+    ck_assert_int_eq(avd_settings_context(&settings, &before, &after), AVD_OK);
+    ck_assert_int_lt(first + before, in->frames);
+    avd_device *device = open_cpu(2);
+    Video range = video_slice(in, first, in->frames - first);
+    settings.first_frame = first;
+    Video result = video_denoise_primed(device, &range, &settings, before);
+    for (int frame = before; frame < range.frames; frame++)
+        ck_assert_msg(video_frames_equal(&result, frame, whole, first + frame), "frame %d", frame);
+    avd_device_close(&device);
+    FREE_VIDEOS(&range, &result);
+}

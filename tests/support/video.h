@@ -65,6 +65,8 @@ Video video_denoise_primed(avd_device *device, const Video *in, const avd_settin
                            int primed);
 /* On the CPU; NULL for the default settings. */
 Video video_denoise(const Video *in, const avd_settings *settings, int threads);
+/* Checks that a run from frame `first` on gives the frames of `whole`, once it has its context. */
+void expect_range_to_equal(const Video *whole, const Video *in, avd_settings settings, int first);
 avd_device *open_cpu(int threads);
 
 #endif

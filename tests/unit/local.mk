@@ -28,6 +28,7 @@ unit_tests = \
     tests/unit/test_noise \
     tests/unit/test_probe \
     tests/unit/test_real_noise \
+    tests/unit/test_repairs \
     tests/unit/test_vector
 check_PROGRAMS += $(unit_tests) tests/unit/time_vector
 TESTS += $(unit_tests)

@@ -96,16 +96,9 @@ START_TEST(mixed_video_changes_lanes_and_a_range_equals_the_whole_run)
         ck_assert_int_eq(!!(whole.info[frame].flags & AVD_FRAME_BY_FIELD), frame < until);
     }
 
-    int before, after;
-    ck_assert_int_eq(avd_settings_context(&settings, &before, &after), AVD_OK);
-    const int first = random_int(&random, 1, 120);
-    Video range = video_slice(&noisy, first, FRAMES - first);
-    settings.first_frame = first;
-    Video part = video_denoise_primed(device, &range, &settings, before);
-    for (int frame = before; frame < range.frames; frame++)
-        ck_assert(video_frames_equal(&part, frame, &whole, first + frame));
+    expect_range_to_equal(&whole, &noisy, settings, random_int(&random, 1, 120));
     avd_device_close(&device);
-    FREE_VIDEOS(&clean, &noisy, &whole, &range, &part);
+    FREE_VIDEOS(&clean, &noisy, &whole);
 }
 END_TEST
 
@@ -192,19 +185,13 @@ START_TEST(any_mix_keeps_its_fields_in_place_and_a_range_equals_the_whole_run)
     Video whole = video_denoise_on(device, &noisy, &settings);
     if (_i & 2)
         ck_assert_double_gt(video_psnr(&whole, &noisy, 0, 0, FRAMES), 150);
-    int before, after, film = 0;
-    ck_assert_int_eq(avd_settings_context(&settings, &before, &after), AVD_OK);
-    const int first = random_int(&random, 1, 60);
-    Video range = video_slice(&noisy, first, FRAMES - first);
-    settings.first_frame = first;
-    Video part = video_denoise_primed(device, &range, &settings, before);
-    for (int frame = before; frame < range.frames; frame++)
-        ck_assert(video_frames_equal(&part, frame, &whole, first + frame));
+    expect_range_to_equal(&whole, &noisy, settings, random_int(&random, 1, 60));
+    int film = 0;
     for (int frame = 0; frame < FRAMES; frame++)
         film += !!(whole.info[frame].flags & AVD_FRAME_FILM);
     ck_assert_int_gt(film, 0);
     avd_device_close(&device);
-    FREE_VIDEOS(&kinds[0], &kinds[1], &kinds[2], &clean, &noisy, &whole, &range, &part);
+    FREE_VIDEOS(&kinds[0], &kinds[1], &kinds[2], &clean, &noisy, &whole);
 }
 END_TEST
 

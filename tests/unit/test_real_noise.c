@@ -245,16 +245,10 @@ START_TEST(a_range_learns_the_same_speckle_as_the_whole_run)
                       128 + 60 * sin((x + frame) / 9.0) * sin(y / 11.0) +
                           5 * random_normal(&fixed) + 2 * random_normal(&temporal));
     }
-    avd_device *device = open_cpu(2);
-    Video whole = video_denoise_on(device, &video, &settings);
-    ck_assert_double_lt(whole.info[frames - 1].noise[0].sigma, 3.5); /* the speckle went first */
-    Video range = video_slice(&video, first, frames - first);
-    settings.first_frame = first;
-    result = video_denoise_primed(device, &range, &settings, before);
-    for (int frame = before; frame < range.frames; frame++)
-        ck_assert(video_frames_equal(&result, frame, &whole, first + frame));
-    avd_device_close(&device);
-    FREE_VIDEOS(&video, &whole, &range);
+    result = video_denoise(&video, &settings, 2);
+    ck_assert_double_lt(result.info[frames - 1].noise[0].sigma, 3.5); /* the speckle went first */
+    expect_range_to_equal(&result, &video, settings, first);
+    video_free(&video);
 }
 END_TEST
 

@@ -15,11 +15,11 @@ from .descent import Layer, descend
 
 FACTS, HEIGHT, MISFIT = 26, 0, 4  # the number of SpeckFacts, and the places of two
 SIDE, MOST_DROPS = 48, 100
-EXAMPLES, SHAPES, STEPS, BATCH, RATE = 3400, 3000, 8000, 2048, 0.003
+SHAPES, STEPS, BATCH, RATE = 3000, 8000, 2048, 0.003
 # Taking picture away is worse than leaving dust, and real video has less dust than the examples.
 HARM = 2.5
 # Under 1, so that the largest specks do not have the only say.
-SIZE_POWER = 0.8
+SIZE_POWER = 0.7
 
 
 def random_cover() -> Tensor:
@@ -43,8 +43,7 @@ def random_cover() -> Tensor:
     return blurred(cover, *2 * [between(0.4, 1.3)]) if kind != "dropout" and happens(0.4) else cover
 
 
-def paint(source: Path, target: Path, covers: list[Tensor]) -> None:
-    luma, *chroma = (torch.from_numpy(plane.copy()).float() for plane in read_y4m(source))
+def paint(luma: Tensor, chroma: list[Tensor], covers: list[Tensor]) -> None:
     frames, height, width = luma.shape
     greys = happens(0.5)
     for _ in range(int(frames * one_of([0, spread(0.3, 8), spread(3, 14)]))):
@@ -52,10 +51,29 @@ def paint(source: Path, target: Path, covers: list[Tensor]) -> None:
         frame, top, left = (int(between(0, room)) for room in (frames, height - SIDE, width - SIDE))
         shade = between(0, 45) if happens(0.6) else between(200, 255)
         luma[frame, top:top + SIDE, left:left + SIDE].lerp_(torch.tensor(shade), cover)
+        if happens(0.015):  # a whole row flashes
+            luma[frame, top].lerp_(torch.tensor(shade), between(0.3, 1))
         for plane in chroma if greys else []:
             plane[frame, top // 2:, left // 2:][:SIDE // 2, :SIDE // 2].lerp_(
                 torch.tensor(128.0), cover[::2, ::2])
-    write_y4m(target, [plane.round().clamp(0, 255).byte().numpy() for plane in (luma, *chroma)])
+
+
+def write_faded(path: Path, planes: list[Tensor], contrast: float) -> None:
+    """Old film is often dim."""
+    faded = [16 + (planes[0] - 16) * contrast, *planes[1:]]
+    write_y4m(path, [plane.round().clamp(0, 255).byte().numpy() for plane in faded])
+
+
+def specks_of(trainer: Path, video: Path, covers: list[Tensor], folder: Path) -> Tensor:
+    planes = [torch.from_numpy(plane.copy()).float() for plane in read_y4m(video)]
+    contrast, paths = one_of([1, spread(0.3, 1)]), [folder / "dustless.y4m", folder / "dusty.y4m"]
+    write_faded(paths[0], planes, contrast)
+    paint(planes[0], planes[1:], covers)
+    write_faded(paths[1], planes, contrast)
+    specks = torch.tensor(array("f", subprocess.check_output([trainer, "dust", *paths])))
+    specks = specks.view(-1, FACTS + 2)
+    specks[:, FACTS:] /= contrast * contrast
+    return specks
 
 
 def rains(specks: Tensor) -> bool:
@@ -65,13 +83,9 @@ def rains(specks: Tensor) -> bool:
 
 
 def find_specks(trainer: Path, videos: list[Path]) -> Tensor:
-    covers, found = [random_cover() for _ in range(SHAPES)], []
+    covers = [random_cover() for _ in range(SHAPES)]
     with tempfile.TemporaryDirectory() as folder:
-        for video in videos[:EXAMPLES]:
-            dusty = Path(folder, "dusty.y4m")
-            paint(video, dusty, covers)
-            specks = torch.tensor(array("f", subprocess.check_output([trainer, "dust", video, dusty])))
-            found.append(specks.view(-1, FACTS + 2))
+        found = [specks_of(trainer, video, covers, Path(folder)) for video in videos]
     return torch.cat([specks for specks in found if not rains(specks)])
 
 

@@ -27,7 +27,7 @@ def paths_of(folder: Path, number: int) -> tuple[Path, Path]:
 
 def make_example(folder: Path, number: int) -> None:
     torch.manual_seed(number)
-    deceptive = number % 10 == 7
+    deceptive = number % 10 == 7 or number % 20 == 2
     clean = (deceptive_scene(videos, photos) if deceptive
              else random_scene(videos, photos, number % 5 == 4))
     for change in CHANGES[number % len(CHANGES)]:

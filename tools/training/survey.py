@@ -22,8 +22,6 @@ CLASS_FACTS = (CHOICES + 2) * BANDS + 2
 POOL_RADII = 1, 2, 4, 10
 LEAST_POWER, INPUT_SCALE, LEAST_TRUST, QUIET_MARGIN = 1e-4, 0.3, 0.05, 1.3
 RHYTHM_FLOOR, UNEVENNESS_SCALE = 0.02, 2
-# The classes of a picture that is mirrored about its diagonal.
-TRANSPOSED = [band * CLASSES + i for band in range(BANDS) for i in (0, 2, 1, 4, 3, 5, 6, 7, 8, 9)]
 
 # Errors count for little below this power, and this share of the usual one.
 UNSEEN_POWER, FLOOR_SHARE = 0.03, 0.003
@@ -32,6 +30,8 @@ PROPORTION_WEIGHT = 0.3
 WIENER_WEIGHT = 1.0
 # A filter takes this share of the noise for picture, even where there is none.
 MISTAKEN = 0.25
+# Video without noise is drawn this many times as often, since harm to it is the worst.
+CLEAN_WEIGHT = 2
 TUBES_PER_STEP, RATE = 5000, 0.003
 
 
@@ -270,11 +270,6 @@ def batch_error(network: Network, surveys: Surveys, chosen: Tensor, clean: Tenso
     for i, number in enumerate(chosen.tolist()):
         if happens(0.12):
             measured[i], truth[i] = with_inset(surveys, number, clean)
-    if happens(0.06):
-        order = [0, *(1 + i for i in TRANSPOSED)]
-        measured = measured[..., order + list(range(1 + POWERS, MEASURED))]
-        later = [CLASSES + part * POWERS + i for part in range(3) for i in order[1:]]
-        truth = truth[..., order[:1 + CLASSES] + later]
     # Contrast varies, and deep video can have noise that 8 bits cannot.
     gains = (0.5 * torch.randn_like(unseen)).exp()
     loud = truth[..., POWERS:POWERS + CLASSES].mean((1, 2)).view_as(unseen) > 8
@@ -296,7 +291,8 @@ def train(groups: list[Surveys], steps: int) -> Network:
     def find_slopes() -> float:
         surveys, clean = one_of(drawn)
         count = TUBES_PER_STEP // surveys.measured[0, ..., 0].numel()
-        error = batch_error(network, surveys, torch.randint(len(surveys.headers), (count,)), clean)
+        chosen = torch.multinomial(1 + (CLEAN_WEIGHT - 1) * clean.float(), count, True)
+        error = batch_error(network, surveys, chosen, clean)
         error.backward()
         return error.item()
 

@@ -7,7 +7,7 @@
 
 static int first_coefficient(const Cube *cube, Flicker flicker, int t, int light)
 {
-    return cube->at[t][0] - times(cube->at[0][0], flicker.of_still) -
+    return cube->at[t][0] - (cube->at[0][0] * flicker.of_still >> 16) -
            round_shift(light * flicker.of_backdrop, FLICKER_BITS);
 }
 
@@ -19,13 +19,13 @@ static int coarse_square(int value)
 static void subtract(int16_t *restrict plane, const int16_t *restrict still, int16_t share)
 {
     for (int i = 0; i < BLOCK_AREA; i++)
-        plane[i] = saturate(plane[i] - times(still[i], share));
+        plane[i] = (int16_t)(plane[i] - (int16_t)(still[i] * share >> 16));
 }
 
 static void level(Cube *cube, const TubeSpan *span, int light)
 {
     for (int t = 1; t < span->length; t++) {
-        const int16_t first = saturate(first_coefficient(cube, span->noise->flicker[t], t, light));
+        const int16_t first = (int16_t)(first_coefficient(cube, span->noise->flicker[t], t, light));
         subtract(cube->at[t], cube->at[0], span->noise->flicker[t].of_still);
         cube->at[t][0] = first;
     }

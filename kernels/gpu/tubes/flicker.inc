@@ -3,7 +3,7 @@
 FUNCTION int flicker_in(int t, int still, int light)
 {
     const int flicker = constant(params.noise + NOISE_AT_FLICKERS + 1 + t);
-    return times(still, low_half(flicker)) + round_shift(light * (flicker >> 16), FLICKER_BITS);
+    return (still * low_half(flicker) >> 16) + round_shift(light * (flicker >> 16), FLICKER_BITS);
 }
 
 FUNCTION int coarse_square(int value)
@@ -30,7 +30,7 @@ FUNCTION void level_flicker(Zoom zoom)
         const int still = cubes[own_index(i * GUIDE_CUBE)];
         for (int t = 1; t < blocks(); t++) {
             const int at = own_index(i * GUIDE_CUBE + t);
-            cubes[at] = saturate(cubes[at] - flicker_in(t, still, THREAD == 0 ? light : 0));
+            cubes[at] = low_half(cubes[at] - flicker_in(t, still, THREAD == 0 ? light : 0));
         }
     }
 }

@@ -99,7 +99,7 @@ void noise_table_flicker(NoiseTable *out, const float *exposures, int length)
     for (int k = 1; out->flickers && k < length; k++) {
         const float share = shares[k] * fmin2(MOST_FLICKER / sqrtf(squares), 1);
         out->flicker[k] = (Flicker){
-            (int16_t)lrintf(ldexpf(share, 15)),
+            (int16_t)lrintf(ldexpf(share, 16)),
             (int16_t)lrintf(ldexpf(share * sqrtf((float)length), FLICKER_BITS)),
         };
     }

@@ -79,8 +79,7 @@ static int judge_suspects(const Duster *duster, const Witness *own)
     for (int i = 0; i < columns * own->fields->rows; i++) {
         Suspect *suspect = &own->suspects[i];
         Speck speck;
-        if (suspect->is_judged ||
-            !suspect_stands_out(suspect, own->usual_unrest, sqrtf(duster->sensitivity)) ||
+        if (!suspect->stands_out || suspect->is_judged ||
             !speck_outline(&speck, own, i % columns, i / columns))
             continue;
         settle_suspects(&speck);

@@ -48,7 +48,7 @@ static ALWAYS_INLINE int block_sum(const Surface *plane, int x, int y, Element e
     return sum;
 }
 
-static float block_mean(const Surface *plane, int x, int y, int depth)
+static float mean_at(const Surface *plane, int x, int y, int depth)
 {
     const int sum =
         depth > 8 ? block_sum(plane, x, y, ELEMENT_U16) : block_sum(plane, x, y, ELEMENT_U8);
@@ -74,8 +74,8 @@ static void read_blocks(Readings *out, const Surface *now, const Surface *before
             field_at(backward, middle_x << shape->shift_x, middle_y << shape->shift_y), shape);
         if (!block_is_inside(before, x + shift.x, y + shift.y))
             continue;
-        const float old = block_mean(before, x + shift.x, y + shift.y, shape->depth);
-        const float new = block_mean(now, x, y, shape->depth);
+        const float old = mean_at(before, x + shift.x, y + shift.y, shape->depth);
+        const float new = mean_at(now, x, y, shape->depth);
         const float light = (old + new) / 2 - neutral_of(plane);
         if (plane || (light > LEAST_LIGHT && light < MOST_LIGHT))
             out->at[out->count++] =

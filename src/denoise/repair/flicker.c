@@ -14,6 +14,8 @@ enum {
 
 /* Flicker counts from this many steps, beyond the error of its measurement. */
 #define LEAST_FLICKER 0.15f
+/* A layer is left alone if this share of its figures is steady. */
+#define COMMON_SHARE 0.65f
 /* In standard deviations of the flicker: a picture that is further off shows something else. */
 #define REACH 4.5f
 /* A slope is believed from this many of its standard errors on. */
@@ -80,24 +82,47 @@ static float flicker_of(const Series *series, float unrest)
     return fclip(series->values[series->at] - line.level, -REACH * unrest, REACH * unrest);
 }
 
+/* Some figures of the exposure that are judged together, since any one may be off by chance. */
+static float find_layer(float *out, const ExposureChange *const *changes, int count, int at,
+                        size_t offset, int figures)
+{
+    Series series[EXPOSURE_BANDS];
+    float unrests[EXPOSURE_BANDS], beliefs[EXPOSURE_BANDS], sorted[EXPOSURE_BANDS];
+    const int first = (int)(offset / sizeof(float));
+    for (int i = 0; i < figures; i++) {
+        float doubt = LEAST_FLICKER;
+        series[i] = (Series){.count = count, .at = at};
+        for (int t = 1; t < count; t++) {
+            series[i].values[t] =
+                series[i].values[t - 1] + ((const float *)&changes[t]->change)[first + i];
+            doubt += ((const float *)&changes[t]->doubt)[first + i] / (float)(count - 1);
+        }
+        unrests[i] = unrest_of(&series[i]);
+        sorted[i] = beliefs[i] = fclip(unrests[i] / doubt - 1, 0, 1);
+    }
+    const float common = quantile(sorted, figures, COMMON_SHARE);
+    float sum = 0;
+    for (int i = 0; i < figures; i++) {
+        const float belief = fmin2(beliefs[i], common);
+        out[first + i] = belief > 0 ? belief * flicker_of(&series[i], unrests[i]) : 0;
+        sum += belief * unrests[i];
+    }
+    return sum / (float)figures;
+}
+
 float flicker_find(Exposure *out, const ExposureChange *const *changes, int count, int at)
 {
     *out = (Exposure){0};
-    Exposure unrests = {0};
-    for (int i = 0; count >= LEAST_PICTURES && i < EXPOSURE_FIGURES; i++) {
-        Series series = {.count = count, .at = at};
-        float doubt = LEAST_FLICKER;
-        for (int t = 1; t < count; t++) {
-            series.values[t] = series.values[t - 1] + ((const float *)&changes[t]->change)[i];
-            doubt += ((const float *)&changes[t]->doubt)[i] / (float)(count - 1);
-        }
-        const float unrest = unrest_of(&series), belief = fclip(unrest / doubt - 1, 0, 1);
-        ((float *)&unrests)[i] = belief * unrest;
-        if (belief > 0)
-            ((float *)out)[i] = belief * flicker_of(&series, unrest);
+    if (count < LEAST_PICTURES)
+        return 0;
+    float *figures = (float *)out, whole = 0;
+    for (int i = 0; i < 2 * AVD_MAX_PLANES; i++) {
+        const float unrest = find_layer(figures, changes, count, at, i * sizeof(float), 1);
+        whole += i % AVD_MAX_PLANES ? 0 : unrest;
     }
-    const float whole = unrests.gain[0] + unrests.offset[0];
-    const float tiles = quantile(*unrests.tiles, EXPOSURE_ROWS * EXPOSURE_COLUMNS, 0.5f);
-    const float bands = quantile(unrests.bands, EXPOSURE_BANDS, 0.5f);
+    const float tiles = find_layer(figures, changes, count, at, offsetof(Exposure, tiles),
+                                   EXPOSURE_ROWS * EXPOSURE_COLUMNS);
+    const float bands =
+        find_layer(figures, changes, count, at, offsetof(Exposure, bands), EXPOSURE_BANDS);
     return sqrtf(whole * whole + tiles * tiles + bands * bands) / GAIN_REFERENCE;
 }

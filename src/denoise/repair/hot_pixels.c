@@ -49,6 +49,9 @@ static bool is_point(const Witness *own, Shift at, int sign, int least)
     if (imin(at.x, at.y) < REACH || imin(bytes->width - at.x, bytes->height - at.y) <= REACH)
         return false;
     const int value = sign * surface_sample(bytes, at.x, at.y);
+    if (value - sign * surface_sample(bytes, at.x + REACH, at.y) < least ||
+        value - sign * surface_sample(bytes, at.x, at.y + REACH) < least)
+        return false; /* as for most, and sooner than below */
     const Around far = around(bytes, at, REACH, sign);
     if (value - far.highest < least + (8 * far.highest - far.sum) / 4)
         return false;
@@ -64,7 +67,8 @@ static Point find_point(const Witness *own, int column, int row, int least)
 {
     const Shift block = block_of(own, column, row);
     uint8_t bytes[BLOCK_AREA], high = 0, low = UINT8_MAX;
-    const int mean = block_load(bytes, &own->bytes, block);
+    block_load(bytes, &own->bytes, block);
+    const int mean = block_mean(bytes);
     for (int i = 0; i < BLOCK_AREA; i++) {
         high = bytes[i] > high ? bytes[i] : high;
         low = bytes[i] < low ? bytes[i] : low;

@@ -49,14 +49,20 @@ static inline bool block_is_inside(const Surface *plane, int x, int y)
     return x >= 0 && y >= 0 && x + BLOCK <= plane->width && y + BLOCK <= plane->height;
 }
 
-/* Of 8-bit samples. Returns their mean. */
-static inline int block_load(uint8_t *restrict out, const Surface *bytes, Shift at)
+/* Of 8-bit samples. The blocks of a row of cells each fetch one line of those to come. */
+static inline void block_load(uint8_t *restrict out, const Surface *bytes, Shift at)
 {
+    const uint8_t *first = bytes->data + at.y * bytes->stride + at.x;
+    __builtin_prefetch(first + at.x / BLOCK % BLOCK * bytes->stride + (ptrdiff_t)3 * CACHE_LINE);
     for (int y = 0; y < BLOCK; y++)
-        memcpy(out + (ptrdiff_t)y * BLOCK, bytes->data + (at.y + y) * bytes->stride + at.x, BLOCK);
-    int sum = 0;
+        memcpy(out + (ptrdiff_t)y * BLOCK, first + y * bytes->stride, BLOCK);
+}
+
+static inline int block_mean(const uint8_t block[BLOCK_AREA])
+{
+    uint16_t sum = 0;
     for (int i = 0; i < BLOCK_AREA; i++)
-        sum += out[i];
+        sum = (uint16_t)(sum + block[i]);
     return sum / BLOCK_AREA;
 }
 

@@ -4,7 +4,7 @@
 
 enum {
     RING_WIDTH = 3,
-    MOST_PROBES = 96, /* pixels of the ring that a view is fitted by */
+    MOST_PROBES = 64, /* pixels of the ring that a view is fitted by */
     LEAST_PROBES = 12,
     MOST_STEPS = 4,
     LEAST_EDGE = 4,
@@ -14,6 +14,10 @@ enum {
 /* A speck ends where it falls under this share of its peak, or of the picture's usual unrest. */
 #define EDGE_OF_PEAK   0.25f
 #define EDGE_OF_UNREST 0.42f
+
+/* One so small, and lower than this, is left to the tubes. */
+#define SPARK_AREA      3
+#define SPARK_OF_UNREST 1.5f
 
 static int sample_near(const Surface *plane, int x, int y)
 {
@@ -55,6 +59,9 @@ static bool flood(Speck *speck)
             speck->area += speck_height_at(speck, x, y) > edge;
         }
     }
+    if (speck->area <= SPARK_AREA &&
+        (float)peak < SPARK_OF_UNREST * (float)speck->own->usual_unrest)
+        return false;
     const Mask rim = speck->ring = mask_widened(&speck->core);
     for (int i = 0; i < RING_WIDTH; i++)
         speck->ring = mask_widened(&speck->ring);
@@ -64,22 +71,30 @@ static bool flood(Speck *speck)
 
 typedef struct Probes {
     int count;
-    Shift places[MOST_PROBES];
+    Shift low, high;         /* the corners of a box around them */
+    int places[MOST_PROBES]; /* from its first, in a plane of bytes */
     int values[MOST_PROBES];
 } Probes;
 
 static bool find_probes(Probes *out, const Speck *speck)
 {
-    int size = 0, seen = 0;
-    for (int y = 0; y < MASK_SIDE; y++)
-        size += speck->ring.rows[y] ? __builtin_popcountll(speck->ring.rows[y]) : 0;
-    out->count = 0;
+    Shift all[MASK_SIDE * MASK_SIDE];
+    int size = 0;
+    *out = (Probes){.low = {MASK_SIDE, MASK_SIDE}};
     FOR_EACH_IN_MASK (&speck->ring, x, y) {
-        if (seen++ % ceil_div(size, MOST_PROBES) || !is_inside(speck, x, y))
+        if (!is_inside(speck, x, y))
             continue;
-        out->places[out->count] = (Shift){speck->corner.x + x, speck->corner.y + y};
-        out->values[out->count++] = speck_own_at(speck, x, y);
+        all[size++] = (Shift){x, y};
+        out->low = (Shift){imin(out->low.x, x), imin(out->low.y, y)};
+        out->high = (Shift){imax(out->high.x, x), y};
     }
+    for (int i = 0; i < size; i += ceil_div(size, MOST_PROBES), out->count++) {
+        out->places[out->count] =
+            (all[i].y - out->low.y) * (int)speck->own->bytes.stride + all[i].x - out->low.x;
+        out->values[out->count] = speck_own_at(speck, all[i].x, all[i].y);
+    }
+    out->low = (Shift){out->low.x + speck->corner.x, out->low.y + speck->corner.y};
+    out->high = (Shift){out->high.x + speck->corner.x, out->high.y + speck->corner.y};
     return out->count >= LEAST_PROBES;
 }
 
@@ -87,11 +102,20 @@ static bool find_probes(Probes *out, const Speck *speck)
  */
 static bool try_shift(View *view, const Probes *probes, int usual_offset, Shift shift)
 {
+    const Surface *bytes = &view->witness->bytes;
+    const bool whole = probes->low.x + shift.x >= 0 && probes->low.y + shift.y >= 0 &&
+                       probes->high.x + shift.x < bytes->width &&
+                       probes->high.y + shift.y < bytes->height;
+    const Shift corner = {probes->low.x + shift.x, probes->low.y + shift.y};
+    const int stride = (int)bytes->stride;
     int differences[MOST_PROBES], sum = 0, errors = 0;
-    for (int i = 0; i < probes->count; i++)
+    for (int i = 0; i < probes->count; i++) {
+        const int at = probes->places[i];
         sum += differences[i] =
-            probes->values[i] - byte_near(&view->witness->bytes, probes->places[i].x + shift.x,
-                                          probes->places[i].y + shift.y);
+            probes->values[i] -
+            (whole ? bytes->data[corner.y * bytes->stride + corner.x + at]
+                   : byte_near(bytes, corner.x + at % stride, corner.y + at / stride));
+    }
     const int offset = (sum / probes->count + usual_offset) / 2;
     for (int i = 0; i < probes->count; i++)
         errors += abs(differences[i] - offset);
@@ -116,6 +140,8 @@ static void fit_view(View *view, const Speck *speck, const Probes *probes)
     static const Shift sides[] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
     const int offset = view->offset;
     try_shift(view, probes, offset, view->shift);
+    if (4 * view->misfit < (float)speck->own->usual_unrest) /* as good as the noise allows */
+        return;
     for (const Shift *side = sides; side < sides + COUNT_OF(sides); side++) {
         const Shift rival = shift_near(speck, view, RIVAL_PIXELS * side->x, RIVAL_PIXELS * side->y);
         if (abs(rival.x - view->shift.x) + abs(rival.y - view->shift.y) > 1)

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 enum {
-    PATCH = 16,       /* the side of the part that is searched for in the witnesses */
-    MATCH_REACH = 10, /* in pixels */
-    CROWD_REACH = 4,  /* in cells, as are the next two */
-    LEAST_REACH = 8,
+    PATCH = 16,      /* the side of the part that is searched for in the witnesses */
+    MATCH_REACH = 8, /* in pixels */
+    CROWD_REACH = 4, /* in cells, as are the next two */
+    LEAST_REACH = 6,
     MOST_REACH = 16,
     MOST_LIKENESSES = 24,
 };
@@ -159,14 +159,13 @@ static void find_likenesses(Likenesses *out, const Speck *speck, const View *vie
     const Field *field = witness->fields;
     const Shift middle = {speck->corner.x + MASK_MIDDLE + view->shift.x,
                           speck->corner.y + MASK_MIDDLE + view->shift.y};
-    const int reach = iclip(field->columns / 8, LEAST_REACH, MOST_REACH);
+    const int reach = imin(LEAST_REACH + (int)sqrtf((float)speck->area) / 2, MOST_REACH);
     const int least = (int)(0.6f * speck->height);
     const float distance = (float)(witness - speck->own);
     *out = (Likenesses){.nearest = LEAST_REACH * BLOCK};
     FOR_EACH_CELL_NEAR (field, middle, reach, column, row) {
         const Suspect *suspect = &witness->suspects[row * field->columns + column];
-        if (speck->sign * suspect->height < least ||
-            !suspect_stands_out(suspect, witness->usual_unrest, 1) ||
+        if (!suspect->stands_out || speck->sign * suspect->height < least ||
             fabsf((float)(suspect->value + view->offset) - value) > (float)least + 10)
             continue;
         const Shift place = suspect_place(witness, column, row);
@@ -205,7 +204,7 @@ static float crowd_in(const Speck *speck, const Witness *picture, Shift shift)
     int sum = 0;
     FOR_EACH_CELL_NEAR (picture->fields, middle, CROWD_REACH, column, row) {
         const Suspect *suspect = &picture->suspects[row * picture->fields->columns + column];
-        if (!suspect_stands_out(suspect, picture->usual_unrest, 1))
+        if (!suspect->stands_out)
             continue;
         const Shift place = suspect_place(picture, column, row);
         if (picture != speck->own ||

@@ -1,11 +1,12 @@
 #include "src/denoise/repair/suspects.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* In 8-bit steps, and in those of the picture's usual unrest and of the cell's own beyond that. */
-#define LEAST_HEIGHT 7
-#define BY_USUAL     0.7f
+#define LEAST_HEIGHT 6
+#define BY_USUAL     0.78f
 #define BY_OWN       0.15f
 
 Vector witness_vector(const Witness *own, int distance, int x, int y)
@@ -29,7 +30,8 @@ int witness_offset(const Witness *own, int distance, int luma)
     return (int)(distance > 0 ? -rise : rise);
 }
 
-static bool load_witness(int16_t *restrict out, const Witness *own, int distance, Shift block)
+static bool load_witness(int16_t *restrict out, const Witness *own, int distance, Shift block,
+                         int mean)
 {
     if (!own[distance].planes)
         return false;
@@ -39,8 +41,8 @@ static bool load_witness(int16_t *restrict out, const Witness *own, int distance
     if (!block_is_inside(&own->bytes, there.x, there.y))
         return false;
     uint8_t bytes[BLOCK_AREA];
-    const int16_t offset =
-        (int16_t)witness_offset(own, distance, block_load(bytes, &own[distance].bytes, there));
+    block_load(bytes, &own[distance].bytes, there);
+    const int16_t offset = (int16_t)witness_offset(own, distance, mean);
     for (int i = 0; i < BLOCK_AREA; i++)
         out[i] = (int16_t)(bytes[i] + offset);
     return true;
@@ -49,13 +51,13 @@ static bool load_witness(int16_t *restrict out, const Witness *own, int distance
 static Suspect compare(const uint8_t own[BLOCK_AREA], const int16_t a[BLOCK_AREA],
                        const int16_t b[BLOCK_AREA])
 {
-    int16_t best = 0, unrest = 0, heights[BLOCK_AREA];
-    for (int16_t i = 0; i < BLOCK_AREA; i++) {
+    int16_t best = 0, unrest = 0;
+    for (int i = 0; i < BLOCK_AREA; i++) {
         const int16_t high = a[i] > b[i] ? a[i] : b[i], low = a[i] > b[i] ? b[i] : a[i];
         const int16_t above = (int16_t)(own[i] - high), below = (int16_t)(low - own[i]);
-        heights[i] = above > below ? above : below;
+        const int16_t height = above > below ? above : below;
         unrest = (int16_t)(unrest + high - low);
-        const int16_t ranked = (int16_t)(heights[i] * BLOCK_AREA + i);
+        const int16_t ranked = (int16_t)(height * BLOCK_AREA + (int16_t)i);
         best = ranked > best ? ranked : best;
     }
     const int at = best % BLOCK_AREA, height = best / BLOCK_AREA;
@@ -69,16 +71,17 @@ static Suspect find_suspect(const Witness *own, Shift block)
     static const int8_t preferred[] = {-1, 1, -2, 2};
     int16_t witnesses[2][BLOCK_AREA];
     int8_t pair[2];
+    uint8_t bytes[BLOCK_AREA];
+    block_load(bytes, &own->bytes, block);
+    const int mean = block_mean(bytes);
     int found = 0;
     for (int i = 0; found < 2 && i < COUNT_OF(preferred); i++) {
         pair[found] = preferred[i];
         if (i < 2 || (found && pair[0] * 2 == preferred[i]))
-            found += load_witness(witnesses[found], own, preferred[i], block);
+            found += load_witness(witnesses[found], own, preferred[i], block, mean);
     }
     if (found < 2)
         return (Suspect){0};
-    uint8_t bytes[BLOCK_AREA];
-    block_load(bytes, &own->bytes, block);
     Suspect suspect = compare(bytes, witnesses[0], witnesses[1]);
     memcpy(suspect.pair, pair, sizeof(pair));
     return suspect;
@@ -92,7 +95,7 @@ void suspects_find_row(const Witness *own, int row)
 }
 
 /* Bars and burnt-out areas have no noise, and do not count. */
-int suspects_usual_unrest(const Witness *own)
+static int usual_unrest(const Witness *own)
 {
     const int cells = own->fields->columns * own->fields->rows;
     int counts[UINT8_MAX + 1] = {0}, unrest = 0;
@@ -103,9 +106,14 @@ int suspects_usual_unrest(const Witness *own)
     return unrest;
 }
 
-bool suspect_stands_out(const Suspect *suspect, int usual_unrest, float sensitivity)
+void suspects_sift(Witness *own, float sensitivity)
 {
-    const float least = LEAST_HEIGHT + BY_USUAL * (float)usual_unrest +
-                        BY_OWN * (float)imax(suspect->unrest - usual_unrest, 0);
-    return sensitivity * (float)abs(suspect->height) > least;
+    const int usual = own->usual_unrest = usual_unrest(own);
+    const float scale = sqrtf(sensitivity);
+    for (int i = 0; i < own->fields->columns * own->fields->rows; i++) {
+        Suspect *suspect = &own->suspects[i];
+        suspect->stands_out = scale * (float)abs(suspect->height) >
+                              LEAST_HEIGHT + BY_USUAL * (float)usual +
+                                  BY_OWN * (float)imax(suspect->unrest - usual, 0);
+    }
 }

@@ -24,7 +24,7 @@ typedef struct Suspect {
     uint8_t value;  /* its own */
     uint8_t unrest; /* four times the mean difference between the witnesses */
     int8_t pair[2]; /* which they are, counted from the picture itself; 0 if it has none */
-    bool is_judged;
+    bool stands_out, is_judged;
     uint8_t odds; /* that it is dust; see dust.c */
 } Suspect;
 
@@ -51,9 +51,9 @@ Vector witness_vector(const Witness *own, int distance, int x, int y);
 int witness_offset(const Witness *own, int distance, int luma);
 
 void suspects_find_row(const Witness *own, int row);
-int suspects_usual_unrest(const Witness *own);
 
-/* Whether it stands clear of the noise. At 1, noise alone does so in a few cells of a hundred. */
-bool suspect_stands_out(const Suspect *suspect, int usual_unrest, float sensitivity);
+/* Finds the usual unrest, and the suspects that stand clear of it. At a sensitivity of 1, noise
+ * alone does so in one cell of a few hundred. */
+void suspects_sift(Witness *own, float sensitivity);
 
 #endif

@@ -220,8 +220,8 @@ static void search(Restorer *restorer, int64_t at)
     Hearing hearing;
     open_hearing(&hearing, restorer, at);
     pool_run(restorer->pool, hearing.own->fields->rows, find_suspects, &hearing);
-    original_at(restorer, at)->usual_unrest = hearing.own->usual_unrest =
-        suspects_usual_unrest(hearing.own);
+    suspects_sift(hearing.own, hearing.sensitivity);
+    original_at(restorer, at)->usual_unrest = hearing.own->usual_unrest;
     pool_run(restorer->pool, hearing.own->fields->rows, find_points, &hearing);
 }
 

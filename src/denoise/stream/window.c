@@ -28,7 +28,8 @@ void window_carve(Window *window, Region *region)
 {
     window->schedule = schedule_for(&window->settings->preset);
     window->capacity =
-        schedule_latency(&window->schedule, window->engine->backend->lag) + LOOK_BACK + 2;
+        imax(schedule_latency(&window->schedule, window->engine->backend->lag) + LOOK_BACK + 2,
+             window->plan->pictures + 1);
     window->entries = region_take(region, window->capacity * sizeof(Entry));
     for (int p = 0; p < window->plan->planes; p++)
         window->scratch[p] = region_take(region, survey_scratch_size());
