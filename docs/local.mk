@@ -19,6 +19,9 @@ nobase_dist_doc_DATA = \
     docs/packaging.md \
     docs/parts.md \
     docs/performance.md \
+    docs/repairs.md \
+    docs/restored.jpg \
+    docs/restoring.md \
     docs/training.md \
     docs/vapoursynth.md \
     kernels/gpu/language.md

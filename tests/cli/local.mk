@@ -24,6 +24,7 @@ cli_tests = \
 	tests/cli/usage/test_presets.py \
 	tests/cli/usage/test_ranges.py \
 	tests/cli/usage/test_recipes.py \
+	tests/cli/usage/test_repairs.py \
 	tests/cli/usage/test_resume.py \
 	tests/cli/files/test_riders.py \
 	tests/cli/files/test_sequences.py \

@@ -193,6 +193,32 @@ START_TEST(pictures_are_identical)
 }
 END_TEST
 
+/* Flicker that is only matched along the tubes, in two rounds; and then that is repaired. */
+START_TEST(flicker_and_dust_are_identical)
+{
+    avd_settings settings = AVD_SETTINGS_INIT;
+    settings.preset = _i ? AVD_PRESET_MEDIUM : AVD_PRESET_SLOW;
+    settings.dust = settings.deflicker = _i;
+    Video video =
+        make_clip(&(Case){0, 104, 72, _i ? 8 : 10, 1, 1, _i ? 10 : 4, {0}, .noise = 1.5}, 0);
+    for (int frame = 0; frame < video.frames; frame++)
+        FOR_EACH_SAMPLE (&video, 0, x, y)
+            video_set(&video, frame, 0, x, y,
+                      hypot(x - frame * 37 % 90, y - frame * 29 % 60) < 3
+                          ? 255
+                          : video_get(&video, frame, 0, x, y) * (1 - 0.04 * (frame % 3)));
+    Video expected = denoise(&reference, &video, &settings),
+          found = denoise(&tested, &video, &settings);
+    int specks = 0;
+    for (int frame = 0; frame < video.frames; frame++) {
+        ck_assert_msg(video_frames_equal(&found, frame, &expected, frame), "frame %d", frame);
+        specks += found.info[frame].specks;
+    }
+    ck_assert_int_eq(specks > 0, _i);
+    FREE_VIDEOS(&video, &expected, &found);
+}
+END_TEST
+
 START_TEST(the_coarse_scale_is_identical)
 {
     avd_format format = format_420(129, 128, 10);
@@ -455,6 +481,7 @@ const char *add_tests(TCase *tests)
 
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, pictures_are_identical);
+    tcase_add_loop_test(tests, flicker_and_dust_are_identical, 0, 2);
     tcase_add_test(tests, the_coarse_scale_is_identical);
     tcase_add_test(tests, non_local_means_are_identical);
     tcase_add_test(tests, noise_samples_and_filled_holes_are_identical);

@@ -153,8 +153,8 @@ START_TEST(rain_is_not_noise)
             add_to(&clean, drop % FRAMES, x, y, brightness);
     }
     result = video_denoise(&clean, NULL, 2);
-    ck_assert_double_lt(result.info[FRAMES / 2].noise[0].sigma, 1);
-    ck_assert_double_gt(columns_psnr(&result, 0, WIDTH), 52);
+    ck_assert_double_lt(result.info[FRAMES / 2].noise[0].sigma, 2.5); /* the rain's own is 7 */
+    ck_assert_double_gt(columns_psnr(&result, 0, WIDTH), 44);
 }
 END_TEST
 

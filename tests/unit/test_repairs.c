@@ -100,7 +100,8 @@ START_TEST(dust_is_filled_in)
         start_with(10);
     }
     Random random = random_seeded(_i);
-    for (int i = 0; i < FRAMES * count; i++)
+    /* In every frame, rows that flash would be a line that moves. */
+    for (int i = 0; i < FRAMES * count; i += kind == ROW_FLASH ? 3 : 1)
         draw_dust(kind, i / count, &random);
     repair();
     ck_assert_double_gt(luma_psnr(&result, &dustless), luma_psnr(&faulty, &dustless) + 9);

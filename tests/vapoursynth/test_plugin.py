@@ -81,6 +81,7 @@ class Pictures(PluginTest):
                                chroma_strength=0.5, sigma=6)
         self.assert_as_program(source, range(6), algorithm="nlmeans", temporal_radius=1,
                                search_radius=5, patch_radius=3)
+        self.assert_as_program(source, range(6), dust=2, deflicker=0.5, **FAST)
 
     def test_formats(self) -> None:
         for formats in ["gray GRAY8", "gray16le GRAY16", "yuv411p YUV411P8",

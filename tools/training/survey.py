@@ -30,8 +30,9 @@ PROPORTION_WEIGHT = 0.3
 WIENER_WEIGHT = 1.0
 # A filter takes this share of the noise for picture, even where there is none.
 MISTAKEN = 0.25
-# Video without noise is drawn this many times as often, since harm to it is the worst.
-CLEAN_WEIGHT = 2
+# Harm to video without noise is the worst, so that is drawn more often; and more again if it
+# changes by this power, as in rain.
+CLEAN_WEIGHT, RESTLESS_WEIGHT, RESTLESS_POWER = 1, 3, 12
 TUBES_PER_STEP, RATE = 5000, 0.003
 
 
@@ -286,12 +287,14 @@ def train(groups: list[Surveys], steps: int) -> Network:
     network, drawn = Network(), []
     for group in groups:
         clean = group.truth[..., POWERS:POWERS + CLASSES].abs().mean((1, 2)) < UNSEEN_POWER
-        drawn += [(group, clean)] * math.ceil(len(group.headers) / 100)
+        restless = group.truth[..., 1:1 + CLASSES].mean((1, 2)) > RESTLESS_POWER
+        chances = 1 + clean * (CLEAN_WEIGHT + RESTLESS_WEIGHT * restless.float())
+        drawn += [(group, clean, chances)] * math.ceil(len(group.headers) / 100)
 
     def find_slopes() -> float:
-        surveys, clean = one_of(drawn)
+        surveys, clean, chances = one_of(drawn)
         count = TUBES_PER_STEP // surveys.measured[0, ..., 0].numel()
-        chosen = torch.multinomial(1 + (CLEAN_WEIGHT - 1) * clean.float(), count, True)
+        chosen = torch.multinomial(chances, count, True)
         error = batch_error(network, surveys, chosen, clean)
         error.backward()
         return error.item()

@@ -6,7 +6,7 @@
 
 /* Odds are natural logarithms. A speck needs the first in a picture with enough certain ones, and
  * the second in a picture with none. */
-#define ODDS_IF_DUSTY  (-0.3f)
+#define ODDS_IF_DUSTY  (-0.5f)
 #define ODDS_IF_CLEAN  3.0f
 #define CERTAIN_ODDS   4.0f
 #define ENOUGH_CERTAIN 4
@@ -15,12 +15,17 @@
 /* As a Suspect stores them. */
 #define ODDS_EVEN 128
 #define ODDS_ONE  8
-/* Training has few limbs and balls, so more is asked of what is large amid other suspects, and of
- * what has a colour. The first and third are in the units of SpeckFacts. */
-#define LARGE_AREA   2.0f
-#define LARGE_DOUBT  3.0f
-#define SOME_COLOUR  0.6f
-#define COLOUR_DOUBT 4.0f
+/* Training has few limbs and balls, so more is asked of what is large amid other suspects, of what
+ * has a colour, and of what may have bounced. The first of each pair is a fact's value. */
+#define LARGE_AREA    2.0f
+#define LARGE_DOUBT   3.0f
+#define SOME_COLOUR   0.6f
+#define COLOUR_DOUBT  4.0f
+#define NEAR_LIKENESS 1.4f
+#define BOUNCE_DOUBT  17.0f
+/* Little but a tape or a sensor draws a line of this length along a single row. */
+#define LEAST_LINE 32
+#define LINE_ODDS  5.0f
 /* A speck is not worth judging unless it is this many times higher than its better view is off. */
 #define LEAST_STANDOUT 2.0f
 /* Nor if it has more pixels than this, and more than this share of the picture's. */
@@ -56,7 +61,12 @@ static float odds_of(const Duster *duster, const Speck *speck)
     LAYER_RUN(second, layers.deeper, first);
     rectify(second, COUNT_OF(second));
     LAYER_RUN(odds, layers.odds, second);
-    return odds[0] - LARGE_DOUBT * fmax2(facts.area - LARGE_AREA, 0) * facts.crowds[0] -
+    const uint64_t *rows = speck->core.rows + MASK_MIDDLE;
+    const bool is_line = speck->area >= LEAST_LINE && !(rows[-2] | rows[2]) &&
+                         4 * __builtin_popcountll(*rows) > 3 * speck->area;
+    return odds[0] + (is_line ? LINE_ODDS : 0) -
+           BOUNCE_DOUBT * fmax2(NEAR_LIKENESS - facts.likenesses[1], 0) -
+           LARGE_DOUBT * fmax2(facts.area - LARGE_AREA, 0) * facts.crowds[0] -
            COLOUR_DOUBT * fmax2(facts.colour - SOME_COLOUR, 0);
 }
 

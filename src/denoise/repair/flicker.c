@@ -44,7 +44,14 @@ static float unrest_of(const Series *series)
         distances[t - 1] =
             fabsf(series->values[t] - median_of(series->values + t - radius, 2 * radius + 1));
     }
-    return 1.3f * quantile(distances, series->count - 2, 0.65f);
+    /* Regular flicker moves the median too, and would count double. */
+    float sum = 0, squares = 0;
+    for (int t = 0; t < series->count; t++) {
+        sum += series->values[t] / (float)series->count;
+        squares += series->values[t] * series->values[t] / (float)series->count;
+    }
+    return fmin2(1.3f * quantile(distances, series->count - 2, 0.65f),
+                 sqrtf(fmax2(squares - sum * sum, 0)));
 }
 
 typedef struct Line {

@@ -30,7 +30,7 @@ static float brightening(const CellMatch *cells, int count)
     enum {
         MOST_CELLS = 256,
         LEAST_CELLS = 6,
-        LEAST_SUM = 2 * MEAN_BLACK
+        LEAST_SUM = 3 * MEAN_BLACK
     };
     float factors[MOST_CELLS];
     int found = 0;

@@ -39,7 +39,7 @@ def listed_words(text: str) -> frozenset[str]:
 
 
 def in_help(text: str) -> Options:
-    entries = re.findall(r"^  (?:-(\w),|   ) --([a-z-]+)( [A-Z]\S*)?\s+(.*)", text, re.M)
+    entries = re.findall(r"^  (?:-(\w),|   ) --([a-z-]+)(?:\[=X\])?( [A-Z]\S*)?\s+(.*)", text, re.M)
     return {name: Option(letter, bool(value), listed_words(rest if value else ""))
             for letter, name, value, rest in entries}
 
@@ -99,7 +99,7 @@ class OptionsTestCase(TestCase):
             table = re.findall(r"""\{"([a-z-]+)", &(\w+), (?:'(\w)'|0)""", text)
             self.assertEqual(len(table), text.count('\n    {"'))
             self.known.update({name: Option(letter, True, self.words_of(name))
-                               if takes_value[kind] == "true" else Option(letter, False)
+                               if takes_value[kind] == "required_argument" else Option(letter, False)
                                for name, kind, letter in table})
         return self.known
 
@@ -117,6 +117,8 @@ class Descriptions(OptionsTestCase):
         for name, option in self.accepted().items():
             if option.takes_value:
                 self.assertIn(f"--{name}: a value is missing", self.complaint(f"--{name}"))
+            elif name in ["dust", "deflicker"]:
+                self.assertIn(f"--{name}: '?' is not", self.complaint(f"--{name}=?"))
             else:
                 self.assertIn(f"--{name}: this option takes no", self.complaint(f"--{name}=1"))
 
