@@ -62,6 +62,26 @@ AS_IF([test "$have_avx2" = yes], [
 ])
 AM_CONDITIONAL([HAVE_AVX2], [test "$have_avx2" = yes])
 
+have_avx512=no
+avx512_flags="-mavx2 -mfma -mavx512bw -mavx512vl -mavx512vbmi -mavx512vnni"
+AS_IF([test "$have_avx2" = yes], [
+    AC_MSG_CHECKING([whether $CC can build AVX-512 code])
+    saved_CFLAGS=$CFLAGS
+    CFLAGS="$CFLAGS $avx512_flags"
+    AC_COMPILE_IFELSE(
+        [AC_LANG_PROGRAM([[#include <immintrin.h>]],
+            [[__m512i x = _mm512_zextsi256_si512(_mm256_setzero_si256());
+              return _mm512_reduce_add_epi32(_mm512_dpwssd_epi32(x, x, x));]])],
+        [have_avx512=yes])
+    CFLAGS=$saved_CFLAGS
+    AC_MSG_RESULT([$have_avx512])
+])
+AS_IF([test "$have_avx512" = yes], [
+    AC_SUBST([AVX512_CFLAGS], [$avx512_flags])
+    AC_DEFINE([HAVE_AVX512], [1], [Define to 1 if the AVX-512 kernels are built.])
+])
+AM_CONDITIONAL([HAVE_AVX512], [test "$have_avx512" = yes])
+
 # NEON is part of aarch64, and needs no flags.
 have_neon=no
 AS_CASE([$host_cpu], [aarch64 | arm64], [AC_CHECK_HEADER([arm_neon.h], [have_neon=yes])])
@@ -111,6 +131,7 @@ $PACKAGE_STRING
   Compiler:      $CC $CFLAGS
   Program:       $program_summary
   AVX2 kernels:  $have_avx2
+  AVX-512:       $have_avx512
   NEON kernels:  $have_neon
   CUDA:          $cuda_summary
   ROCm:          $rocm_summary

@@ -45,14 +45,27 @@ libavx2_la_SOURCES = \
     kernels/cpu/x86/aggregate_avx2.c \
     kernels/cpu/x86/avx2.h \
     kernels/cpu/x86/field_avx2.c \
-    kernels/cpu/x86/gain_avx2.c \
-    kernels/cpu/x86/guide_avx2.c \
+    kernels/cpu/x86/gain_template.h \
+    kernels/cpu/x86/guide_template.h \
     kernels/cpu/x86/nlmeans_avx2.c \
     kernels/cpu/x86/pyramid_avx2.c \
     kernels/cpu/x86/search_avx2.c \
+    kernels/cpu/x86/spectrum_avx2.c \
+    kernels/cpu/x86/time_template.h \
     kernels/cpu/x86/tracking_avx2.c \
     kernels/cpu/x86/transform_avx2.c \
     kernels/cpu/x86/words.h
+endif
+
+if HAVE_AVX512
+noinst_LTLIBRARIES += libavx512.la
+libdenoise_la_LIBADD += libavx512.la
+libavx512_la_CFLAGS = $(libdenoise_la_CFLAGS) $(AVX512_CFLAGS)
+libavx512_la_SOURCES = \
+    kernels/cpu/x86/search_avx512.c \
+    kernels/cpu/x86/spectrum_avx512.c \
+    kernels/cpu/x86/transform_avx512.c \
+    kernels/cpu/x86/words512.h
 endif
 
 if HAVE_NEON

@@ -56,6 +56,13 @@ static int16_t fixed(double value, int bits)
     return (int16_t)imin((int)lrint(ldexp(value, bits)), INT16_MAX);
 }
 
+static void set_wide(WideMatrix *matrix, int row, int column, int16_t entry)
+{
+    for (int copy = 0; copy < 4; copy++)
+        matrix->down[row / 4][column / 2][row % 4][copy][column % 2] = entry;
+    matrix->across[row / 4][(column / 2 - row) & 3][row % 4][column % 2] = entry;
+}
+
 static void init_basis(Tables *tables, int shift)
 {
     Matrix m;
@@ -69,6 +76,8 @@ static void init_basis(Tables *tables, int shift)
             tables->basis[shift][k][i] = tables->transposed[shift][i][k] = entry;
             tables->basis_pairs[shift][i / 2][k][i % 2] = entry;
             tables->transposed_pairs[shift][k / 2][i][k % 2] = entry;
+            set_wide(&tables->wide_basis[shift], k, i, entry);
+            set_wide(&tables->wide_transposed[shift], i, k, entry);
         }
     }
 }

@@ -4,6 +4,7 @@
 enum {
     CPU_AVX2 = 1 << 0, /* with FMA */
     CPU_NEON = 1 << 1,
+    CPU_AVX512 = 1 << 2, /* with BW, VL, VBMI and VNNI, as from Ice Lake and Zen 4 on */
 };
 
 /* What this processor offers, of what was built. */

@@ -149,6 +149,12 @@ static void mix(const Dsp *dsp, const DspInput *in, DspOutput *out)
     dsp->mix(&out->cube, &in->start.mixing, in->blocks.length);
 }
 
+static void sum_magnitudes(const Dsp *dsp, const DspInput *in, DspOutput *out)
+{
+    const Gain gain = {&in->plain_noise, in->inverse_level, in->blocks.length};
+    out->kept = dsp->sum_magnitudes(&out->cube, &gain, in->blocks.length - 1);
+}
+
 static void isolate_noise(const Dsp *dsp, const DspInput *in, DspOutput *out)
 {
     const Gain gain = {&in->plain_noise, in->inverse_level, in->blocks.length};
@@ -180,19 +186,13 @@ static void resolve_row(const Dsp *dsp, const DspInput *in, DspOutput *out)
 // clang-format on
 
 const DspCase dsp_cases[] = {
-    CASE(cell_means),
-    CASE(load_template),
-    CASE(compare),
-    CASE(sample_range),
-    CASE(transform),
-    CASE(invert),
-    CASE(fit_guide),
-    CASE(concentrate),
-    CASE(mix),
-    CASE(isolate_noise),
-    {"isolate_guided", offsetof(Dsp, isolate_noise), isolate_guided},
-    CASE(accumulate),
-    CASE(resolve_row),
+    CASE(cell_means),    CASE(load_template),
+    CASE(compare),       CASE(sample_range),
+    CASE(transform),     CASE(invert),
+    CASE(fit_guide),     CASE(concentrate),
+    CASE(mix),           CASE(sum_magnitudes),
+    CASE(isolate_noise), {"isolate_guided", offsetof(Dsp, isolate_noise), isolate_guided},
+    CASE(accumulate),    CASE(resolve_row),
 };
 const int dsp_case_count = COUNT_OF(dsp_cases);
 

@@ -20,6 +20,7 @@
                              sizeof(void (*)(void))) != 0,                                         \
                       "%s has no vector version", (routine).name);                                 \
         for (int seed = 0; seed < (seeds); seed++) {                                               \
+            table_init(&vector, cpu_features() & ~(seed & 2 ? CPU_AVX512 : 0));                    \
             input_init(&in, seed);                                                                 \
             memcpy(&expected, &in.start, sizeof(expected));                                        \
             memcpy(&actual, &in.start, sizeof(actual));                                            \

@@ -330,7 +330,19 @@ static int isolate_noise(Cube *cube, const Cube *guide, const Gain *gain)
     return guide ? isolate(cube, guide, gain, true) : isolate(cube, NULL, gain, false);
 }
 
+static int sum_magnitudes(const Cube *cube, const Gain *gain, int t)
+{
+    const Scale scale = scale_for(gain->inverse_level);
+    uint16x8_t sums = vdupq_n_u16(0);
+    for (int p = 0; p < BLOCK / 2; p++)
+        sums =
+            vpadalq_u8(sums, pair_magnitudes(load_row(cube->at[t], 2 * p),
+                                             load_row(cube->at[t], 2 * p + 1), scale, gain, t, p));
+    return vaddvq_u16(sums);
+}
+
 void dsp_init_gain_neon(Dsp *dsp)
 {
+    dsp->sum_magnitudes = sum_magnitudes;
     dsp->isolate_noise = isolate_noise;
 }

@@ -51,6 +51,7 @@ void dsp_init_field_c(MotionDsp *dsp);
 
 void dsp_init_pyramid_avx2(MotionDsp *dsp);
 void dsp_init_search_avx2(MotionDsp *dsp);
+void dsp_init_search_avx512(MotionDsp *dsp);
 void dsp_init_field_avx2(MotionDsp *dsp);
 
 void dsp_init_pyramid_neon(MotionDsp *dsp);

@@ -14,10 +14,15 @@ void dsp_init(Dsp *dsp, unsigned features)
     if (features & CPU_AVX2) {
         dsp_init_tracking_avx2(dsp);
         dsp_init_transform_avx2(dsp);
-        dsp_init_guide_avx2(dsp);
-        dsp_init_gain_avx2(dsp);
+        dsp_init_spectrum_avx2(dsp);
         dsp_init_aggregate_avx2(dsp);
     }
+#if defined(HAVE_AVX512)
+    if (features & CPU_AVX512) {
+        dsp_init_transform_avx512(dsp);
+        dsp_init_spectrum_avx512(dsp);
+    }
+#endif
 #elif defined(HAVE_NEON)
     if (features & CPU_NEON) {
         dsp_init_tracking_neon(dsp);

@@ -84,6 +84,7 @@ typedef struct Dsp {
     void (*concentrate)(Mixing *out, Cube *pilot, int length, int sweeps, const Tables *tables);
     void (*mix)(Cube *cube, const Mixing *mixing, int length);
 
+    int (*sum_magnitudes)(const Cube *cube, const Gain *gain, int t);
     /* Keeps of each coefficient the part that is noise. Returns the sum of the squared gains.
      * `guide` is NULL unless the gain needs one. */
     int (*isolate_noise)(Cube *cube, const Cube *guide, const Gain *gain);
@@ -105,9 +106,11 @@ void dsp_init_aggregate_c(Dsp *dsp);
 
 void dsp_init_tracking_avx2(Dsp *dsp);
 void dsp_init_transform_avx2(Dsp *dsp);
-void dsp_init_guide_avx2(Dsp *dsp);
-void dsp_init_gain_avx2(Dsp *dsp);
+void dsp_init_spectrum_avx2(Dsp *dsp);
 void dsp_init_aggregate_avx2(Dsp *dsp);
+
+void dsp_init_transform_avx512(Dsp *dsp);
+void dsp_init_spectrum_avx512(Dsp *dsp);
 
 void dsp_init_tracking_neon(Dsp *dsp);
 void dsp_init_transform_neon(Dsp *dsp);

@@ -117,7 +117,17 @@ static int isolate_noise(Cube *cube, const Cube *guide, const Gain *gain)
     return kept;
 }
 
+static int sum_magnitudes(const Cube *cube, const Gain *gain, int t)
+{
+    int16_t sizes[BLOCK_AREA], sum = 0;
+    magnitudes(sizes, cube->at[t], gain->noise->inverse_spectrum[t], gain->inverse_level);
+    for (int i = 0; i < BLOCK_AREA; i++)
+        sum = (int16_t)(sum + sizes[i]);
+    return sum;
+}
+
 void dsp_init_gain_c(Dsp *dsp)
 {
+    dsp->sum_magnitudes = sum_magnitudes;
     dsp->isolate_noise = isolate_noise;
 }

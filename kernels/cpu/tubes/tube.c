@@ -13,10 +13,7 @@ static int own_inverse_level(const Cube *cube, const Tube *tube, const TubeSpan 
     const int last = span->length - 1;
     const int inverse =
         imin(tube_noise_level(tube, span)->inverse >> tube->blocks.zoom, INVERSE_LEVEL_LIMIT);
-    int16_t sizes[BLOCK_AREA], sum = 0;
-    magnitudes(sizes, cube->at[last], noise->inverse_spectrum[last], inverse);
-    for (int i = 0; i < BLOCK_AREA; i++)
-        sum = (int16_t)(sum + sizes[i]);
+    const int sum = span->dsp->sum_magnitudes(cube, &(Gain){noise, inverse, span->length}, last);
     const int share = noise->least_share + (sum * noise->share_slope >> SHARE_BITS);
     return share >= SHARE_ALL ? inverse : imin(inverse * SHARE_ALL / share, INVERSE_LEVEL_LIMIT);
 }

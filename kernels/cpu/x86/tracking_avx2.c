@@ -51,18 +51,18 @@ static ALWAYS_INLINE __m256i load_rows(const uint8_t *row, ptrdiff_t stride, int
 
 static void load_template(Template *out, const void *samples, ptrdiff_t stride, int depth)
 {
-    __m256i rows[QUARTERS + 2], x[QUARTERS], y[QUARTERS];
+    __m256i rows[PARTS + 2], x[PARTS], y[PARTS];
     UNROLL
-    for (int q = 0; q < QUARTERS; q++)
+    for (int q = 0; q < PARTS; q++)
         rows[q + 1] = load_rows((const uint8_t *)samples + q * stride, stride, depth);
-    rows[0] = _mm256_permute2x128_si256(rows[1], rows[QUARTERS], 0x20);
-    rows[QUARTERS + 1] = _mm256_permute2x128_si256(rows[1], rows[QUARTERS], 0x31);
+    rows[0] = _mm256_permute2x128_si256(rows[1], rows[PARTS], 0x20);
+    rows[PARTS + 1] = _mm256_permute2x128_si256(rows[1], rows[PARTS], 0x31);
 
     const __m256i zero = _mm256_setzero_si256();
     __m256i sum_x = zero, sum_y = zero, xx = zero, xy = zero, yy = zero;
     UNROLL
-    for (int q = 0; q < QUARTERS; q++) {
-        store_quarter(out->samples, q, _mm256_slli_epi16(rows[q + 1], 4));
+    for (int q = 0; q < PARTS; q++) {
+        store_part(out->samples, q, _mm256_slli_epi16(rows[q + 1], 4));
         x[q] = _mm256_sub_epi16(permute_row(rows[q + 1], 1, 2, 3, 4, 5, 6, 7, 7),
                                 permute_row(rows[q + 1], 0, 0, 1, 2, 3, 4, 5, 6));
         y[q] = _mm256_sub_epi16(rows[q + 2], rows[q]);
@@ -73,11 +73,11 @@ static void load_template(Template *out, const void *samples, ptrdiff_t stride, 
         sum_two(_mm256_madd_epi16(sum_x, words(1)), _mm256_madd_epi16(sum_y, words(1)));
     const __m128i means = _mm_srai_epi32(_mm_add_epi32(sums, _mm_set1_epi32(BLOCK_AREA / 2)), 6);
     UNROLL
-    for (int q = 0; q < QUARTERS; q++) {
+    for (int q = 0; q < PARTS; q++) {
         x[q] = _mm256_sub_epi16(x[q], _mm256_broadcastw_epi16(means));
         y[q] = _mm256_sub_epi16(y[q], _mm256_broadcastw_epi16(_mm_srli_si128(means, 4)));
-        store_quarter(out->slope_x, q, x[q]);
-        store_quarter(out->slope_y, q, y[q]);
+        store_part(out->slope_x, q, x[q]);
+        store_part(out->slope_y, q, y[q]);
         xx = add_products(xx, x[q], x[q]);
         xy = add_products(xy, x[q], y[q]);
         yy = add_products(yy, y[q], y[q]);
@@ -106,15 +106,15 @@ static ALWAYS_INLINE void compare_rows(Comparison *out, const Template *template
     __m256i squares = zero, sum = zero, along_x = zero, along_y = zero;
     __m256i above = interpolate(row, stride, depth, right);
     UNROLL
-    for (int q = 0; q < QUARTERS; q++) {
+    for (int q = 0; q < PARTS; q++) {
         const __m256i below = interpolate(row += stride, stride, depth, right);
         const __m256i difference = _mm256_sub_epi16(
-            _mm256_sub_epi16(load_quarter(template->samples, q), above),
+            _mm256_sub_epi16(load_part(template->samples, q), above),
             _mm256_mulhrs_epi16(_mm256_sub_epi16(below, above), words(down << 11)));
         squares = add_products(squares, difference, difference);
         sum = _mm256_add_epi16(sum, difference);
-        along_x = add_products(along_x, difference, load_quarter(template->slope_x, q));
-        along_y = add_products(along_y, difference, load_quarter(template->slope_y, q));
+        along_x = add_products(along_x, difference, load_part(template->slope_x, q));
+        along_y = add_products(along_y, difference, load_part(template->slope_y, q));
         above = below;
     }
     _mm_storeu_si128((__m128i *)out,

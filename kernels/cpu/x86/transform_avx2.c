@@ -5,20 +5,22 @@
 #include "kernels/cpu/tubes/dsp.h"
 #include "kernels/cpu/x86/words.h"
 
+#include "kernels/cpu/x86/time_template.h"
+
 /*
  * Two rows of a product, each as columns 0 to 3 in the low half and 4 to 7 in the high one. The
  * four pairs of each row of the left factor are at these offsets. `right` has its rows interleaved
  * two by two.
  */
 static ALWAYS_INLINE __m256i multiply_rows(const int16_t *left, bool halved,
-                                           const __m256i right[QUARTERS], int shift)
+                                           const __m256i right[PARTS], int shift)
 {
     __m256i sums[2];
     UNROLL
     for (int row = 0; row < 2; row++) {
         sums[row] = _mm256_set1_epi32(1 << shift >> 1);
         UNROLL
-        for (int pair = 0; pair < QUARTERS; pair++) {
+        for (int pair = 0; pair < PARTS; pair++) {
             const int at = halved ? pair / 2 * 8 + row * 4 + pair % 2 * 2 : row * BLOCK + 2 * pair;
             sums[row] = add_products(sums[row], splat_pair(left + at), right[pair]);
         }
@@ -74,11 +76,11 @@ static ALWAYS_INLINE __m256i load_bytes(const uint8_t *row, ptrdiff_t stride)
     return _mm256_xor_si256(_mm256_shuffle_epi8(rows, to_high_bytes), words(INT16_MIN));
 }
 
-static ALWAYS_INLINE void load_pairs(__m256i out[QUARTERS], const void *pairs)
+static ALWAYS_INLINE void load_pairs(__m256i out[PARTS], const void *pairs)
 {
     UNROLL
-    for (int q = 0; q < QUARTERS; q++)
-        out[q] = load_quarter(pairs, q);
+    for (int q = 0; q < PARTS; q++)
+        out[q] = load_part(pairs, q);
 }
 
 /* Leaves the rows in halves. */
@@ -89,102 +91,17 @@ static ALWAYS_INLINE void transform_columns(Cube *out, const TubeBlocks *blocks,
     const int depth = blocks->depth, centre = blocks->centre, zoom = blocks->zoom;
     for (int t = 0, length = blocks->length; t < length; t++) {
         const int16_t(*basis)[BLOCK] = tables->basis[blocks->shift_y[t]];
-        __m256i rows[QUARTERS];
+        __m256i rows[PARTS];
         const uint8_t *row = blocks->samples[t];
         UNROLL
-        for (int q = 0; q < QUARTERS; q++, row += 2 * stride)
+        for (int q = 0; q < PARTS; q++, row += 2 * stride)
             rows[q] = deep ? load_deep(row, stride, depth, centre, zoom) : load_bytes(row, stride);
         UNROLL
-        for (int q = 0; q < QUARTERS; q++)
-            store_quarter(
+        for (int q = 0; q < PARTS; q++)
+            store_part(
                 out->at[t], q,
                 multiply_rows((const int16_t *)&basis[2L * q], false, rows, FORWARD_Y_SHIFT));
     }
-}
-
-static ALWAYS_INLINE __m256i times_odd(__m256i value, const Tables *tables, int row, int t)
-{
-    return _mm256_mulhrs_epi16(value, splat_pair(tables->odd[row][t]));
-}
-
-/* One halving of the transform in time. Those that a tube is too short for do nothing. */
-static ALWAYS_INLINE void fold(Cube *cube, int q, __m256i x[TUBE_MAX], int half, int length,
-                               const Tables *tables)
-{
-    __m256i differences[TUBE_MAX / 2];
-    if (half >= length)
-        return;
-    UNROLL
-    for (int t = 0; t < half; t++) {
-        differences[t] = _mm256_subs_epi16(x[t], x[2 * half - 1 - t]);
-        x[t] =
-            _mm256_mulhrs_epi16(_mm256_adds_epi16(x[t], x[2 * half - 1 - t]), words(HALF_ROOT_2));
-    }
-    UNROLL
-    for (int k = 0; k < half; k++) {
-        __m256i sum = _mm256_setzero_si256();
-        UNROLL
-        for (int t = 0; t < half; t++)
-            sum = _mm256_add_epi16(sum, times_odd(differences[t], tables, half + k, t));
-        store_quarter(cube->at[(2 * k + 1) * length / (2 * half)], q, sum);
-    }
-}
-
-static ALWAYS_INLINE void unfold(const Cube *cube, int q, __m256i x[TUBE_MAX], int half, int length,
-                                 const Tables *tables)
-{
-    if (half >= length)
-        return;
-    UNROLL
-    for (int t = 0; t < half; t++) {
-        const __m256i even = _mm256_mulhrs_epi16(x[t], words(HALF_ROOT_2));
-        __m256i odd = _mm256_setzero_si256();
-        UNROLL
-        for (int k = 0; k < half; k++) {
-            const __m256i plane = load_quarter(cube->at[(2 * k + 1) * length / (2 * half)], q);
-            odd = _mm256_add_epi16(odd, times_odd(plane, tables, half + k, t));
-        }
-        x[t] = _mm256_add_epi16(even, odd);
-        x[2 * half - 1 - t] = _mm256_sub_epi16(even, odd);
-    }
-}
-
-static ALWAYS_INLINE void time_quarters(Cube *cube, int length, const Tables *tables, bool inverse)
-{
-    for (int q = 0; q < QUARTERS; q++) {
-        __m256i x[TUBE_MAX];
-        if (inverse) {
-            x[0] = load_quarter(cube->at[0], q);
-            unfold(cube, q, x, 1, length, tables);
-            unfold(cube, q, x, 2, length, tables);
-            unfold(cube, q, x, 4, length, tables);
-            unfold(cube, q, x, 8, length, tables);
-            UNROLL
-            for (int t = 0; t < length; t++)
-                store_quarter(cube->at[t], q, x[t]);
-        } else {
-            UNROLL
-            for (int t = 0; t < length; t++)
-                x[t] = load_quarter(cube->at[t], q);
-            fold(cube, q, x, 8, length, tables);
-            fold(cube, q, x, 4, length, tables);
-            fold(cube, q, x, 2, length, tables);
-            fold(cube, q, x, 1, length, tables);
-            store_quarter(cube->at[0], q, x[0]);
-        }
-    }
-}
-
-static ALWAYS_INLINE void transform_time(Cube *cube, int length, const Tables *tables, bool inverse)
-{
-    if (length == 8)
-        time_quarters(cube, 8, tables, inverse);
-    else if (length == 16)
-        time_quarters(cube, 16, tables, inverse);
-    else if (length == 4)
-        time_quarters(cube, 4, tables, inverse);
-    else if (length == 2)
-        time_quarters(cube, 2, tables, inverse);
 }
 
 /* Each direction runs over all blocks before the next starts, so no product waits for a store. */
@@ -199,13 +116,13 @@ static void transform(Cube *out, const TubeBlocks *blocks, const Tables *tables)
     const __m256i backdrop =
         _mm256_insert_epi16(_mm256_setzero_si256(), (short)blocks->backdrop, 0);
     for (int t = 0; t < length; t++) {
-        __m256i basis[QUARTERS];
+        __m256i basis[PARTS];
         load_pairs(basis, tables->basis_pairs[blocks->shift_x[t]]);
         UNROLL
-        for (int q = 0; q < QUARTERS; q++) {
+        for (int q = 0; q < PARTS; q++) {
             const __m256i rows = join_halves(
                 multiply_rows(&out->at[t][2L * BLOCK * q], true, basis, FORWARD_X_SHIFT));
-            store_quarter(out->at[t], q, q ? rows : _mm256_sub_epi16(rows, backdrop));
+            store_part(out->at[t], q, q ? rows : _mm256_sub_epi16(rows, backdrop));
         }
     }
     transform_time(out, length, tables, false);
@@ -217,17 +134,17 @@ static ALWAYS_INLINE void invert_blocks(Cube *cube, const TubeBlocks *blocks, in
     const int length = blocks->length;
     for (int t = 0; t < length; t++) {
         const int16_t(*transposed)[BLOCK] = tables->transposed[blocks->shift_y[t]];
-        __m256i basis[QUARTERS], rows[QUARTERS];
+        __m256i basis[PARTS], rows[PARTS];
         load_pairs(basis, tables->transposed_pairs[blocks->shift_x[t]]);
         UNROLL
-        for (int q = 0; q < QUARTERS; q++)
+        for (int q = 0; q < PARTS; q++)
             rows[q] = interleave_halves(
                 multiply_rows(&cube->at[t][2L * BLOCK * q], false, basis, INVERSE_X_SHIFT));
         UNROLL
-        for (int q = 0; q < QUARTERS; q++)
-            store_quarter(cube->at[t], q,
-                          join_halves(multiply_rows((const int16_t *)&transposed[2L * q], false,
-                                                    rows, INVERSE_Y_SHIFT + zoom)));
+        for (int q = 0; q < PARTS; q++)
+            store_part(cube->at[t], q,
+                       join_halves(multiply_rows((const int16_t *)&transposed[2L * q], false, rows,
+                                                 INVERSE_Y_SHIFT + zoom)));
     }
 }
 

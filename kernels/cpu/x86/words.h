@@ -7,16 +7,21 @@
 #include "kernels/constants.h"
 #include "kernels/cpu/x86/avx2.h"
 
-#define QUARTERS (BLOCK / 2)
+typedef __m256i Words;
+#define PARTS (BLOCK / 2) /* of a block */
 
-static ALWAYS_INLINE __m256i load_quarter(const void *block, int quarter)
+/* The templates name instructions through these. */
+#define WIDE(name)      _mm256_##name
+#define WIDE_BITS(name) _mm256_##name##_si256
+
+static ALWAYS_INLINE __m256i load_part(const void *block, int part)
 {
-    return load256((const __m256i *)block + quarter);
+    return load256((const __m256i *)block + part);
 }
 
-static ALWAYS_INLINE void store_quarter(void *block, int quarter, __m256i value)
+static ALWAYS_INLINE void store_part(void *block, int part, __m256i value)
 {
-    store256((__m256i *)block + quarter, value);
+    store256((__m256i *)block + part, value);
 }
 
 static ALWAYS_INLINE __m256i words(int value)
@@ -37,24 +42,6 @@ static ALWAYS_INLINE __m256i add_products(__m256i sum, __m256i a, __m256i b)
     return _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));
 }
 
-/* The sums of the 32-bit lanes of each. Unpacking is faster than the horizontal additions. */
-static ALWAYS_INLINE __m128i sum_four(__m256i a, __m256i b, __m256i c, __m256i d)
-{
-    const __m256i ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
-    const __m256i cd = _mm256_add_epi32(_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
-    const __m256i all =
-        _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd));
-    return _mm_add_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
-}
-
-/* In the first two lanes. */
-static ALWAYS_INLINE __m128i sum_two(__m256i a, __m256i b)
-{
-    const __m256i ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
-    const __m128i half = _mm_add_epi32(_mm256_castsi256_si128(ab), _mm256_extracti128_si256(ab, 1));
-    return _mm_add_epi32(half, _mm_unpackhi_epi64(half, half));
-}
-
 /* Reorders the words of each row. */
 static ALWAYS_INLINE __m256i permute_row(__m256i rows, int a, int b, int c, int d, int e, int f,
                                          int g, int h)
@@ -71,6 +58,55 @@ static ALWAYS_INLINE __m256i load_deep_rows(const void *first, const void *secon
 {
     return _mm256_min_epu16(_mm256_setr_m128i(load128(first), load128(second)),
                             words((1 << depth) - 1));
+}
+
+/* From an array of `count` words, which is at least 16. */
+static ALWAYS_INLINE Words load_words(const int16_t *from, int count)
+{
+    (void)count;
+    return load256(from);
+}
+
+static ALWAYS_INLINE void store_words(int16_t *to, int count, Words value)
+{
+    (void)count;
+    store256(to, value);
+}
+
+static ALWAYS_INLINE Words first_word(int value)
+{
+    return _mm256_setr_epi32((uint16_t)value, 0, 0, 0, 0, 0, 0, 0);
+}
+
+static ALWAYS_INLINE Words where_equal(Words a, Words b, Words then, Words otherwise)
+{
+    return _mm256_blendv_epi8(otherwise, then, _mm256_cmpeq_epi16(a, b));
+}
+
+/* These two leave 256 bits with the same sum of words, or of 32-bit lanes. */
+static ALWAYS_INLINE __m256i fold_words(Words value)
+{
+    return value;
+}
+
+static ALWAYS_INLINE __m256i fold_lanes(Words value)
+{
+    return value;
+}
+
+static ALWAYS_INLINE int sum_lanes(Words value)
+{
+    return _mm_cvtsi128_si32(sum_two(value, value));
+}
+
+/* Edges are mirrored. Loads move rows across halves more cheaply than shuffles do. */
+static ALWAYS_INLINE __m256i above_and_below(const Words plane[PARTS], int q)
+{
+    const __m128i *rows = (const __m128i *)&plane[q];
+    const __m256i above = q ? load256(rows - 1) : _mm256_permute4x64_epi64(plane[q], 0x4e);
+    const __m256i below =
+        q + 1 < PARTS ? load256(rows + 1) : _mm256_permute4x64_epi64(plane[q], 0x4e);
+    return _mm256_add_epi16(above, below);
 }
 
 #endif
