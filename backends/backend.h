@@ -15,7 +15,7 @@ typedef struct Picture {
     Surface planes[MAX_PLANES];
     int64_t sequence; /* set before it is ingested; counts the pictures ingested before it */
 
-    /* Results, from Backend.wait() until their stage has run Backend.lag + 1 more times. */
+    /* Results, from Backend.wait() until their stage has run Processor.lag + 1 more times. */
     const CellMatch *matches;
     const NoiseSample *samples[MAX_PLANES];
 } Picture;
@@ -84,6 +84,7 @@ typedef struct Host {
 typedef struct Processor {
     const Backend *backend;
     const Host *host;
+    int lag; /* how many pictures' work to queue behind a result before waiting for it */
 } Processor;
 
 /* A plan, compiled for one processor. */
@@ -95,7 +96,6 @@ typedef struct Engine {
 
 struct Backend {
     const char *name;
-    int lag; /* how many pictures' work to queue behind a result before waiting for it */
     const struct DeviceApi *api; /* of a GPU; such back ends load a driver, and need probing */
 
     /* An error, with its reason, if there is no driver or no processor at all. */

@@ -4,6 +4,7 @@ libdenoise_la_SOURCES += \
     backends/cpu/motion_passes.c \
     backends/cpu/nlmeans_passes.c \
     backends/cpu/plane_passes.c \
+    backends/cpu/queue.c \
     backends/cpu/tube_passes.c \
     backends/graph.c backends/graph.h \
     backends/plan.h \

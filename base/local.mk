@@ -6,4 +6,6 @@ libdenoise_la_SOURCES += \
     base/error.c base/error.h \
     base/log.c base/log.h \
     base/pool.c base/pool.h \
-    base/region.c base/region.h
+    base/processors.c base/processors.h \
+    base/region.c base/region.h \
+    base/task_log.c base/task_log.h

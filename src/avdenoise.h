@@ -233,13 +233,17 @@ typedef void avd_pass_callback(void *opaque, const char *name, double seconds);
 typedef struct avd_speed {
     size_t size;
     double frames_per_second;
-    /* Of the time, 0 to 1, in which the work cannot be shared between threads; negative on a GPU.
-     */
+    /* The longest chain of tasks that wait for each other, over all the work. No number of threads
+     * shortens that. It is negative on a GPU, as are the next two. */
     double serial_share;
+    double work; /* the seconds that all tasks of a frame take together */
+    /* How many times faster than one thread 8, 16 and 64 would be, by replaying the tasks. This
+     * leaves out that they would contend for memory. */
+    double speedups[3];
 } avd_speed;
 
 // clang-format off
-#define AVD_SPEED_INIT {sizeof(avd_speed), 0, 0}
+#define AVD_SPEED_INIT {sizeof(avd_speed), 0, 0, 0, {0}}
 // clang-format on
 
 /* Denoises generated frames for a few seconds, copies included. On a device too slow for that,

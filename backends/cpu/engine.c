@@ -9,6 +9,9 @@
 #include "kernels/cpu/motion/motion.h"
 #include "kernels/cpu/tubes/cells.h"
 
+/* More threads need more pictures under way. */
+#define THREADS_PER_LAG 8
+
 #define CPU_PASS(name, uses_surface, on_cpu, ...) on_cpu,
 static CpuPass *const passes[KERNELS] = {KERNEL_LIST(CPU_PASS)};
 
@@ -34,7 +37,8 @@ static Error cpu_open(const Backend *backend, Processor **processor, const Host 
     *processor = malloc(sizeof(**processor));
     if (!*processor)
         return ERROR_MEMORY;
-    **processor = (Processor){backend, host};
+    **processor = (Processor){
+        backend, host, imin(host->threads / THREADS_PER_LAG + (host->threads > 1), CPU_MOST_LAG)};
     return OK;
 }
 
@@ -45,10 +49,10 @@ static void cpu_close(Processor *processor)
 
 #define BORDER(name, label, border, ...) border,
 
-static Surface *take_surfaces(Region *region, const Resource *resource)
+static Surface *take_surfaces(Region *region, const Resource *resource, int copies)
 {
     static const int borders[] = {RESOURCE_LIST(BORDER)};
-    const int count = resource->lifetime * resource->layers;
+    const int count = copies * resource->layers;
     Surface *surfaces = region_take(region, count * sizeof(Surface));
     for (int i = 0; i < count; i++) {
         const Surface surface = surface_take(region, resource->element, resource->width,
@@ -59,40 +63,57 @@ static Surface *take_surfaces(Region *region, const Resource *resource)
     return surfaces;
 }
 
-static void carve(CpuEngine *engine)
+static void carve_locks(CpuEngine *engine, ResourceId id)
+{
+    const int stripes = ceil_div(engine->plan->graph.resources[id].height, STRIPE_ROWS);
+    for (int copy = 0; copy < engine->copies[id]; copy++) {
+        StripeLock *locks = engine->locks[id][copy] =
+            region_take(&engine->region, stripes * sizeof(StripeLock));
+        for (int i = 0; locks && i < stripes; i++)
+            locks[i].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    }
+}
+
+static void carve(CpuEngine *engine, int lag)
 {
     const Plan *plan = engine->plan;
     Region *region = &engine->region;
     engine->tables = region_take(region, sizeof(Tables));
     engine->pictures = region_take(region, plan->pictures * sizeof(Picture));
-    FOR_EACH_RESOURCE (id, &plan->graph)
-        engine->surfaces[id] = take_surfaces(region, &plan->graph.resources[id]);
-
-    const int stripes = ceil_div(plan->shapes[0].height, STRIPE_ROWS);
-    for (int t = 0; t < TUBE_MAX; t++) {
-        engine->locks[t] = region_take(region, stripes * sizeof(StripeLock));
-        for (int i = 0; engine->locks[t] && i < stripes; i++)
-            engine->locks[t][i].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    cpu_queue_carve(engine, lag);
+    FOR_EACH_RESOURCE (id, &plan->graph) {
+        const Resource *resource = &plan->graph.resources[id];
+        const bool for_host =
+            resource->kind == RESOURCE_MATCHES || resource->kind == RESOURCE_SAMPLES;
+        engine->copies[id] = for_host ? lag + 1 : resource->lifetime;
+        engine->surfaces[id] = take_surfaces(region, resource, engine->copies[id]);
+        if (resource->kind == RESOURCE_SUMS)
+            carve_locks(engine, id);
     }
 }
 
 /* The host reads and writes the resources themselves. */
-static void show_to_host(const CpuEngine *engine, Picture *picture, int copy)
+static void show_to_host(const CpuEngine *engine, Picture *picture, ResourceKind kind)
 {
     FOR_EACH_RESOURCE (id, &engine->plan->graph) {
         const Resource *resource = &engine->plan->graph.resources[id];
-        if (resource->kind == RESOURCE_PLANE)
-            picture->planes[resource->index] = engine->surfaces[id][copy];
-        else if (resource->kind == RESOURCE_MATCHES)
-            picture->matches = (const CellMatch *)engine->surfaces[id]->data;
-        else if (resource->kind == RESOURCE_SAMPLES)
-            picture->samples[resource->index] = (const NoiseSample *)engine->surfaces[id]->data;
+        if (resource->kind != kind)
+            continue;
+        if (kind == RESOURCE_PLANE)
+            picture->planes[resource->index] = engine->surfaces[id][picture - engine->pictures];
+        else if (kind == RESOURCE_MATCHES)
+            picture->matches = (const CellMatch *)cpu_surface(engine, id, picture)->data;
+        else
+            picture->samples[resource->index] =
+                (const NoiseSample *)cpu_surface(engine, id, picture)->data;
     }
 }
 
 static void cpu_release(Engine *base)
 {
     CpuEngine *engine = (CpuEngine *)base;
+    if (engine->queue)
+        cpu_queue_wait(engine, NULL, RESOURCE_PLANE);
     region_free(&engine->region);
     free(engine);
 }
@@ -118,14 +139,14 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
         .pool = host->pool,
         .threaded = host->threads > 1,
     };
-    carve(engine);
+    carve(engine, processor->lag);
     if ((error = region_commit(&engine->region))) {
         cpu_release(&engine->base);
         return error;
     }
-    carve(engine);
+    carve(engine, processor->lag);
     for (int i = 0; i < plan->pictures; i++)
-        show_to_host(engine, &engine->pictures[i], i);
+        show_to_host(engine, &engine->pictures[i], RESOURCE_PLANE);
     tables_init(engine->tables);
     dsp_init(&engine->dsp, host->cpu_features);
     motion_dsp_init(&engine->motion_dsp, host->cpu_features);
@@ -147,23 +168,31 @@ static Error cpu_run(Engine *base, const StageJob *job)
         if (!job_has_pass(job, engine->plan, pass))
             continue;
         const double start = base->seconds ? clock_seconds() : 0;
-        passes[pass->kernel](&(Work){engine, job, pass});
-        if (base->seconds)
+        const Ticket ticket = cpu_queue_pass(engine, job, pass, passes[pass->kernel]);
+        if (base->seconds) {
+            pool_wait(engine->pool, &ticket, 1);
             base->seconds[i] += clock_seconds() - start;
+        }
     }
     return OK;
 }
 
-/* Jobs are done when cpu_run() returns. */
-static Error cpu_wait(Engine *engine, Picture *picture, Stage stage)
+static Error cpu_wait(Engine *base, Picture *picture, Stage stage)
 {
-    (void)engine, (void)picture, (void)stage;
+    const CpuEngine *engine = (CpuEngine *)base;
+    const ResourceKind kind = stage == STAGE_MOTION    ? RESOURCE_MATCHES
+                              : stage == STAGE_MEASURE ? RESOURCE_SAMPLES
+                                                       : RESOURCE_PLANE;
+    cpu_queue_wait(engine, picture, kind);
+    if (kind != RESOURCE_PLANE)
+        show_to_host(engine, picture, kind);
     return OK;
 }
 
 static Error cpu_read_vectors(Engine *engine, Picture *picture, int direction, Vector *vectors)
 {
     const CpuEngine *cpu = (CpuEngine *)engine;
+    cpu_queue_wait(cpu, picture, RESOURCE_VECTORS);
     const Surface *field =
         cpu_surface(cpu, graph_find(&cpu->plan->graph, RESOURCE_VECTORS, 0), picture) + direction;
     for (int row = 0; row < field->height; row++, vectors += field->width)
@@ -203,6 +232,7 @@ static void run_band(void *context, int band)
 
 void cpu_for_rows(Work *work, int rows, int cost, void (*row)(const Work *work, int y))
 {
-    Bands bands = {work, row, rows, ceil_div(BAND_CYCLES, cost)};
-    pool_run(work->engine->pool, ceil_div(rows, bands.height), run_band, &bands);
+    Bands *bands = IN_ROOM(Bands, work);
+    *bands = (Bands){work, row, rows, ceil_div(BAND_CYCLES, cost)};
+    work->batch = (Batch){run_band, bands, .count = ceil_div(rows, bands->height)};
 }

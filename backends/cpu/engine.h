@@ -17,6 +17,13 @@ typedef struct StripeLock {
     _Alignas(64) pthread_mutex_t mutex;
 } StripeLock;
 
+/* The lag that keeps the most threads busy. */
+#define CPU_MOST_LAG 3
+/* Passes that can be under way. */
+#define CPU_WORKS 192
+
+typedef struct Work Work;
+
 typedef struct CpuEngine {
     Engine base;
     const Plan *plan;
@@ -29,24 +36,43 @@ typedef struct CpuEngine {
 
     Tables *tables;
     Picture *pictures;
-    Surface *surfaces[MAX_RESOURCES]; /* each by copy and layer */
-    StripeLock *locks[TUBE_MAX];      /* for each picture of a span, one for every STRIPE_ROWS */
+    int copies[MAX_RESOURCES];
+    Surface *surfaces[MAX_RESOURCES];           /* each by copy and layer */
+    StripeLock *locks[MAX_RESOURCES][TUBE_MAX]; /* of sums, by copy: one for every STRIPE_ROWS */
+
+    struct Queued *queue; /* a ring */
+    int queue_size;
+    int64_t queued;
 } CpuEngine;
 
 /* One pass of one job. */
-typedef struct Work {
+struct Work {
     CpuEngine *engine;
     const StageJob *job;
     const Pass *pass;
-} Work;
+    const NoiseTable *noise; /* of its plane, if the job has any */
+    void *room;              /* WORK_ROOM bytes, which last until it is done */
+    Batch batch;             /* for the pass to fill in, but for what it comes after */
+};
 
+#define WORK_ROOM           8192
+#define IN_ROOM(type, work) ((type *)(work)->room + 0 * sizeof(char[WORK_ROOM - sizeof(type)]))
+
+/* A pass only says what its jobs are. It may read no resource before those run. */
 typedef void CpuPass(Work *work);
 #define DECLARE_CPU_PASS(name, uses_surface, on_cpu, ...) CpuPass on_cpu;
 KERNEL_LIST(DECLARE_CPU_PASS) /* NOLINT(readability-redundant-declaration): some serve several */
 
-/* Calls row(work, y) for every row, in bands big enough to be worth a thread. `cost` is roughly
- * the cycles that a row takes. */
+/* Has jobs call row(work, y) for every row, in bands big enough to be worth a thread. `cost` is
+ * roughly the cycles that a row takes. */
 void cpu_for_rows(Work *work, int rows, int cost, void (*row)(const Work *work, int y));
+
+void cpu_queue_carve(CpuEngine *engine, int lag);
+Ticket cpu_queue_pass(CpuEngine *engine, const StageJob *job, const Pass *pass, CpuPass *describe);
+
+/* Until no pass uses this kind of resource of the picture. For its planes, that is until none has
+ * the picture at all, and for NULL until no pass is left. */
+void cpu_queue_wait(const CpuEngine *engine, const Picture *picture, ResourceKind kind);
 
 /* What the pass reads of the job's pictures, for tubes of this recipe. */
 void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe);
@@ -59,8 +85,7 @@ static inline const Surface *cpu_surface(const CpuEngine *engine, ResourceId id,
     assert(id);
     return resource->kind == RESOURCE_PLANE
                ? &picture->planes[resource->index]
-               : &engine->surfaces[id][resource_copy_of(resource, picture->sequence) *
-                                       resource->layers];
+               : &engine->surfaces[id][picture->sequence % engine->copies[id] * resource->layers];
 }
 
 /* The same for the job's picture t, and the resource of this kind that the pass names. */

@@ -27,13 +27,14 @@ static void warp_job(void *context, int row)
 /* The pictures before the anchor have been filtered in place, so it reads copies of those. */
 void cpu_warp(Work *work)
 {
-    StackWork warping;
-    stack_up(&warping, work, work_output(work, RESOURCE_LAYERS, 0),
+    StackWork *warping = IN_ROOM(StackWork, work);
+    stack_up(warping, work, work_output(work, RESOURCE_LAYERS, 0),
              work_output(work, RESOURCE_NOTES, 0));
-    cpu_tube_span(&warping.span, work, round_recipe(work->engine->plan->rounds, work->pass->index));
+    cpu_tube_span(&warping->span, work,
+                  round_recipe(work->engine->plan->rounds, work->pass->index));
     for (int t = 0; t < work->job->anchor; t++)
-        warping.span.samples[t] = *work_input(work, RESOURCE_PACKED, t);
-    pool_run(work->engine->pool, ceil_div(work_shape(work)->height, BLOCK), warp_job, &warping);
+        warping->span.samples[t] = *work_input(work, RESOURCE_PACKED, t);
+    work->batch = (Batch){warp_job, warping, .count = ceil_div(work_shape(work)->height, BLOCK)};
 }
 
 static void tile_job(void *context, int tile)
@@ -49,10 +50,10 @@ static void tile_job(void *context, int tile)
 void cpu_nlmeans(Work *work)
 {
     const PlaneShape *shape = work_shape(work);
-    StackWork averaging;
-    stack_up(&averaging, work, work_input(work, RESOURCE_LAYERS, 0),
+    StackWork *averaging = IN_ROOM(StackWork, work);
+    stack_up(averaging, work, work_input(work, RESOURCE_LAYERS, 0),
              work_input(work, RESOURCE_NOTES, 0));
-    pool_run(work->engine->pool,
-             ceil_div(shape->width, TILE_WIDTH) * ceil_div(shape->height, TILE_HEIGHT), tile_job,
-             &averaging);
+    work->batch =
+        (Batch){tile_job, averaging,
+                .count = ceil_div(shape->width, TILE_WIDTH) * ceil_div(shape->height, TILE_HEIGHT)};
 }

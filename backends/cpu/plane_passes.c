@@ -103,9 +103,10 @@ static void patch_job(void *context, int row)
 
 void cpu_patch(Work *work)
 {
-    Patching patching = {.sums = work_sums(work, 0)};
-    cpu_tube_span(&patching.span, work, &plain_recipe);
-    pool_run(work->engine->pool, ceil_div(work_shape(work)->height, BLOCK), patch_job, &patching);
+    Patching *patching = IN_ROOM(Patching, work);
+    patching->sums = work_sums(work, 0);
+    cpu_tube_span(&patching->span, work, &plain_recipe);
+    work->batch = (Batch){patch_job, patching, .count = ceil_div(work_shape(work)->height, BLOCK)};
 }
 
 static void resolve_job(const Work *work, int y)

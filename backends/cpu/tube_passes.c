@@ -16,6 +16,7 @@ typedef struct TubeWork {
     const Grid *grids;
     NoiseSample *samples;
     Sums sums[TUBE_MAX];
+    StripeLock *locks[TUBE_MAX];
     int weight_limit;
     int tile_columns;
     int lowest; /* the grid that starts here meets new rows first */
@@ -41,7 +42,7 @@ void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe)
     span->dsp = &engine->dsp;
     span->tables = engine->tables;
     span->recipe = recipe;
-    span->noise = work->job->noise ? &work->job->noise[plane] : NULL;
+    span->noise = work->noise;
     span->shape = engine->plan->shapes[plane];
     span->length = work->job->count;
     for (int t = 0; t < span->length; t++) {
@@ -70,12 +71,13 @@ static void measure_row(void *context, int row)
 
 void cpu_measure(Work *work)
 {
-    TubeWork tubes = {
+    TubeWork *tubes = IN_ROOM(TubeWork, work);
+    *tubes = (TubeWork){
         .grids = work->job->grids[work->pass->index],
         .samples = surface_at(work_output(work, RESOURCE_SAMPLES, 0), 0, 0),
     };
-    cpu_tube_span(&tubes.span, work, &plain_recipe);
-    pool_run(work->engine->pool, tubes.grids->rows, measure_row, &tubes);
+    cpu_tube_span(&tubes->span, work, &plain_recipe);
+    work->batch = (Batch){measure_row, tubes, .count = tubes->grids->rows};
 }
 
 /*
@@ -131,14 +133,14 @@ static void add_run(const Run *run, const TubeWork *work, int t)
         bottom = imax(bottom, run->tubes[i].y[t] + BLOCK - 1);
     }
 
-    lock_rows(work->engine->locks[t], top, bottom, pthread_mutex_lock);
+    lock_rows(work->locks[t], top, bottom, pthread_mutex_lock);
     for (int i = 0; i < run->count; i++) {
         const Tube *tube = &run->tubes[i];
         const SumsAt at = sums_at(sums, tube->x[t], tube->y[t]);
         if (tube->counted >> t & 1)
             work->span.dsp->accumulate(&at, run->removed[i].at[t], run->shares[i]);
     }
-    lock_rows(work->engine->locks[t], top, bottom, pthread_mutex_unlock);
+    lock_rows(work->locks[t], top, bottom, pthread_mutex_unlock);
 }
 
 static void filter_run(Run *run, const TubeWork *work, Prefetcher *prefetcher)
@@ -185,17 +187,23 @@ void cpu_tubes(Work *work)
     /* A grid starts up to a block outside the plane. */
     const int columns = ceil_div(shape->width, BLOCK) + 1,
               rows = ceil_div(shape->height, BLOCK) + 1;
-    TubeWork tubes = {
+    TubeWork *tubes = IN_ROOM(TubeWork, work);
+    *tubes = (TubeWork){
         .engine = work->engine,
         .grids = work->job->grids[work->pass->index],
         .weight_limit = round_weight_limit(round, work->pass->index),
         .lowest = -BLOCK,
         .tile_columns = ceil_div(columns, TILE_COLUMNS),
     };
-    cpu_tube_span(&tubes.span, work, round_recipe(round, work->pass->index));
-    for (int t = 0; t < tubes.span.length; t++)
-        tubes.sums[t] = work_sums(work, t);
-    for (int i = 0; i < tubes.span.recipe->grids; i++)
-        tubes.lowest = imax(tubes.lowest, tubes.grids[i].y);
-    pool_run(work->engine->pool, tubes.tile_columns * rows, filter_tile, &tubes);
+    cpu_tube_span(&tubes->span, work, round_recipe(round, work->pass->index));
+    const ResourceId sums = work->pass->writes[RESOURCE_SUMS];
+    for (int t = 0; t < tubes->span.length; t++) {
+        tubes->sums[t] = work_sums(work, t);
+        tubes->locks[t] =
+            work->engine
+                ->locks[sums][work->job->pictures[t]->sequence % work->engine->copies[sums]];
+    }
+    for (int i = 0; i < tubes->span.recipe->grids; i++)
+        tubes->lowest = imax(tubes->lowest, tubes->grids[i].y);
+    work->batch = (Batch){filter_tile, tubes, .count = tubes->tile_columns * rows};
 }

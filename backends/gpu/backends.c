@@ -16,7 +16,7 @@ static Error open_processor(const Backend *backend, Processor **result, const Ho
     GpuProcessor *processor = malloc(sizeof(*processor));
     if (!processor)
         return ERROR_MEMORY;
-    processor->base = (Processor){backend, host};
+    processor->base = (Processor){backend, host, GPU_LAG};
     const Error error = gpu_open(&processor->gpu, backend->api, host, index);
     if (error)
         free(processor);
@@ -34,7 +34,7 @@ static void close_processor(Processor *processor)
 #endif
 
 #define BUILT_WITH(device_api)                                                                     \
-    .lag = GPU_LAG, .api = &(device_api), .list = list_processors, .open = open_processor,         \
+    .api = &(device_api), .list = list_processors, .open = open_processor,                         \
     .close = close_processor, .compile = gpu_engine_compile, .release = gpu_engine_release,        \
     .picture = gpu_engine_picture, .run = gpu_engine_run, .wait = gpu_engine_wait,                 \
     .read_vectors = gpu_engine_read_vectors

@@ -99,8 +99,11 @@ static void print_pass(void *out, const char *name, double seconds)
 static void print_speed(FILE *out, const avd_speed *speed, const avd_format *format)
 {
     if (speed->serial_share >= 0)
-        fprintf(out, "%.1f%% of the time is outside the parallel stages\n",
-                100 * speed->serial_share);
+        fprintf(out,
+                "%.1f ms of work for a frame, of which %.1f%% is on the critical path\n"
+                "Simulated, 8 threads would be %.1f times as fast as one, 16 %.1f and 64 %.1f\n",
+                1e3 * speed->work, 100 * speed->serial_share, speed->speedups[0],
+                speed->speedups[1], speed->speedups[2]);
     fprintf(out, "%.2f frames per second at %dx%d, copies included\n", speed->frames_per_second,
             format->width, format->height);
 }

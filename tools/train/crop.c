@@ -86,7 +86,7 @@ static void filter_span(Crop *crop, Stride stride, int leader, int turn)
         job.pictures[t] = &engine->pictures[crop->first_frame + first + t];
     const Pass *pass = example_pass(lesson->example, STAGE_FILTER, lesson->round, lesson->plane);
     TubeSpan span;
-    cpu_tube_span(&span, &(Work){engine, &job, pass}, recipe);
+    cpu_tube_span(&span, &(Work){engine, &job, .pass = pass}, recipe);
     span.noise = &crop->noise;
 
     Grid grids[CROP_GRIDS];

@@ -64,7 +64,8 @@ static void print_survey(const Example *example, int plane, int first, int lengt
     for (int t = 0; t < length; t++)
         job.pictures[t] = &engine->pictures[first + t];
     TubeSpan span;
-    cpu_tube_span(&span, &(Work){engine, &job, example_pass(example, STAGE_MEASURE, 0, plane)},
+    cpu_tube_span(&span,
+                  &(Work){engine, &job, .pass = example_pass(example, STAGE_MEASURE, 0, plane)},
                   &plain_recipe);
     Grid grid = plan_measure_grid(&span.shape, length / 2, limits[random_below(COUNT_OF(limits))]);
     print_floats((float[]){(float)plane, (float)length, (float)grid.rows, (float)grid.columns}, 4);

@@ -1,5 +1,7 @@
 #include "kernels/cpu/tubes/cells.h"
 
+#include <string.h>
+
 #include "base/common.h"
 
 void cells_row(const Dsp *dsp, const Surface *out, const Surface *plane, int depth, int row)
@@ -34,6 +36,21 @@ static ALWAYS_INLINE void reduce(void *restrict out, const void *top, const void
     row_store(out, element, x, (sum + 2) >> 2);
 }
 
+#define PIECE 16
+
+/* Two bytes are added inside their word, whichever of them comes first. */
+static ALWAYS_INLINE void halve_piece(uint8_t *restrict out, const uint8_t *top,
+                                      const uint8_t *bottom)
+{
+    uint16_t upper[PIECE], lower[PIECE];
+    memcpy(upper, top, sizeof(upper));
+    memcpy(lower, bottom, sizeof(lower));
+    for (int i = 0; i < PIECE; i++)
+        out[i] = (uint8_t)((uint16_t)((upper[i] & 0xff) + (upper[i] >> 8) + (lower[i] & 0xff) +
+                                      (lower[i] >> 8) + 2) >>
+                           2);
+}
+
 void reduce_row(const Surface *out, const Surface *luma, const PlaneShape *shape, int y)
 {
     const int last_x = luma->width - 1, last_y = luma->height - 1, shift = shape->shift_x;
@@ -43,9 +60,9 @@ void reduce_row(const Surface *out, const Surface *luma, const PlaneShape *shape
     int x = 0;
     /* The usual case, in pieces that compilers vectorise. */
     if (shift == 1 && luma->element == ELEMENT_U8)
-        for (; 2 * (x + 16) <= luma->width; x += 16)
-            for (int i = x; i < x + 16; i++)
-                reduce(row, top, bottom, ELEMENT_U8, i, 2 * i, 2 * i + 1);
+        for (; 2 * (x + PIECE) <= luma->width; x += PIECE)
+            halve_piece((uint8_t *)row + x, (const uint8_t *)top + 2L * x,
+                        (const uint8_t *)bottom + 2L * x);
     for (; x < out->width; x++)
         reduce(row, top, bottom, luma->element, x, imin(x << shift, last_x),
                imin(((x + 1) << shift) - 1, last_x));

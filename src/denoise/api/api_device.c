@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/processors.h"
 #include "kernels/cpu/tubes/dsp.h"
 #include "src/denoise/api/api.h"
 #include "src/denoise/api/benchmark.h"
@@ -36,7 +37,8 @@ static bool import_options(avd_device *device, BackendList *list, Probe *probe,
     device->host = (Host){
         .log = {options->log ? forward_log : NULL, options},
         .reason = &device->reason,
-        .threads = options->threads ? options->threads : imin(pool_processors(), AVD_MAX_THREADS),
+        .threads =
+            options->threads ? options->threads : imin(processors_available(), AVD_MAX_THREADS),
         .cpu_features = cpu_features(),
         .cache_folder = options->cache_folder,
     };

@@ -1,6 +1,9 @@
 /* Times the steady state of a long video: with the window full, a frame leaves for each sent. */
 #include "src/denoise/api/benchmark.h"
 
+#include <stdlib.h>
+
+#include "backends/cpu/engine.h"
 #include "base/clock.h"
 #include "base/common.h"
 #include "src/denoise/api/clip.h"
@@ -52,21 +55,32 @@ static Error run_for(Bench *bench, double seconds, int64_t *frames, double *elap
     return error;
 }
 
+static void replay(avd_speed *speed, TaskLog *log, int64_t frames)
+{
+    static const int workers[COUNT_OF(speed->speedups)] = {8, 16, MOST_REPLAYED_WORKERS};
+    const double work = task_log_work(log);
+    speed->work = work / (double)frames;
+    speed->serial_share = task_log_critical_path(log) / work;
+    for (int i = 0; i < COUNT_OF(workers); i++)
+        speed->speedups[i] = work / task_log_replay(log, workers[i]);
+}
+
 static Error measure(Bench *bench, avd_speed *speed, avd_pass_callback *each_pass, void *opaque)
 {
     int64_t frames;
     double elapsed;
-    const Pool *pool = bench->denoiser.pool;
-    const double shared_before = pool_shared_seconds(pool);
+    TaskLog *log = task_log_create();
+    if (!log)
+        return ERROR_MEMORY;
+    pool_log(bench->denoiser.pool, log);
     Error error = run_for(bench, SPEED_SECONDS, &frames, &elapsed);
-    if (error)
+    pool_log(bench->denoiser.pool, NULL);
+    *speed = (avd_speed){speed->size, (double)frames / elapsed, -1, -1, {-1, -1, -1}};
+    if (!error && bench->denoiser.engine->backend == &backend_cpu)
+        replay(speed, log, frames);
+    free(log);
+    if (error || !each_pass)
         return error;
-    speed->frames_per_second = (double)frames / elapsed;
-    speed->serial_share = bench->denoiser.engine->backend == &backend_cpu
-                              ? 1 - (pool_shared_seconds(pool) - shared_before) / elapsed
-                              : -1;
-    if (!each_pass)
-        return OK;
 
     /* Waiting for every pass stops copies from overlapping, so this is a run of its own. */
     double seconds[MAX_PASSES] = {0};
@@ -107,6 +121,10 @@ static Error bench_open(Bench *bench, Processor *processor, const avd_format *fo
 Error benchmark(Processor *processor, avd_format *format, const avd_settings *wanted,
                 avd_speed *speed, avd_pass_callback *each_pass, void *opaque)
 {
+    /* The replay is of the tasks as a machine with many threads would have them. */
+    Processor lagging = {processor->backend, processor->host, CPU_MOST_LAG};
+    if (processor->backend == &backend_cpu)
+        processor = &lagging;
     const int width = format->width, height = format->height;
     Error error = settings_init(&(Settings){0}, format, wanted);
     int divisor = 1;

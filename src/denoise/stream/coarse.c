@@ -10,6 +10,7 @@
 #define MOST_SHARE       0.55f
 /* Fainter noise is not worth the time. */
 #define LEAST_SIGMA 1.0f
+#define BAND_ROWS   32
 
 static ALWAYS_INLINE int mean_of_four(const void *top, const void *bottom, Element element,
                                       int left, int right)
@@ -24,10 +25,17 @@ static const void *row_of(const Surface *plane, int y)
     return surface_at(plane, 0, iclip(y, 0, plane->height - 1));
 }
 
-void coarse_make(const Surface *coarse, const Surface *luma)
+static void make_band(void *context, int band)
 {
-    for (int y = 0; y < coarse->height; y++)
-        reduce_row(coarse, luma, &(PlaneShape){.shift_x = 1, .shift_y = 1}, y);
+    const Surface *const *planes = context, *coarse = planes[0];
+    for (int y = band * BAND_ROWS; y < imin((band + 1) * BAND_ROWS, coarse->height); y++)
+        reduce_row(coarse, planes[1], &(PlaneShape){.shift_x = 1, .shift_y = 1}, y);
+}
+
+void coarse_make(const Surface *coarse, const Surface *luma, Pool *pool)
+{
+    pool_run(pool, ceil_div(coarse->height, BAND_ROWS), make_band,
+             (const Surface *[]){coarse, luma});
 }
 
 bool coarse_is_near(const NoiseModel *noise)

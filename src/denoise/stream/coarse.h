@@ -9,7 +9,7 @@
 #include "kernels/surface.h"
 #include "src/denoise/noise/noise_model.h"
 
-void coarse_make(const Surface *coarse, const Surface *luma);
+void coarse_make(const Surface *coarse, const Surface *luma, Pool *pool);
 
 /* These take the coarse plane's noise. The first is true a little before the share leaves 0. */
 bool coarse_is_near(const NoiseModel *noise);

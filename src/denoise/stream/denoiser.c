@@ -35,8 +35,8 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
     const Schedule schedule = schedule_for(&settings->preset);
     /* Those in the window and in the restorer, the one that is ready, and the frames that are not
      * sorted yet. */
-    const int pictures =
-        schedule_latency(&schedule, backend->lag) + restorer_reach(settings) + 1 + MAX_REPEATS + 1;
+    const int pictures = schedule_latency(&schedule, processor->lag) + restorer_reach(settings) +
+                         1 + MAX_REPEATS + 1;
     *denoiser = (Denoiser){
         .settings = *settings,
         .pool = pool,
@@ -55,6 +55,7 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
         .pool = pool,
         .plan = &denoiser->plan,
         .settings = &denoiser->settings,
+        .lag = processor->lag,
     };
     carve(denoiser);
     error = region_commit(&denoiser->region);

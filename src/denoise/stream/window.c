@@ -27,9 +27,8 @@ typedef struct Span {
 void window_carve(Window *window, Region *region)
 {
     window->schedule = schedule_for(&window->settings->preset);
-    window->capacity =
-        imax(schedule_latency(&window->schedule, window->engine->backend->lag) + LOOK_BACK + 2,
-             window->plan->pictures + 1);
+    window->capacity = imax(schedule_latency(&window->schedule, window->lag) + LOOK_BACK + 2,
+                            window->plan->pictures + 1);
     window->entries = region_take(region, window->capacity * sizeof(Entry));
     for (int p = 0; p < window->plan->planes; p++)
         window->scratch[p] = region_take(region, survey_scratch_size());
@@ -328,7 +327,7 @@ static Error resolve(Window *window, int round, int64_t at)
 static bool may_step(const Window *window, int step, int64_t at)
 {
     const int64_t leader = step ? window->done[step - 1] : window->added;
-    return at + step_delay(&window->schedule.steps[step], window->engine->backend->lag) < leader ||
+    return at + step_delay(&window->schedule.steps[step], window->lag) < leader ||
            (window->complete && leader == window->added && at < leader);
 }
 
@@ -368,7 +367,7 @@ Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, 
     *findings = entry->findings;
 
     if (window->plan->rounds->coarse_plane)
-        coarse_make(&picture->planes[window->plan->frame_planes], picture->planes);
+        coarse_make(&picture->planes[window->plan->frame_planes], picture->planes, window->pool);
     StageJob job = make_job(window, STAGE_INGEST, at, 1);
     Error error = arena_defer(arena, leave, entry);
     if (!error)

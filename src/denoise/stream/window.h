@@ -41,6 +41,7 @@ typedef struct Window {
     Pool *pool;
     const Plan *plan;
     const Settings *settings;
+    int lag; /* of the engine's processor */
 
     Entry *entries; /* a ring */
     int capacity;

@@ -4,6 +4,7 @@
 
 #include <libavutil/pixdesc.h>
 
+#include "base/processors.h"
 #include "src/media/common/compat.h"
 #include "src/media/common/report.h"
 #include "src/media/pixels/formats.h"
@@ -77,7 +78,8 @@ static int open_sized(Filter *filter, const AVFrame *frame, avd_line_callback *e
         job->picture.dither) {
         if (!(filter->planes = frame_pool_get(&filter->workspace.copies)))
             return AVERROR(ENOMEM);
-        const int threads = job->threads ? job->threads : FFMIN(pool_processors(), AVD_MAX_THREADS);
+        const int threads =
+            job->threads ? job->threads : FFMIN(processors_available(), AVD_MAX_THREADS);
         if ((ret = workspace_start(&filter->workspace, threads)) < 0)
             return report_failure(job->input.name, "cannot start", ret);
         format.depth = filter->workspace.format.depth;

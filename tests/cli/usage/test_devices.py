@@ -57,7 +57,8 @@ class Devices(TestCase):
     def test_benchmark(self) -> None:
         shown = self.denoise("--benchmark").stdout.decode()
         self.assertRegex(shown, r"\Acpu: .*\n(  [a-z]+\.\d +[\d.]+ ms\n)+"
-                                r"[\d.]+% of the time is outside the parallel stages\n"
+                                r"[\d.]+ ms of work for a frame, of which [\d.]+% is on the .*\n"
+                                r"Simulated, 8 threads would be [\d.]+ times .* 64 [\d.]+\n"
                                 r"[\d.]+ frames per second at \d+x\d+, copies included\n\Z")
         self.assertIn("tubes.2", shown)
 
