@@ -34,6 +34,7 @@ typedef struct StageJob {
     Picture *pictures[SPAN_MAX];
     Camera camera;                     /* for motion */
     Grid grids[MAX_PLANES][MAX_GRIDS]; /* one to measure, or the recipe's to filter */
+    int crowding;                      /* to filter; see round_weight_limit() */
     /* By plane: for the span's length to filter, and for stills to resolve. */
     const NoiseTable *noise;
     /* For non-local means: which of the pictures is filtered, and how, by plane. Otherwise 0. */

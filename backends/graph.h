@@ -36,8 +36,7 @@ typedef enum Stage {
     X(PILOT, "pilot", 0, BUFFER_GUIDES)                    /* the result of the round before */    \
     X(PATHS, "paths", 0, BUFFER_PATHS)                     /* where the motion takes each block */ \
     X(SAMPLES, "samples", 0, BUFFER_RESULT)                /* Picture.samples */                   \
-    X(SUMS, "sums", 0, BUFFER_RESULT)   /* of the noise that tubes have found */                   \
-    X(WEIGHTS, "weights", 0, NO_BUFFER) /* of those; a GPU keeps them among the sums */            \
+    X(SUMS, "sums", 0, BUFFER_RESULT)                /* of the noise that tubes have found */      \
     X(LAYERS, "layers", LAYER_BORDER, BUFFER_RESULT) /* a span, warped onto its anchor */          \
     X(NOTES, "notes", CELL_BORDER, NO_BUFFER)        /* on their cells; a GPU keeps them behind */
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "backends/graph.h"
+#include "base/common.h"
 #include "kernels/motion_constants.h"
 #include "kernels/nlmeans_constants.h"
 #include "kernels/recipe.h"
@@ -40,10 +41,14 @@ static inline const Recipe *round_recipe(const Round *round, int plane)
     return plane && plane != round->coarse_plane ? &round->chroma : &round->luma;
 }
 
-/* Leaves room for twice the blocks that a span at every picture would put on a sample. */
-static inline int round_weight_limit(const Round *round, int plane)
+/* What a tube counts for at most. It leaves room for four times the blocks that usually cover a
+ * sample, as at the ends of a scene and where motion converges. Repeats bring spans closer
+ * together, by the factor `crowding`. */
+static inline int round_weight_limit(const Round *round, int plane, int crowding)
 {
-    return WEIGHT_FULL / 2 / (round->length * round_recipe(round, plane)->grids);
+    const int blocks =
+        round->length / round->hop * round_recipe(round, plane)->grids * imax(crowding, 1);
+    return imin(WEIGHT_FULL / 4 / blocks, SHARE_ONE - 1);
 }
 
 /* Measures noise, and with tubes of one block fills holes. */

@@ -79,9 +79,10 @@
 #define MAX_ZOOM 4
 
 /* Turning two temporal planes. Their angle is told by |y| / (|x| + |y|), in this many steps. */
-#define TURN_STEPS   64
-#define TURN_IGNORED 10 /* x over |y|, beyond which the turn is not worth making */
-#define MIXING_BITS  14
+#define TURN_STEPS        64
+#define TURN_IGNORED      10  /* x over |y|, beyond which the turn is not worth making */
+#define TURN_LEAST_CHANGE 250 /* the magnitudes of the pilot's planes 1 and 2, summed */
+#define MIXING_BITS       14
 
 /* A magnitude is |coefficient| / sigma. A coefficient is kept whole if it is at the limit, or its
  * difference from the guide is, whatever the units make of input unlike their training. */
@@ -125,20 +126,22 @@
 #define BROAD_INPUTS 4
 
 /*
- * Aggregation. Every block adds share * removed to a 32-bit sum per sample, and its share to a
- * 16-bit one, which saturates. `removed` is the noise taken out, in 2^-REMOVED_BITS of full scale,
- * and has 16 bits. So the first sum is exact unless the second is full. A sample whose weight is
- * full, or zero, is a hole, and gets filtered as a still.
+ * Aggregation. A sample's sum is one word. A block adds its share of the sample to the top bits,
+ * and to the others that share of the noise that it has `removed`, in 2^-REMOVED_BITS of full
+ * scale, over SHARE_ONE. While the shares add up to less than WEIGHT_FULL, the two can be told
+ * apart.
  *
- * A GPU may keep weights in 32 bits, which cannot wrap: only blocks within TUBE_REACH of their
- * anchor count, so under (2 * 512 / 8 + 3)^2 < 2^15 tubes of a grid reach one sample, and the grids
- * through a picture have under 2^17 as the sum of their weight limits.
+ * A word that reaches SUM_FULL stays at least there, in whatever order it was added up. Such a
+ * word spoils its whole cell, and one of zero only itself. These holes get filtered as a still.
  */
-#define TUBE_REACH   512
-#define REMOVED_BITS 15
-#define WEIGHT_SCALE 2046
-#define WEIGHT_FULL  65535
-#define AMOUNT_BITS  8 /* of the share of that noise which is subtracted */
-#define AMOUNT_ALL   256
+#define REMOVED_BITS   16
+#define SHARE_SHIFT    9
+#define SHARE_ONE      512
+#define WEIGHT_SHIFT   19
+#define WEIGHT_FULL    4096
+#define SUM_FULL       0x80000000u
+#define HALF_WEIGHT_AT 32 /* the sum of a tube's squared gains at which it counts half */
+#define AMOUNT_BITS    8  /* of the share of that noise which is subtracted */
+#define AMOUNT_ALL     256
 
 #endif

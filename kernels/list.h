@@ -4,7 +4,7 @@
  * X(name, whether it uses a surface, its function on the CPU, what describes its launch on a GPU)
  *
  * The GPUs' source is gpu/name.k, and its entry point avd_name. The CPU follows the motion inside
- * its tubes and its warp, and so lacks two.
+ * its tubes and its warp, and fills holes as it resolves, and so lacks three.
  */
 #ifndef KERNELS_LIST_H
 #define KERNELS_LIST_H
@@ -15,6 +15,7 @@
     X(search, 0, cpu_search, describe_motion)                                                      \
     X(solve, 0, cpu_solve, describe_motion)                                                        \
     X(median, 0, cpu_median, describe_motion)                                                      \
+    X(inherit, 0, cpu_inherit, describe_motion)                                                    \
     X(steady, 0, cpu_steady, describe_motion)                                                      \
     X(invert, 0, cpu_invert, describe_motion)                                                      \
     X(match, 0, cpu_match, describe_match)                                                         \
@@ -27,7 +28,7 @@
     X(tubes, 0, cpu_tubes, describe_tubes)                                                         \
     X(tubes_guided, 0, cpu_tubes, describe_tubes)                                                  \
     X(tubes_long, 0, cpu_tubes, describe_tubes)                                                    \
-    X(patch, 0, cpu_patch, describe_patch)                                                         \
+    X(patch, 0, cpu_lacking, describe_patch)                                                       \
     X(resolve, 1, cpu_resolve, describe_resolve)                                                   \
     X(follow, 0, cpu_lacking, describe_follow)                                                     \
     X(warp, 0, cpu_warp, describe_warp)                                                            \

@@ -19,7 +19,8 @@ libdenoise_la_SOURCES += \
     kernels/cpu/motion/pyramid.c kernels/cpu/motion/pyramid.h \
     kernels/cpu/motion/search.c kernels/cpu/motion/search.h \
     kernels/cpu/motion/search_template.h \
-    kernels/cpu/tubes/trace.c \
+    kernels/cpu/tubes/paths_template.h \
+    kernels/cpu/tubes/trace.c kernels/cpu/tubes/trace_template.h \
     kernels/cpu/tubes/tracking.c \
     kernels/cpu/tubes/transform.c \
     kernels/cpu/tubes/tube.c kernels/cpu/tubes/tube.h \
@@ -52,6 +53,7 @@ libavx2_la_SOURCES = \
     kernels/cpu/x86/search_avx2.c \
     kernels/cpu/x86/spectrum_avx2.c \
     kernels/cpu/x86/time_template.h \
+    kernels/cpu/x86/trace_avx2.c \
     kernels/cpu/x86/tracking_avx2.c \
     kernels/cpu/x86/transform_avx2.c \
     kernels/cpu/x86/words.h
@@ -64,6 +66,7 @@ libavx512_la_CFLAGS = $(libdenoise_la_CFLAGS) $(AVX512_CFLAGS)
 libavx512_la_SOURCES = \
     kernels/cpu/x86/search_avx512.c \
     kernels/cpu/x86/spectrum_avx512.c \
+    kernels/cpu/x86/trace_avx512.c \
     kernels/cpu/x86/transform_avx512.c \
     kernels/cpu/x86/words512.h
 endif

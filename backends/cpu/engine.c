@@ -149,6 +149,7 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
         show_to_host(engine, &engine->pictures[i], RESOURCE_PLANE);
     tables_init(engine->tables);
     dsp_init(&engine->dsp, host->cpu_features);
+    tracer_init(&engine->tracer, host->cpu_features);
     motion_dsp_init(&engine->motion_dsp, host->cpu_features);
     nlmeans_dsp_init(&engine->nlmeans_dsp, host->cpu_features);
     *result = &engine->base;

@@ -30,6 +30,7 @@ typedef struct CpuEngine {
     Pool *pool;
     bool threaded;
     Dsp dsp;
+    Tracer tracer;
     MotionDsp motion_dsp;
     NlmeansDsp nlmeans_dsp;
     Region region;
@@ -104,23 +105,9 @@ static inline const PlaneShape *work_shape(const Work *work)
     return &work->engine->plan->shapes[work->pass->index];
 }
 
-typedef struct Sums {
-    Surface removed, weight;
-} Sums;
-
-static inline Sums work_sums(const Work *work, int t)
+static inline uint32_t *sums_at(const Surface *sums, int x, int y)
 {
-    return (Sums){*work_output(work, RESOURCE_SUMS, t), *work_output(work, RESOURCE_WEIGHTS, t)};
-}
-
-static inline SumsAt sums_at(const Sums *sums, int x, int y)
-{
-    return (SumsAt){
-        (uint32_t *)(sums->removed.data + y * sums->removed.stride) + x,
-        (uint16_t *)(sums->weight.data + y * sums->weight.stride) + x,
-        sums->removed.stride >> ELEMENT_U32,
-        sums->weight.stride >> ELEMENT_U16,
-    };
+    return (uint32_t *)(sums->data + y * sums->stride) + x;
 }
 
 #endif

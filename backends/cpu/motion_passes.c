@@ -133,6 +133,21 @@ void cpu_median(Work *work)
     for_tasks(work, level_of(work)->rows, 3, median_row);
 }
 
+static void inherit_row(const Work *work, int row)
+{
+    const Surface *out = field_out(work, RESOURCE_VECTORS, BACKWARD);
+    const Vector *parents = surface_at(field_in(work, RESOURCE_VECTORS, BACKWARD), 0, row / 2);
+    Vector *cells = surface_at(out, 0, row);
+    for (int column = 0; column < out->width; column++)
+        cells[column] =
+            (Vector){(int16_t)(2 * parents[column / 2].x), (int16_t)(2 * parents[column / 2].y)};
+}
+
+void cpu_inherit(Work *work)
+{
+    cpu_for_rows(work, level_of(work)->rows, 2 * level_of(work)->columns, inherit_row);
+}
+
 static void steady_row(const Work *work, int task)
 {
     const int direction = task_direction(work, task), sign = direction == FORWARD ? 1 : -1;

@@ -52,76 +52,74 @@ void cpu_reduce(Work *work)
     cpu_for_rows(work, reduced->height, reduced->width, reduce_job);
 }
 
-/* At the right edge it reads the rows' padding, which costs no more than a needless tube. */
-static bool has_hole(const SumsAt *sums, int rows)
+/* Has SUM_FULL set if any of the sums is full, or with `bias` 1 if any is full or zero. */
+static ALWAYS_INLINE uint32_t mark_sums(const Surface *sums, int x, int y, int columns,
+                                        uint32_t bias)
 {
-    uint16_t holes[BLOCK] = {0};
-    for (int y = 0; y < rows; y++)
-        for (int x = 0; x < BLOCK; x++)
-            holes[x] |= (uint16_t)(sums->weight[y * sums->weight_stride + x] + 1) < 2;
-    uint16_t any = 0;
-    for (int x = 0; x < BLOCK; x++)
-        any |= holes[x];
-    return any;
+    uint32_t marks[BLOCK] = {0}, any = 0;
+    for (const int end = imin(y + BLOCK, sums->height); y < end; y++) {
+        const uint32_t *row = sums_at(sums, x, y);
+        __builtin_prefetch(row + 12 * BLOCK);
+        for (int i = 0; i < columns; i++)
+            marks[i] |= row[i] | (row[i] - bias);
+    }
+    for (int i = 0; i < BLOCK; i++)
+        any |= marks[i];
+    return any & SUM_FULL;
 }
 
-typedef struct Patching {
+typedef struct Resolving {
     TubeSpan span;
-    Sums sums;
-} Patching;
+    Surface sums, result;
+    int amount;
+} Resolving;
 
 /* A cell's block may have been moved inside the plane, but fills only the cell's own holes. */
-static void patch_cell(const Patching *patching, int column, int row)
+static void patch_cell(const Resolving *work, int column, int row)
 {
+    const TubeSpan *span = &work->span;
+    const bool spoilt = mark_sums(&work->sums, column * BLOCK, row * BLOCK, BLOCK, 0);
     Tube tube;
     Cube noise;
     Spectrum spectrum;
-    tubes_trace(&tube, 1, &patching->span, &(Grid){.step = BLOCK}, column, row);
-    tube_analyse(&spectrum, &noise, &tube, &patching->span);
-    patching->span.dsp->isolate_noise(&noise, NULL, &spectrum.gain);
-    tube_synthesise(&spectrum, &tube, &patching->span);
+    span->tracer->tubes(&tube, 1, span, &(Grid){.step = BLOCK}, column, row);
+    tube_analyse(&spectrum, &noise, &tube, span);
+    span->dsp->isolate_noise(&noise, NULL, &spectrum.gain);
+    tube_synthesise(&spectrum, &tube, span);
     for (int y = row * BLOCK - tube.y[0]; y < BLOCK; y++) {
-        const SumsAt sums = sums_at(&patching->sums, tube.x[0], tube.y[0] + y);
-        for (int x = column * BLOCK - tube.x[0]; x < BLOCK; x++) {
-            const bool hole = is_hole(sums.weight[x]);
-            sums.removed[x] = hole ? (uint32_t)noise.at[0][y * BLOCK + x] : sums.removed[x];
-            sums.weight[x] = hole ? 1 : sums.weight[x];
-        }
+        uint32_t *sums = sums_at(&work->sums, tube.x[0], tube.y[0] + y);
+        for (int x = column * BLOCK - tube.x[0]; x < BLOCK; x++)
+            if (spoilt || !sums[x])
+                sums[x] = (uint32_t)((SHARE_ONE << WEIGHT_SHIFT) + noise.at[0][y * BLOCK + x]);
     }
 }
 
-static void patch_job(void *context, int row)
+/* The last job also has a row of cells that is cut short, since their blocks reach up into its own.
+ */
+static void resolve_job(void *context, int row)
 {
-    const Patching *patching = context;
-    const PlaneShape *shape = &patching->span.shape;
-    const int rows = imin(shape->height - row * BLOCK, BLOCK);
-    SumsAt sums = sums_at(&patching->sums, 0, row * BLOCK);
-    for (int column = 0; column * BLOCK < shape->width; column++, sums.weight += BLOCK)
-        if (has_hole(&sums, rows))
-            patch_cell(patching, column, row);
-}
-
-void cpu_patch(Work *work)
-{
-    Patching *patching = IN_ROOM(Patching, work);
-    patching->sums = work_sums(work, 0);
-    cpu_tube_span(&patching->span, work, &plain_recipe);
-    work->batch = (Batch){patch_job, patching, .count = ceil_div(work_shape(work)->height, BLOCK)};
-}
-
-static void resolve_job(const Work *work, int y)
-{
-    const Surface *plane = work_input(work, RESOURCE_PLANE, 0);
-    const bool last = work->pass->writes[RESOURCE_PLANE];
-    const Sums sums = work_sums(work, 0);
-    const SumsAt at = sums_at(&sums, 0, y);
-    work->engine->dsp.resolve_row(
-        surface_at(last ? plane : work_output(work, RESOURCE_PILOT, 0), 0, y),
-        surface_at(plane, 0, y), &at, plane->width, work_shape(work)->depth,
-        last ? work->engine->plan->amounts[work->pass->index] : AMOUNT_ALL);
+    const Resolving *work = context;
+    const PlaneShape *shape = &work->span.shape;
+    const int top = row * BLOCK,
+              end = top + 2 * BLOCK > shape->height ? shape->height : top + BLOCK;
+    for (int y = top; y < end; y += BLOCK)
+        for (int x = 0; x < shape->width; x += BLOCK)
+            if (x + BLOCK <= shape->width ? mark_sums(&work->sums, x, y, BLOCK, 1)
+                                          : mark_sums(&work->sums, x, y, shape->width - x, 1))
+                patch_cell(work, x / BLOCK, y / BLOCK);
+    for (int y = top; y < end; y++)
+        work->span.dsp->resolve_row(
+            surface_at(&work->result, 0, y), surface_at(work->span.samples, 0, y),
+            sums_at(&work->sums, 0, y), shape->width, shape->depth, work->amount);
 }
 
 void cpu_resolve(Work *work)
 {
-    cpu_for_rows(work, work_shape(work)->height, 2 * work_shape(work)->width, resolve_job);
+    const bool last = work->pass->writes[RESOURCE_PLANE];
+    Resolving *resolving = IN_ROOM(Resolving, work);
+    resolving->sums = *work_output(work, RESOURCE_SUMS, 0);
+    resolving->result = *work_output(work, last ? RESOURCE_PLANE : RESOURCE_PILOT, 0);
+    resolving->amount = last ? work->engine->plan->amounts[work->pass->index] : AMOUNT_ALL;
+    cpu_tube_span(&resolving->span, work, &plain_recipe);
+    work->batch = (Batch){resolve_job, resolving, .count = work_shape(work)->height / BLOCK};
 }

@@ -5,17 +5,17 @@
 
 #include "kernels/cpu/tubes/aggregate.h"
 
-/* A job takes one tile of every grid, so that the grids share their way to and from memory. */
-#define TILE_COLUMNS (32 * TUBE_RUN)
-/* Cache lines that one row of a run takes, in the sums and the samples. */
-#define LINES_PER_ROW (4 + 2 + 2)
+/* A job goes down a column of runs. It takes every grid in turn, so that they share their way to
+ * and from memory, and the rows that one run begins are still in the cache for the next. */
+#define TILE_ROWS 24
+#define ABREAST   4
 
 typedef struct TubeWork {
     const CpuEngine *engine;
     TubeSpan span;
     const Grid *grids;
     NoiseSample *samples;
-    Sums sums[TUBE_MAX];
+    Surface sums[TUBE_MAX];
     StripeLock *locks[TUBE_MAX];
     int weight_limit;
     int tile_columns;
@@ -25,7 +25,7 @@ typedef struct TubeWork {
 /* Neighbouring tubes are added together, to share the locks. */
 typedef struct Run {
     Cube removed[TUBE_RUN];
-    uint16_t shares[TUBE_RUN][BLOCK_AREA];
+    Shares shares[TUBE_RUN];
     Tube tubes[TUBE_RUN];
     int count;
 } Run;
@@ -40,6 +40,7 @@ void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe)
     const CpuEngine *engine = work->engine;
     const int plane = work->pass->index;
     span->dsp = &engine->dsp;
+    span->tracer = &engine->tracer;
     span->tables = engine->tables;
     span->recipe = recipe;
     span->noise = work->noise;
@@ -63,7 +64,7 @@ static void measure_row(void *context, int row)
     for (int column = 0; column < grid->columns; column += TUBE_RUN) {
         Tube tubes[TUBE_RUN];
         const int count = imin(TUBE_RUN, grid->columns - column);
-        tubes_trace(tubes, count, &work->span, grid, column, row);
+        work->span.tracer->tubes(tubes, count, &work->span, grid, column, row);
         for (int i = 0; i < count; i++)
             tube_measure(&work->samples[row * grid->columns + column + i], &tubes[i], &work->span);
     }
@@ -82,39 +83,56 @@ void cpu_measure(Work *work)
 
 /*
  * A run reads more rows than the processor's own prefetcher can follow, and a burst of prefetches
- * stalls. So the runs of one tile column fetch the next one's lines, a few between any two kernels.
+ * stalls. So the runs at one place fetch the next one's lines, a few between any two kernels.
  */
 typedef struct Prefetcher {
-    const uint8_t *lines[TUBE_MAX * LINES_PER_ROW];
-    ptrdiff_t strides[TUBE_MAX * LINES_PER_ROW];
-    int left, portion;
+    struct Rows {
+        const uint8_t *first;
+        ptrdiff_t stride;
+        int bytes;
+    } rows[3 * TUBE_MAX];
+    int left, at, portion;
 } Prefetcher;
 
+/* For the run that starts `down` samples below this tube. */
 static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *tube, int down)
 {
-    out->left = 0;
-    for (int t = 0; t < work->span.length; t++) {
-        const Surface *surfaces[] = {&work->sums[t].removed, &work->sums[t].weight,
-                                     &work->span.samples[t]};
-        for (int i = 0; i < COUNT_OF(surfaces); i++) {
-            const uint8_t *ahead =
-                surface_at(surfaces[i], tube->x[t] + (2 * TUBE_RUN + 1) * BLOCK, tube->y[t] + down);
-            for (int line = 0; line < element_size(surfaces[i]->element); line++) {
-                out->lines[out->left] = ahead - (ptrdiff_t)line * CACHE_LINE;
-                out->strides[out->left++] = surfaces[i]->stride;
-            }
+    const TubeSpan *span = &work->span;
+    int count = 0, lines = 0;
+    for (int t = span->length - 1; t >= 0; t--) {
+        const int x = tube->x[t], y = tube->y[t] + down;
+        const Surface *surfaces[] = {&work->sums[t], &span->samples[t], &span->guides[t]};
+        for (int i = 0; i < COUNT_OF(surfaces) && surfaces[i]->data; i++) {
+            const int bytes = TUBE_RUN * BLOCK << surfaces[i]->element;
+            out->rows[count++] =
+                (struct Rows){surface_at(surfaces[i], x, y), surfaces[i]->stride, bytes};
+            lines += bytes / CACHE_LINE + 1;
         }
+        const PlaneShape *shape = &span->shape;
+        const int column = (x << shape->shift_x) / BLOCK,
+                  row = ((y + BLOCK) << shape->shift_y) / BLOCK;
+        for (int direction = 0; direction < DIRECTIONS; direction++)
+            for (int right = 0; right <= TUBE_RUN << shape->shift_x;
+                 right += CACHE_LINE / sizeof(Vector))
+                __builtin_prefetch(surface_at(&span->vectors[direction][t], column + right, row));
+        __builtin_prefetch(
+            surface_at(&span->backdrops[t], x / BLOCK + TUBE_RUN / 2, y / BLOCK + 1));
     }
-    out->portion = ceil_div(out->left, 3 * TUBE_RUN * work->span.recipe->grids);
+    out->left = count;
+    out->at = 0;
+    out->portion = ceil_div(lines, 2 * TUBE_RUN * span->recipe->grids);
 }
 
 static ALWAYS_INLINE void prefetch_some(Prefetcher *prefetcher)
 {
     for (int i = 0; i < prefetcher->portion && prefetcher->left; i++) {
-        const uint8_t *line = prefetcher->lines[--prefetcher->left];
+        const struct Rows *rows = &prefetcher->rows[prefetcher->left - 1];
 #pragma GCC unroll 8
         for (int y = 0; y < BLOCK; y++)
-            __builtin_prefetch(line + y * prefetcher->strides[prefetcher->left], 0, 2);
+            __builtin_prefetch(rows->first + prefetcher->at + y * rows->stride, 0, 2);
+        const bool done = prefetcher->at == rows->bytes;
+        prefetcher->at = done ? 0 : prefetcher->at + CACHE_LINE;
+        prefetcher->left -= done;
     }
 }
 
@@ -126,7 +144,7 @@ static void lock_rows(StripeLock *locks, int top, int bottom, int (*operate)(pth
 
 static void add_run(const Run *run, const TubeWork *work, int t)
 {
-    const Sums *sums = &work->sums[t];
+    const Surface *sums = &work->sums[t];
     int top = INT_MAX, bottom = 0;
     for (int i = 0; work->engine->threaded && i < run->count; i++) {
         top = imin(top, run->tubes[i].y[t]);
@@ -136,25 +154,38 @@ static void add_run(const Run *run, const TubeWork *work, int t)
     lock_rows(work->locks[t], top, bottom, pthread_mutex_lock);
     for (int i = 0; i < run->count; i++) {
         const Tube *tube = &run->tubes[i];
-        const SumsAt at = sums_at(sums, tube->x[t], tube->y[t]);
         if (tube->counted >> t & 1)
-            work->span.dsp->accumulate(&at, run->removed[i].at[t], run->shares[i]);
+            work->span.dsp->accumulate(sums_at(sums, tube->x[t], tube->y[t]),
+                                       sums->stride >> ELEMENT_U32, run->removed[i].at[t],
+                                       &run->shares[i]);
     }
     lock_rows(work->locks[t], top, bottom, pthread_mutex_unlock);
 }
 
+/* A few tubes take each step in turn, so that one's work hides the wait for another's result. */
 static void filter_run(Run *run, const TubeWork *work, Prefetcher *prefetcher)
 {
     const TubeSpan *span = &work->span;
-    for (int i = 0; i < run->count; i++) {
-        Spectrum spectrum;
-        prefetch_some(prefetcher);
-        tube_analyse(&spectrum, &run->removed[i], &run->tubes[i], span);
-        prefetch_some(prefetcher);
-        const int kept = span->dsp->isolate_noise(spectrum.cube, spectrum.guide, &spectrum.gain);
-        tube_shares(run->shares[i], kept, work->weight_limit, span->tables);
-        prefetch_some(prefetcher);
-        tube_synthesise(&spectrum, &run->tubes[i], span);
+    for (int first = 0; first < run->count; first += ABREAST) {
+        const int count = imin(ABREAST, run->count - first);
+        const Tube *tubes = &run->tubes[first];
+        Spectrum spectra[ABREAST];
+        int weights[ABREAST];
+        for (int i = 0; i < count; i++) {
+            prefetch_some(prefetcher);
+            tube_analyse(&spectra[i], &run->removed[first + i], &tubes[i], span);
+        }
+        for (int i = 0; i < count; i++) {
+            prefetch_some(prefetcher);
+            const int kept =
+                span->dsp->isolate_noise(spectra[i].cube, spectra[i].guide, &spectra[i].gain);
+            weights[i] = tube_weight(kept, work->weight_limit);
+        }
+        for (int i = 0; i < count; i++) {
+            prefetch_some(prefetcher);
+            span->dsp->share(&run->shares[first + i], weights[i], span->tables);
+            tube_synthesise(&spectra[i], &tubes[i], span);
+        }
     }
     for (int t = 0; t < span->length; t++)
         add_run(run, work, t);
@@ -163,18 +194,19 @@ static void filter_run(Run *run, const TubeWork *work, Prefetcher *prefetcher)
 static void filter_tile(void *context, int tile)
 {
     const TubeWork *work = context;
-    const int left = tile % work->tile_columns * TILE_COLUMNS, row = tile / work->tile_columns;
-    const Grid *end = work->grids + work->span.recipe->grids;
+    const TubeSpan *span = &work->span;
+    const int column = tile % work->tile_columns * TUBE_RUN,
+              top = tile / work->tile_columns * TILE_ROWS;
     Prefetcher prefetcher = {0};
     Run run;
-    for (int column = left; column < left + TILE_COLUMNS; column += TUBE_RUN) {
-        for (const Grid *grid = work->grids; grid < end; grid++) {
-            run.count = imin(TUBE_RUN, grid->columns - column);
-            if (row >= grid->rows || run.count <= 0)
+    for (int row = top; row < top + TILE_ROWS; row++) {
+        for (const Grid *grid = work->grids; grid < work->grids + span->recipe->grids; grid++) {
+            if (row >= grid->rows || column >= grid->columns)
                 continue;
-            tubes_trace(run.tubes, run.count, &work->span, grid, column, row);
-            if (grid == work->grids)
-                plan_prefetches(&prefetcher, work, run.tubes, work->lowest - grid->y);
+            run.count = imin(TUBE_RUN, grid->columns - column);
+            span->tracer->tubes(run.tubes, run.count, span, grid, column, row);
+            if (grid == work->grids && row + 1 < top + TILE_ROWS)
+                plan_prefetches(&prefetcher, work, run.tubes, work->lowest - grid->y + BLOCK);
             filter_run(&run, work, &prefetcher);
         }
     }
@@ -191,19 +223,20 @@ void cpu_tubes(Work *work)
     *tubes = (TubeWork){
         .engine = work->engine,
         .grids = work->job->grids[work->pass->index],
-        .weight_limit = round_weight_limit(round, work->pass->index),
+        .weight_limit = round_weight_limit(round, work->pass->index, work->job->crowding),
         .lowest = -BLOCK,
-        .tile_columns = ceil_div(columns, TILE_COLUMNS),
+        .tile_columns = ceil_div(columns, TUBE_RUN),
     };
     cpu_tube_span(&tubes->span, work, round_recipe(round, work->pass->index));
     const ResourceId sums = work->pass->writes[RESOURCE_SUMS];
     for (int t = 0; t < tubes->span.length; t++) {
-        tubes->sums[t] = work_sums(work, t);
+        tubes->sums[t] = *work_output(work, RESOURCE_SUMS, t);
         tubes->locks[t] =
             work->engine
                 ->locks[sums][work->job->pictures[t]->sequence % work->engine->copies[sums]];
     }
     for (int i = 0; i < tubes->span.recipe->grids; i++)
         tubes->lowest = imax(tubes->lowest, tubes->grids[i].y);
-    work->batch = (Batch){filter_tile, tubes, .count = tubes->tile_columns * rows};
+    work->batch =
+        (Batch){filter_tile, tubes, .count = tubes->tile_columns * ceil_div(rows, TILE_ROWS)};
 }

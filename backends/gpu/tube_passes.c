@@ -81,7 +81,7 @@ void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
         .guide = guides[recipe->guide],
         .sweeps = recipe->sweeps,
         .moving_share = moving_share(job->count),
-        .weight_limit = round_weight_limit(round, pass->index),
+        .weight_limit = round_weight_limit(round, pass->index, job->crowding),
         .sums_slot = sums_slot(engine, job),
         .sums_slots = round->length,
         .still_scale = band_scale(BAND_STILL, job->count, depth),

@@ -5,6 +5,7 @@
 #include "kernels/gpu/toolkit.cuh"
 #endif
 
+#include "kernels/constants.h"
 #include "kernels/gpu/arguments.h"
 
 typedef unsigned int uint;
@@ -160,7 +161,11 @@ template <typename Type> FUNCTION Type *global_memory(uint64_t address)
 #define store_word(slot, i, v)  load_word(slot, i) = (v)
 #define store_float(slot, i, v) store_word(slot, i, __float_as_uint(v))
 
-/* One packed atomic does for both sums, since the low one never carries. */
-#define accumulate(slot, i, weight, removed)                                                       \
-    atomicAdd(global_memory<unsigned long long>(all.buffers[slot]) + (i),                          \
-              (unsigned long long)to_uint(removed) << 32 | to_uint(weight))
+FUNCTION void add_sum(uint *sum, uint value)
+{
+    const uint before = atomicAdd(sum, value);
+    if (before >= SUM_FULL)
+        atomicOr(sum, SUM_FULL);
+}
+
+#define accumulate(slot, i, v) add_sum(&load_word(slot, i), v)

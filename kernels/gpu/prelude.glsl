@@ -56,9 +56,8 @@ layout(binding = 2, std430) readonly buffer Quads1 { ivec4 quads1[]; };
 #define store_word(slot, i, v)      SLOT(words, slot)[i] = (v)
 #define load_quad(slot, i)          SLOT(quads, slot)[(i) >> 2]
 #define store_float(slot, i, v)     store_word(slot, i, floatBitsToUint(v))
-#define accumulate(slot, i, weight, removed) \
-    (atomicAdd(load_word(slot, 2 * (i)), uint(weight)), \
-     atomicAdd(load_word(slot, 2 * (i) + 1), uint(removed)))
+#define accumulate(slot, i, v) \
+    if (atomicAdd(load_word(slot, i), v) >= SUM_FULL) atomicOr(load_word(slot, i), SUM_FULL)
 
 /* Two shifts, since one of 32 bits is undefined. */
 uint shift_bytes(uint low, uint high, int n)

@@ -82,9 +82,14 @@ INTRINSIC void atomicMax(int *word, int v)
     __nvvm_atom_max_gen_i(word, v);
 }
 
-INTRINSIC void atomicAdd(unsigned long long *sum, unsigned long long v)
+INTRINSIC unsigned atomicAdd(unsigned *sum, unsigned v)
 {
-    __nvvm_atom_add_gen_ll((long long *)sum, v);
+    return __nvvm_atom_add_gen_i((int *)sum, v);
+}
+
+INTRINSIC void atomicOr(unsigned *word, unsigned v)
+{
+    __nvvm_atom_or_gen_i((int *)word, v);
 }
 
 /* PTX has no registers of 8 bits, so both kinds of sample travel in 16. */

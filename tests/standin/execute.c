@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/constants.h"
 #include "tests/standin/fiber.h"
 #include "tests/standin/rule.h"
 
@@ -106,10 +107,8 @@ const uint32_t *quad_at(int slot, int index)
     return word_at(slot, index + 3) - 3;
 }
 
-void accumulate(int slot, int index, int weight, int removed)
+void accumulate(int slot, int index, uint32_t value)
 {
-    uint32_t *weights = word_at(slot, 2 * index);
-    RULE(!__builtin_add_overflow(*weights, (uint32_t)weight, weights),
-         "%s: a sum of weights carries", running_lane.execution->name);
-    *word_at(slot, 2 * index + 1) += (uint32_t)removed;
+    uint32_t *sum = word_at(slot, index);
+    *sum = (*sum + value) | (*sum & SUM_FULL);
 }

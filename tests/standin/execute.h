@@ -46,6 +46,6 @@ int load_sample(int slot, int x, int y);
 void store_sample(int slot, int x, int y, int value);
 uint32_t *word_at(int slot, int index);
 const uint32_t *quad_at(int slot, int index);
-void accumulate(int slot, int index, int weight, int removed);
+void accumulate(int slot, int index, uint32_t value);
 
 #endif

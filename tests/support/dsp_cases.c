@@ -36,14 +36,12 @@ static void place_blocks(TubeBlocks *blocks, DspInput *in, Random *random, bool 
 static void fill_sums(DspOutput *start, Random *random, bool extreme)
 {
     for (int i = 0; i < BLOCK * CASE_WIDTH; i++) {
-        const int weight = !extreme                   ? random_int(random, 1, 8000)
+        const int weight = !extreme                   ? random_int(random, 1, 2000)
                            : random_int(random, 0, 1) ? random_int(random, 1, 2)
-                                                      : WEIGHT_FULL - random_int(random, 1, 900);
-        const int limit = extreme ? INT16_MAX - 1 : 500;
-        start->weight[i / CASE_WIDTH][i % CASE_WIDTH] = weight;
-        start->removed[i / CASE_WIDTH][i % CASE_WIDTH] =
-            random_int(random, -limit, limit) * weight + random_int(random, -1, 1) +
-            random_int(random, 0, 1) * weight / 2;
+                                                      : WEIGHT_FULL - random_int(random, 1, 90);
+        const int limit = weight * (extreme ? (INT16_MAX + 1) / SHARE_ONE : 2);
+        start->sums[i / CASE_WIDTH][i % CASE_WIDTH] =
+            (uint32_t)((weight << WEIGHT_SHIFT) + random_int(random, -limit, limit));
     }
 }
 
@@ -89,7 +87,8 @@ void dsp_input_init(DspInput *in, int seed)
                in->blocks.length, &random, extreme);
     in->inverse_level =
         random_int(&random, 1, INVERSE_LEVEL_LIMIT >> random_int(&random, extreme ? 0 : 4, 10));
-    tube_shares(in->shares, 1 << random_int(&random, 0, 30), WEIGHT_SCALE, &in->tables);
+    in->weight = random_int(&random, 0, SHARE_ONE - 1);
+    shares_fill(&in->start.shares, random_int(&random, 0, SHARE_ONE - 1), &in->tables);
 
     Dsp dsp;
     dsp_init(&dsp, 0);
@@ -167,18 +166,20 @@ static void isolate_guided(const Dsp *dsp, const DspInput *in, DspOutput *out)
     out->kept = dsp->isolate_noise(&out->cube, &in->start.guide, &gain);
 }
 
+static void share(const Dsp *dsp, const DspInput *in, DspOutput *out)
+{
+    dsp->share(&out->shares, in->weight, &in->tables);
+}
+
 static void accumulate(const Dsp *dsp, const DspInput *in, DspOutput *out)
 {
-    const SumsAt sums = {&out->removed[0][in->width], &out->weight[0][in->width], CASE_WIDTH,
-                         CASE_WIDTH};
-    dsp->accumulate(&sums, in->start.cube.at[0], in->shares);
+    dsp->accumulate(&out->sums[0][in->width], CASE_WIDTH, in->start.cube.at[0], &in->start.shares);
 }
 
 static void resolve_row(const Dsp *dsp, const DspInput *in, DspOutput *out)
 {
-    memcpy(out->weight[0], in->start.weight[0], sizeof(out->weight[0])); /* no holes */
-    const SumsAt sums = {out->removed[0], out->weight[0], CASE_WIDTH, CASE_WIDTH};
-    dsp->resolve_row(out->row, in->samples, &sums, in->width, in->blocks.depth, in->amount);
+    memcpy(out->sums[0], in->start.sums[0], sizeof(out->sums[0])); /* no holes */
+    dsp->resolve_row(out->row, in->samples, out->sums[0], in->width, in->blocks.depth, in->amount);
 }
 
 // clang-format off
@@ -192,7 +193,8 @@ const DspCase dsp_cases[] = {
     CASE(fit_guide),     CASE(concentrate),
     CASE(mix),           CASE(sum_magnitudes),
     CASE(isolate_noise), {"isolate_guided", offsetof(Dsp, isolate_noise), isolate_guided},
-    CASE(accumulate),    CASE(resolve_row),
+    CASE(share),         CASE(accumulate),
+    CASE(resolve_row),
 };
 const int dsp_case_count = COUNT_OF(dsp_cases);
 

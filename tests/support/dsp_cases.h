@@ -10,13 +10,13 @@
 /* Routines write only here. Whatever they should leave alone is compared too. */
 typedef struct DspOutput {
     Cube cube, guide;
+    Shares shares;
     Template template;
     Mixing mixing;
     Comparison comparison;
     SampleRange range;
     int kept;
-    uint32_t removed[BLOCK][CASE_WIDTH];
-    uint16_t weight[BLOCK][CASE_WIDTH];
+    uint32_t sums[BLOCK][CASE_WIDTH];
     uint16_t row[CASE_WIDTH];
 } DspOutput;
 
@@ -24,10 +24,9 @@ typedef struct DspInput {
     Tables tables;
     DspOutput start; /* what the output holds before the call, made by the C routines */
     uint16_t samples[CASE_ROWS][CASE_WIDTH];
-    uint16_t shares[BLOCK_AREA];
     TubeBlocks blocks;
     NoiseTable plain_noise, guided_noise;
-    int inverse_level, sweeps, amount;
+    int inverse_level, sweeps, weight, amount;
     int width, right, down;
 } DspInput;
 

@@ -101,23 +101,27 @@ START_TEST(converging_tubes_make_a_hole_before_they_wrap)
     static Tables tables;
     Dsp dsp;
     int16_t block[BLOCK_AREA];
-    uint16_t shares[BLOCK_AREA], weight[BLOCK_AREA] = {0};
-    uint32_t removed[BLOCK_AREA] = {0};
+    Shares shares;
+    uint32_t sums[BLOCK_AREA] = {0};
     tables_init(&tables);
     dsp_init(&dsp, _i ? cpu_features() : 0);
-    tube_shares(shares, 0, WEIGHT_SCALE, &tables);
+    dsp.share(&shares, SHARE_ONE - 1, &tables);
     for (int i = 0; i < BLOCK_AREA; i++)
         block[i] = i % 2 ? INT16_MAX : INT16_MIN;
 
     for (int tubes = 1; tubes <= 1000; tubes++) {
-        dsp.accumulate(&(SumsAt){removed, weight, BLOCK, BLOCK}, block, shares);
+        dsp.accumulate(sums, BLOCK, block, &shares);
         int wrong = 0;
-        for (int i = 0; i < BLOCK_AREA; i++)
-            wrong += is_hole(weight[i]) ? tubes * shares[i] < WEIGHT_FULL
-                                        : (int32_t)removed[i] != (int64_t)block[i] * weight[i];
+        for (int i = 0; i < BLOCK_AREA; i++) {
+            const int weight = tubes * weight_in(shares.weights[i]);
+            wrong += sums[i] >= SUM_FULL
+                         ? weight < WEIGHT_FULL
+                         : weight_in(sums[i]) != weight ||
+                               removed_in(sums[i]) != tubes * times(block[i], shares.fractions[i]);
+        }
         ck_assert_int_eq(wrong, 0);
     }
-    ck_assert(is_hole(weight[0]));
+    ck_assert_uint_ge(sums[0], SUM_FULL);
 }
 END_TEST
 

@@ -24,7 +24,7 @@ typedef struct CropTube {
     Cube coefficients;
     Spectrum spectrum;
     Tube tube;
-    uint16_t shares[BLOCK_AREA];
+    float shares[BLOCK_AREA];
     int first_frame; /* in the crop */
 } CropTube;
 
@@ -60,16 +60,18 @@ static void filter_tube(Crop *crop, CropTube *item, const TubeSpan *span)
     const int kept = span->dsp->isolate_noise(&removed, item->spectrum.guide, &item->spectrum.gain);
     tube_synthesise(&item->spectrum, &item->tube, span);
     item->spectrum.cube = &item->coefficients;
-    tube_shares(item->shares, kept, WEIGHT_SCALE, span->tables);
+    for (int i = 0; i < BLOCK_AREA; i++)
+        item->shares[i] = (float)(span->tables->window[i] * tube_weight(kept, SHARE_ONE - 1));
 
     for (int t = 0; t < span->length; t++) {
         const Overlap part = overlap(crop, &item->tube, t);
         for (int y = part.top; y < part.bottom; y++) {
             for (int x = part.left; x < part.right; x++) {
-                const int share = item->shares[y * BLOCK + x], frame = item->first_frame + t;
+                const float share = item->shares[y * BLOCK + x];
+                const int frame = item->first_frame + t;
                 crop->sums[frame][part.y + y][part.x + x] +=
-                    (float)(share * removed.at[t][y * BLOCK + x]) / (1 << (REMOVED_BITS - 8));
-                crop->weights[frame][part.y + y][part.x + x] += (float)share;
+                    share * (float)removed.at[t][y * BLOCK + x] / (1 << (REMOVED_BITS - 8));
+                crop->weights[frame][part.y + y][part.x + x] += share;
             }
         }
     }
@@ -99,7 +101,7 @@ static void filter_span(Crop *crop, Stride stride, int leader, int turn)
         for (int i = 0; i < grid->columns * grid->rows; i++) {
             CropTube *item = &crop->tubes[crop->count++];
             item->first_frame = first;
-            tubes_trace(&item->tube, 1, &span, grid, i % grid->columns, i / grid->columns);
+            span.tracer->tubes(&item->tube, 1, &span, grid, i % grid->columns, i / grid->columns);
             filter_tube(crop, item, &span);
         }
     }
@@ -144,8 +146,8 @@ static void backpropagate(Network *network, const Crop *crop, const CropTube *it
         const Overlap part = overlap(crop, &item->tube, t);
         for (int y = part.top; y < part.bottom; y++) {
             for (int x = part.left, i = y * BLOCK + x; x < part.right; x++, i++) {
-                slopes[t][i] = (float)item->shares[i] *
-                               crop->sums[item->first_frame + t][part.y + y][part.x + x];
+                slopes[t][i] =
+                    item->shares[i] * crop->sums[item->first_frame + t][part.y + y][part.x + x];
                 largest = fmax2(largest, fabsf(slopes[t][i]));
             }
         }
@@ -162,7 +164,7 @@ static void backpropagate(Network *network, const Crop *crop, const CropTube *it
     blocks.backdrop = 0;
     Cube by_removed;
     engine->dsp.transform(&by_removed, &blocks, engine->tables);
-    if (round_recipe(&engine->plan->rounds[crop->lesson->round], crop->lesson->plane)->sweeps)
+    if (item->spectrum.mixed)
         engine->dsp.mix(&by_removed, &item->spectrum.mixing, blocks.length);
     network_backpropagate(network, &item->spectrum, &by_removed,
                           ldexpf(scale * largest / SLOPE_SWING, 8 - 2 * COEFFICIENT_BITS));

@@ -72,7 +72,7 @@ static void print_survey(const Example *example, int plane, int first, int lengt
 
     Tube tube;
     for (int i = 0; i < grid.rows * grid.columns; i++) {
-        tubes_trace(&tube, 1, &span, &grid, i % grid.columns, i / grid.columns);
+        span.tracer->tubes(&tube, 1, &span, &grid, i % grid.columns, i / grid.columns);
         print_measured(&tube, &span);
     }
     grid.columns--;
@@ -80,7 +80,7 @@ static void print_survey(const Example *example, int plane, int first, int lengt
         Grid inside = grid;
         inside.x += random_below(grid.step);
         inside.y += random_below(grid.step);
-        tubes_trace(&tube, 1, &span, &inside, i % grid.columns, i / grid.columns);
+        span.tracer->tubes(&tube, 1, &span, &inside, i % grid.columns, i / grid.columns);
         print_truth(&tube, &span, &example->clean.planes[first], plane);
     }
 }

@@ -166,6 +166,10 @@ static void fit_row(FitRow out, const MotionSearch *search, int row)
         const Vector vector = out.part[FIT_VECTOR][column];
         const Offset at = whole_pixels(vector);
         const uint8_t *match = window_at(&to, column * BLOCK + at.x, row * BLOCK + at.y);
+        /* Eight cells share a cache line, and each asks for one row of those that come next. */
+        const ptrdiff_t ahead = (2 * BLOCK + column % BLOCK) * to.stride;
+        __builtin_prefetch(cell + ahead, 0, 2);
+        __builtin_prefetch(match + ahead, 0, 2);
         store_fit(&out, column, vector, sum_moments(cell, match, to.stride));
     }
 }

@@ -37,14 +37,15 @@ static void set_cell(const Surface *cells, int x, int y, int value)
     *(uint16_t *)surface_at(cells, x / BLOCK, y / BLOCK) = (uint16_t)value;
 }
 
-static void warp_to_layer(const Stack *stack, const TubeSpan *span, const Path *path, int t, int x,
-                          int y)
+static void warp_to_layer(const Stack *stack, const TubeSpan *span, const Paths *paths, int i,
+                          int t, int x, int y)
 {
     const Layer *layer = &stack->layers[t];
-    const Place start = path->places[stack->anchor], place = path->places[t];
     const Place from = {
-        x * PHASES + round_shift(place.x - start.x, PLACE_SHIFT - PHASE_BITS),
-        y * PHASES + round_shift(place.y - start.y, PLACE_SHIFT - PHASE_BITS),
+        x * PHASES +
+            round_shift(paths->x[t][i] - paths->x[stack->anchor][i], PLACE_SHIFT - PHASE_BITS),
+        y * PHASES +
+            round_shift(paths->y[t][i] - paths->y[stack->anchor][i], PLACE_SHIFT - PHASE_BITS),
     };
     warp_cell(stack, &layer->samples, x, y, &span->samples[t], from);
 
@@ -90,15 +91,15 @@ void stack_warp_row(const Stack *stack, const TubeSpan *span, int row)
     const Grid grid = {.anchor = stack->anchor, .step = BLOCK};
     const int columns = ceil_div(stack->shape.width, BLOCK), y = row * BLOCK;
     for (int column = 0; column < columns; column += TUBE_RUN) {
-        Path paths[TUBE_RUN];
+        Paths paths;
         const int count = imin(TUBE_RUN, columns - column);
-        paths_trace(paths, count, span, &grid, column, row);
+        span->tracer->paths(&paths, count, span, &grid, column, row);
         for (int i = 0; i < count; i++) {
             const int x = (column + i) * BLOCK;
-            fill_scales(stack, x, y, span->noise->scale[paths[i].level]);
+            fill_scales(stack, x, y, span->noise->scale[paths.level[i]]);
             /* The anchor comes first, since the others are held against it. */
             for (int n = 0; n < stack->count; n++)
-                warp_to_layer(stack, span, &paths[i], n <= stack->anchor ? stack->anchor - n : n, x,
+                warp_to_layer(stack, span, &paths, i, n <= stack->anchor ? stack->anchor - n : n, x,
                               y);
         }
     }

@@ -1,19 +1,18 @@
 #include "kernels/cpu/tubes/aggregate.h"
 
-static void accumulate(const SumsAt *sums, const int16_t block[BLOCK_AREA],
-                       const uint16_t shares[BLOCK_AREA])
+static void accumulate(uint32_t *sums, ptrdiff_t stride, const int16_t block[BLOCK_AREA],
+                       const Shares *shares)
 {
-    for (int y = 0; y < BLOCK; y++, block += BLOCK, shares += BLOCK) {
-        uint32_t *removed = sums->removed + y * sums->removed_stride;
-        uint16_t *weight = sums->weight + y * sums->weight_stride;
-        for (int x = 0; x < BLOCK; x++) {
-            removed[x] += (uint32_t)(block[x] * shares[x]);
-            weight[x] = (uint16_t)imin(weight[x] + shares[x], WEIGHT_FULL);
+    for (int y = 0; y < BLOCK; y++, sums += stride) {
+        for (int x = 0, i = y * BLOCK; x < BLOCK; x++, i++) {
+            const uint32_t sum =
+                sums[x] + shares->weights[i] + times(block[i], shares->fractions[i]);
+            sums[x] = sum > sums[x] ? sum : sums[x];
         }
     }
 }
 
-static void resolve_row(void *out, const void *samples, const SumsAt *sums, int width, int depth,
+static void resolve_row(void *out, const void *samples, uint32_t *sums, int width, int depth,
                         int amount)
 {
     for (int x = 0; x < width; x++)
@@ -22,6 +21,7 @@ static void resolve_row(void *out, const void *samples, const SumsAt *sums, int 
 
 void dsp_init_aggregate_c(Dsp *dsp)
 {
+    dsp->share = shares_fill;
     dsp->accumulate = accumulate;
     dsp->resolve_row = resolve_row;
 }

@@ -1,38 +1,46 @@
 #ifndef KERNELS_CPU_TUBES_AGGREGATE_H
 #define KERNELS_CPU_TUBES_AGGREGATE_H
 
-#include <stdbool.h>
-
 #include "kernels/cpu/fixed.h"
 #include "kernels/cpu/tubes/dsp.h"
 
 /* A tube that keeps less has less noise left in it, and counts for more. */
-static inline void tube_shares(uint16_t *restrict out, int squared_gains, int weight_limit,
-                               const Tables *tables)
+static inline int tube_weight(int squared_gains, int weight_limit)
 {
-    const int one = 1 << GAIN_BITS;
-    const uint16_t weight =
-        (uint16_t)imin(WEIGHT_SCALE * one / (one + (squared_gains >> GAIN_BITS)), weight_limit);
-    for (int i = 0; i < BLOCK_AREA; i++)
-        out[i] = (uint16_t)(((unsigned)tables->window[i] * weight >> 16) + 1);
+    const int half_at = HALF_WEIGHT_AT << GAIN_BITS;
+    return weight_limit * half_at / (half_at + (squared_gains >> GAIN_BITS));
 }
 
-static inline bool is_hole(uint16_t weight)
+static inline void shares_fill(Shares *restrict out, int weight, const Tables *tables)
 {
-    return (weight == 0) | (weight == WEIGHT_FULL);
+    for (int i = 0; i < BLOCK_AREA; i++) {
+        const uint16_t share =
+            (uint16_t)(((unsigned)tables->window[i] * (uint16_t)weight >> 16) + 1);
+        out->fractions[i] = (int16_t)(share << (15 - SHARE_SHIFT));
+        out->weights[i] = (uint32_t)share << WEIGHT_SHIFT;
+    }
+}
+
+static inline int weight_in(uint32_t sum)
+{
+    return (int)((sum + (1 << WEIGHT_SHIFT >> 1)) >> WEIGHT_SHIFT);
+}
+
+static inline int removed_in(uint32_t sum)
+{
+    return (int32_t)(sum << (32 - WEIGHT_SHIFT)) >> (32 - WEIGHT_SHIFT);
 }
 
 /* One sample of Dsp.resolve_row, for the C version and for the ends of vector rows. */
-static inline void resolve_sample(void *out, const void *samples, const SumsAt *sums, int x,
-                                  int depth, int amount)
+static inline void resolve_sample(void *out, const void *samples, uint32_t *sums, int x, int depth,
+                                  int amount)
 {
-    const int weight = sums->weight[x];
-    const int sum = (int32_t)sums->removed[x] + weight / 2;
+    const int weight = weight_in(sums[x]), sum = removed_in(sums[x]) * SHARE_ONE + weight / 2;
     const int mean = sum / weight - (sum % weight < 0);
     const int noise = round_shift(mean * amount, REMOVED_BITS + AMOUNT_BITS - depth);
     const Element element = sample_element(depth);
     row_store(out, element, x, iclip(row_sample(samples, element, x) - noise, 0, (1 << depth) - 1));
-    sums->removed[x] = sums->weight[x] = 0;
+    sums[x] = 0;
 }
 
 #endif

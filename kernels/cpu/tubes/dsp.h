@@ -52,12 +52,11 @@ typedef struct Gain {
     int length;
 } Gain;
 
-/* A place in a plane's accumulators. */
-typedef struct SumsAt {
-    uint32_t *removed; /* signed, but unsigned so that it may wrap */
-    uint16_t *weight;
-    ptrdiff_t removed_stride, weight_stride; /* in elements */
-} SumsAt;
+/* What a tube counts for at each sample of its blocks, in the two forms that a sum needs. */
+typedef struct Shares {
+    _Alignas(64) int16_t fractions[BLOCK_AREA]; /* of SHARE_ONE, over 2^15 */
+    uint32_t weights[BLOCK_AREA];               /* at WEIGHT_SHIFT */
+} Shares;
 
 typedef struct SampleRange {
     int low, high;
@@ -89,10 +88,12 @@ typedef struct Dsp {
      * `guide` is NULL unless the gain needs one. */
     int (*isolate_noise)(Cube *cube, const Cube *guide, const Gain *gain);
 
-    void (*accumulate)(const SumsAt *sums, const int16_t block[BLOCK_AREA],
-                       const uint16_t shares[BLOCK_AREA]);
+    void (*share)(Shares *out, int weight, const Tables *tables);
+    /* The stride counts words. */
+    void (*accumulate)(uint32_t *sums, ptrdiff_t stride, const int16_t block[BLOCK_AREA],
+                       const Shares *shares);
     /* Subtracts `amount` of the accumulated noise, and clears the sums, which have no holes. */
-    void (*resolve_row)(void *out, const void *samples, const SumsAt *sums, int width, int depth,
+    void (*resolve_row)(void *out, const void *samples, uint32_t *sums, int width, int depth,
                         int amount);
 } Dsp;
 

@@ -28,6 +28,15 @@ static void transform_guide(Cube *out, const Tube *tube, const TubeSpan *span)
     span->dsp->transform(out, &blocks, span->tables);
 }
 
+/* Where it hardly does, there is nothing to fit the transform along time to. */
+static bool pilot_changes(const Spectrum *spectrum, const TubeSpan *span)
+{
+    return span->length > 2 &&
+           span->dsp->sum_magnitudes(spectrum->guide, &spectrum->gain, 1) +
+                   span->dsp->sum_magnitudes(spectrum->guide, &spectrum->gain, 2) >=
+               TURN_LEAST_CHANGE;
+}
+
 void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *span)
 {
     const Dsp *dsp = span->dsp;
@@ -43,7 +52,8 @@ void tube_analyse(Spectrum *out, Cube *cube, const Tube *tube, const TubeSpan *s
     out->gain = (Gain){span->noise, own_inverse_level(cube, tube, span), span->length};
     if (recipe->guide == GUIDE_LUMA)
         dsp->fit_guide(&out->guide_cube, cube, span->length);
-    if (recipe->sweeps) {
+    out->mixed = recipe->sweeps && pilot_changes(out, span);
+    if (out->mixed) {
         dsp->concentrate(&out->mixing, &out->guide_cube, span->length, recipe->sweeps,
                          span->tables);
         dsp->mix(cube, &out->mixing, span->length);
@@ -94,7 +104,7 @@ static void keep_points(int16_t still[BLOCK_AREA], const Gain *gain, const TubeS
 void tube_synthesise(const Spectrum *spectrum, const Tube *tube, const TubeSpan *span)
 {
     keep_points(spectrum->cube->at[0], &spectrum->gain, span);
-    if (span->recipe->sweeps) {
+    if (spectrum->mixed) {
         Mixing inverse;
         mixing_invert(&inverse, &spectrum->mixing);
         span->dsp->mix(spectrum->cube, &inverse, span->length);

@@ -1,4 +1,4 @@
-/* Tubes: trace.c finds their blocks, and tube.c filters and measures them. */
+/* Tubes: a Tracer finds their blocks, and tube.c filters and measures them. */
 #ifndef KERNELS_CPU_TUBES_TUBE_H
 #define KERNELS_CPU_TUBES_TUBE_H
 
@@ -6,12 +6,15 @@
 #include "kernels/cpu/tubes/dsp.h"
 #include "kernels/recipe.h"
 
-/* Neighbouring tubes are traced together, so that no step waits for the one before. */
-#define TUBE_RUN 8
+/* Neighbouring tubes are traced together, in the lanes of vectors. */
+#define TUBE_RUN 16
+
+typedef struct Tracer Tracer;
 
 /* One plane of the consecutive pictures that tubes run through, and what they do there. */
 typedef struct TubeSpan {
     const Dsp *dsp;
+    const Tracer *tracer;
     const Tables *tables;
     const Recipe *recipe;
     const NoiseTable *noise; /* NULL to measure */
@@ -26,26 +29,30 @@ typedef struct Place {
     int x, y;
 } Place;
 
-/* Where the motion takes a block of the anchor. */
-typedef struct Path {
-    Place places[SPAN_MAX];
-    int level; /* of its noise; without a table, its brightness */
-} Path;
-
-/* Up to TUBE_RUN paths of one row of a grid. */
-void paths_trace(Path *paths, int count, const TubeSpan *span, const Grid *grid, int column,
-                 int row);
+/* Where the motion takes neighbouring blocks of the anchor. */
+typedef struct Paths {
+    _Alignas(64) int x[SPAN_MAX][TUBE_RUN], y[SPAN_MAX][TUBE_RUN]; /* as in a Place */
+    int level[TUBE_RUN]; /* of their noise; without a table, their brightness */
+} Paths;
 
 typedef struct Tube {
     TubeBlocks blocks;
     int x[TUBE_MAX], y[TUBE_MAX];
     unsigned counted; /* a bit for each block that is still where the motion took it */
-    int level;        /* as in Path */
+    int level;        /* as in Paths */
 } Tube;
 
-/* Up to TUBE_RUN tubes of one row of a grid. */
-void tubes_trace(Tube *tubes, int count, const TubeSpan *span, const Grid *grid, int column,
-                 int row);
+/* Both follow up to TUBE_RUN blocks of one row of a grid. */
+struct Tracer {
+    void (*paths)(Paths *out, int count, const TubeSpan *span, const Grid *grid, int column,
+                  int row);
+    void (*tubes)(Tube *out, int count, const TubeSpan *span, const Grid *grid, int column,
+                  int row);
+};
+
+void tracer_init(Tracer *tracer, unsigned features);
+void tracer_init_avx2(Tracer *tracer);
+void tracer_init_avx512(Tracer *tracer);
 
 /* A tube as the gain sees it. */
 typedef struct Spectrum {
@@ -53,7 +60,8 @@ typedef struct Spectrum {
     const Cube *guide; /* NULL, or else `guide_cube` */
     Gain gain;
     Cube guide_cube;
-    Mixing mixing; /* if the recipe has sweeps */
+    bool mixed; /* by the next; only if the recipe has sweeps */
+    Mixing mixing;
 } Spectrum;
 
 /* Before and after Dsp.isolate_noise. At the end, the cube holds the noise of the blocks. */

@@ -9,11 +9,12 @@ KERNEL_BEGIN(ResolveParams)
 
 FUNCTION int resolve_sample(int x, int y)
 {
-    const int at = 2 * ((params.sums_slot * params.ring.height + y) * params.ring.width + x);
-    const int weight = to_int(load_word(BUFFER_RESULT, at));
-    const int sum = to_int(load_word(BUFFER_RESULT, at + 1)) + (weight >> 1);
+    const int at = (params.sums_slot * params.ring.height + y) * sums_pitch() + x;
+    const uint both = load_word(BUFFER_RESULT, at);
+    const int weight = to_int((both + (1u << WEIGHT_SHIFT >> 1)) >> WEIGHT_SHIFT);
+    const int sum =
+        (to_int(both << (32 - WEIGHT_SHIFT)) >> (32 - WEIGHT_SHIFT - SHARE_SHIFT)) + (weight >> 1);
     store_word(BUFFER_RESULT, at, 0u);
-    store_word(BUFFER_RESULT, at + 1, 0u);
 
     const int negative = sum >> 31; /* inverting before and after rounds down */
     const int mean = divide(sum ^ negative, weight) ^ negative;

@@ -57,6 +57,11 @@ FUNCTION int cell_rows()
     return (params.ring.height + BLOCK - 1) >> 3;
 }
 
+FUNCTION int sums_pitch()
+{
+    return cell_columns() * BLOCK;
+}
+
 /* Cells outside the plane repeat its edge. */
 FUNCTION int cell_index(int t, int columns, int rows, int column, int row)
 {

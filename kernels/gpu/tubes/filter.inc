@@ -15,8 +15,9 @@ FUNCTION void add_column(int t, Zoom zoom, int weight)
     ROLLED
     for (int y = 0; y < BLOCK; y++) {
         const int share = (constant(AT_WINDOW + y * BLOCK + minor()) * weight >> 16) + 1;
-        const int removed = removed_at(column, block, zoom, y) * share;
-        accumulate(BUFFER_RESULT, first + y * params.ring.width, share, removed);
+        const int removed = round_shift(removed_at(column, block, zoom, y) * share, SHARE_SHIFT);
+        accumulate(BUFFER_RESULT, first + y * sums_pitch(),
+                   to_uint((share << WEIGHT_SHIFT) + removed));
     }
 }
 
@@ -24,13 +25,13 @@ FUNCTION void run()
 {
     if (!load_path())
         return;
-    const bool mixed = LONGEST > SHORT_TUBE && params.sweeps > 0;
     const Zoom zoom = choose_zoom(inverse_level());
     transform_tube(zoom);
     level_flicker(zoom);
     const NoiseScale level = own_scale(zoom);
     if (guided() && params.guide == GUIDED_BY_LUMA)
         fit_guide();
+    const bool mixed = LONGEST > SHORT_TUBE && params.sweeps > 0 && pilot_changes(level);
     if (mixed) {
         concentrate();
         mix_planes(false);
@@ -41,9 +42,8 @@ FUNCTION void run()
     keep_points(level);
     invert_tube();
 
-    const int one = 1 << GAIN_BITS;
-    const int weight =
-        imin(divide(WEIGHT_SCALE * one, one + (kept >> GAIN_BITS)), params.weight_limit);
+    const int half_at = HALF_WEIGHT_AT << GAIN_BITS;
+    const int weight = divide(params.weight_limit * half_at, half_at + (kept >> GAIN_BITS));
     for (int t = major(); t < blocks(); t += BLOCK)
         add_column(t, zoom, weight);
 }

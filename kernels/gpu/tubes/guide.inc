@@ -24,6 +24,16 @@ FUNCTION void fit_guide()
         cubes[own_index(GUIDE_CUBE + t)] = times(cubes[own_index(GUIDE_CUBE + t)], factor);
 }
 
+/* May have barriers. */
+FUNCTION bool pilot_changes(NoiseScale level)
+{
+    if (blocks() <= 2)
+        return false;
+    return group_sum(magnitude(cubes[own_index(GUIDE_CUBE + 1)], level, inverse_spectrum(1)) +
+                     magnitude(cubes[own_index(GUIDE_CUBE + 2)], level, inverse_spectrum(2))) >=
+           TURN_LEAST_CHANGE;
+}
+
 STRUCT(Turn)
 {
     int cosine, sine;

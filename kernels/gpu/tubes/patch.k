@@ -18,13 +18,11 @@ FUNCTION Block cell_block()
 FUNCTION void run()
 {
     Block block = cell_block();
-    const int x = block.x + minor(), y = block.y + major(), at = 2 * sums_index(0, x, y);
-    bool hole = false;
-    if (x >= GROUP_X * BLOCK && y >= GROUP_Y * BLOCK) {
-        const uint weight = load_word(BUFFER_RESULT, at);
-        hole = weight == 0u || weight >= to_uint(WEIGHT_FULL);
-    }
-    if (group_sum(hole ? 1 : 0) == 0)
+    const int x = block.x + minor(), y = block.y + major(), at = sums_index(0, x, y);
+    const bool own = x >= GROUP_X * BLOCK && y >= GROUP_Y * BLOCK;
+    const uint sum = own ? load_word(BUFFER_RESULT, at) : 1u;
+    const int counts = group_sum(sum == 0u ? 1 : sum >= SUM_FULL ? 2 * GROUP_SIZE : 0);
+    if (counts == 0)
         return;
 
     if (THREAD == 0) {
@@ -40,11 +38,10 @@ FUNCTION void run()
     isolate_noise(level);
     keep_points(level);
     invert_tube();
-    if (hole) {
-        const int removed = removed_at(read_column(0), block, zoom, major());
-        store_word(BUFFER_RESULT, at, 1u);
-        store_word(BUFFER_RESULT, at + 1, to_uint(removed));
-    }
+    if (own && (sum == 0u || counts > GROUP_SIZE))
+        store_word(BUFFER_RESULT, at,
+                   to_uint((SHARE_ONE << WEIGHT_SHIFT) +
+                           removed_at(read_column(0), block, zoom, major())));
 }
 
 KERNEL_END(patch)

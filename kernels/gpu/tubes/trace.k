@@ -6,7 +6,7 @@ KERNEL_BEGIN(TraceParams)
 
 #include "kernels/gpu/tubes/paths.inc"
 
-FUNCTION void place_block(int path, int t, Pair place, Pair start, int level)
+FUNCTION void place_block(int path, int t, Pair place, int level)
 {
     const int eighths_x = round_shift(place.x, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
     const int eighths_y = round_shift(place.y, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
@@ -14,8 +14,7 @@ FUNCTION void place_block(int path, int t, Pair place, Pair start, int level)
     block.x = iclip(eighths_x >> 3, 0, params.ring.width - BLOCK);
     block.y = iclip(eighths_y >> 3, 0, params.ring.height - BLOCK);
     const int outside = iabs(block.x - (eighths_x >> 3)) | iabs(block.y - (eighths_y >> 3));
-    const int travelled = iabs(block.x - start.x) | iabs(block.y - start.y);
-    block.counted = outside < BLOCK && travelled < TUBE_REACH;
+    block.counted = outside < BLOCK;
     block.shift_x = iclip(eighths_x - block.x * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1);
     block.shift_y = iclip(eighths_y - block.y * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1);
     block.backdrop = backdrop_at(t, block.x, block.y);
@@ -35,7 +34,7 @@ FUNCTION void follow(int path, int anchor, int backward, Pair start)
         const int t = anchor + i * (1 - 2 * backward);
         if (i > 0)
             place = step_to(tracker, t, backward, place);
-        place_block(path, t, place, start, level);
+        place_block(path, t, place, level);
     }
 }
 

@@ -329,9 +329,8 @@ FUNCTION int removed_at(Line column, Block block, Zoom zoom, int y)
     return product(column, AT_TRANSPOSED, block.shift_y, y, INVERSE_Y_SHIFT + zoom.bits);
 }
 
-/* Which pair of words in the sums. */
 FUNCTION int sums_index(int t, int x, int y)
 {
     const int slot = slot_after(params.sums_slot, t, params.sums_slots);
-    return (slot * params.ring.height + y) * params.ring.width + x;
+    return (slot * params.ring.height + y) * sums_pitch() + x;
 }

@@ -4,16 +4,18 @@
 
 #define MIN_LEVELS 4
 #define TOP_AREA   (128 * 96) /* larger pictures move farther, and get more levels */
+/* A larger picture has so little detail in a cell that the vectors of half its size will do. */
+#define SEARCHED_AREA (2560 * 1600)
 
 static const struct {
-    int two_way_levels; /* on the others only the backward vectors are searched for */
-    int candidates;     /* on level 0 */
-    int steps;          /* on the levels above it */
+    int directions; /* the forward vectors can be taken from the backward ones */
+    int candidates; /* on level 0 */
+    int steps;      /* on the levels above it */
     int spread_rounds;
 } efforts[MOTION_EFFORTS] = {
-    [MOTION_QUICK] = {0, 1, 1, 0},
+    [MOTION_QUICK] = {1, 1, 1, 0},
     [MOTION_NORMAL] = {1, CANDIDATES, 2, 0},
-    [MOTION_THOROUGH] = {MAX_LEVELS, CANDIDATES, 3, SPREAD_ROUNDS},
+    [MOTION_THOROUGH] = {DIRECTIONS, CANDIDATES, 3, SPREAD_ROUNDS},
 };
 
 static void size_pyramid(Plan *plan, MotionEffort effort)
@@ -25,7 +27,7 @@ static void size_pyramid(Plan *plan, MotionEffort effort)
             .height = height,
             .columns = ceil_div(width, BLOCK),
             .rows = ceil_div(height, BLOCK),
-            .directions = l < efforts[effort].two_way_levels ? 2 : 1,
+            .directions = efforts[effort].directions,
             .candidates = l ? CANDIDATES : efforts[effort].candidates,
             .steps = l ? efforts[effort].steps : 0,
         };
@@ -97,7 +99,13 @@ void plan_motion_passes(Plan *plan, MotionEffort effort)
     add_resources_and_pyramid(plan);
     for (int l = plan->levels - 1; l >= 0; l--) {
         const ResourceId vectors = graph_find(graph, RESOURCE_VECTORS, l);
-        add_search(graph, "search", l, graph_find(graph, RESOURCE_VECTORS, l + 1));
+        const ResourceId above = graph_find(graph, RESOURCE_VECTORS, l + 1);
+        if (l > 0 || effort == MOTION_THOROUGH ||
+            plan->shapes->width * plan->shapes->height <= SEARCHED_AREA)
+            add_search(graph, "search", l, above);
+        else
+            graph_add_pass(graph, (NewPass){"inherit", KERNEL_inherit, STAGE_MOTION, l,
+                                            .reads = {above}, .writes = {vectors}});
         for (int i = 0; l == 0 && i < efforts[effort].spread_rounds; i++)
             add_search(graph, "spread", l, vectors);
         if (l == 0)
@@ -105,7 +113,7 @@ void plan_motion_passes(Plan *plan, MotionEffort effort)
                            (NewPass){"steady", KERNEL_steady, STAGE_MOTION, l,
                                      .reads = {graph_find(graph, RESOURCE_PYRAMID, l), vectors},
                                      .writes = {vectors}});
-        if (l == efforts[effort].two_way_levels)
+        if (l == 0 && efforts[effort].directions == 1)
             graph_add_pass(graph, (NewPass){"invert", KERNEL_invert, STAGE_MOTION, l,
                                             .reads = {vectors}, .writes = {vectors}});
         if (l == plan->match_level)

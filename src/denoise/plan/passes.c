@@ -126,23 +126,15 @@ static Kernel tubes_kernel(const Round *round, const Recipe *recipe)
     return recipe->guide ? KERNEL_tubes_guided : KERNEL_tubes;
 }
 
-typedef struct Sums {
-    ResourceId removed, weights;
-} Sums;
-
-static Sums add_tubes(Plan *plan, int r, int p)
+static ResourceId add_tubes(Plan *plan, int r, int p)
 {
     const Round *round = &plan->rounds[r];
     const Recipe *recipe = round_recipe(round, p);
     const int width = plan->shapes[p].width, height = plan->shapes[p].height;
-    Sums sums = {graph_add_resource(&plan->graph,
-                                    (Resource){RESOURCE_SUMS, p, ELEMENT_U32,
-                                               width << plan->for_gpu, height, 1, round->length}),
-                 0};
-    if (!plan->for_gpu)
-        sums.weights =
-            graph_add_resource(&plan->graph, (Resource){RESOURCE_WEIGHTS, p, ELEMENT_U16, width,
-                                                        height, 1, round->length});
+    /* In whole cells, since a GPU adds to aligned pairs. */
+    const ResourceId sums = graph_add_resource(
+        &plan->graph, (Resource){RESOURCE_SUMS, p, ELEMENT_U32, (int)align_up(width, BLOCK), height,
+                                 1, round->length});
 
     const ResourceId guide = recipe->guide == GUIDE_PILOT  ? find(plan, RESOURCE_PILOT, p)
                              : recipe->guide == GUIDE_LUMA ? find(plan, RESOURCE_REDUCED, 0)
@@ -151,8 +143,7 @@ static Sums add_tubes(Plan *plan, int r, int p)
     const int tubes = (ceil_div(width, BLOCK) + 1) * (ceil_div(height, BLOCK) + 1) * recipe->grids;
     add_with_paths(plan,
                    (NewPass){"tubes", tubes_kernel(round, recipe), STAGE_FILTER, p,
-                             .reads = {TUBE_READS(plan, p), guide},
-                             .writes = {sums.removed, sums.weights}, .round = r},
+                             .reads = {TUBE_READS(plan, p), guide}, .writes = {sums}, .round = r},
                    "trace", KERNEL_trace, tubes * round->length);
     return sums;
 }
@@ -164,25 +155,23 @@ static Sums add_tubes(Plan *plan, int r, int p)
 
 void plan_tube_passes(Plan *plan, int round)
 {
-    Sums sums[MAX_PLANES] = {{0}};
+    ResourceId sums[MAX_PLANES] = {0};
     FOR_EACH_OF_ROUND (p, plan, round)
         sums[p] = add_tubes(plan, round, p);
     FOR_EACH_OF_ROUND (p, plan, round)
-        graph_add_pass(&plan->graph,
-                       (NewPass){"patch", KERNEL_patch, STAGE_RESOLVE, p,
-                                 .reads = {TUBE_READS(plan, p), sums[p].removed, sums[p].weights},
-                                 .writes = {sums[p].removed, sums[p].weights}, .round = round});
+        if (plan->for_gpu)
+            graph_add_pass(&plan->graph, (NewPass){"patch", KERNEL_patch, STAGE_RESOLVE, p,
+                                                   .reads = {TUBE_READS(plan, p), sums[p]},
+                                                   .writes = {sums[p]}, .round = round});
     FOR_EACH_OF_ROUND (p, plan, round) {
         const bool last = round + 1 == plan->round_count || p == plan->frame_planes;
         const ResourceId result =
             !last && round == 0 ? plan_add_like_plane(plan, RESOURCE_PILOT, p, p, plan->pictures)
                                 : find(plan, last ? RESOURCE_PLANE : RESOURCE_PILOT, p);
         /* It also clears the sums for the next picture. */
-        graph_add_pass(&plan->graph,
-                       (NewPass){"resolve", KERNEL_resolve, STAGE_RESOLVE, p,
-                                 .reads = {source_of(plan, p), sums[p].removed, sums[p].weights},
-                                 .writes = {result, sums[p].removed, sums[p].weights},
-                                 .round = round});
+        graph_add_pass(&plan->graph, (NewPass){"resolve", KERNEL_resolve, STAGE_RESOLVE, p,
+                                               .reads = {TUBE_READS(plan, p), sums[p]},
+                                               .writes = {result, sums[p]}, .round = round});
     }
 }
 

@@ -1,6 +1,7 @@
 #include "src/denoise/plan/schedule.h"
 
-_Static_assert(MAX_TEMPORAL_RADIUS <= NOISE_RADIUS, "neighbours are there when the noise is known");
+_Static_assert(MAX_TEMPORAL_RADIUS <= MEASURE_LENGTH,
+               "neighbours are there when the noise is known");
 
 Schedule schedule_for(const Preset *preset)
 {
@@ -18,7 +19,7 @@ Schedule schedule_for(const Preset *preset)
         const int reach = preset->rounds[round].length - 1;
         schedule.steps[schedule.count++] =
             round ? (Step){STEP_ROUND, reach, reach, .round = round}
-                  : (Step){STEP_ROUND, NOISE_RADIUS, reach + NOISE_RADIUS, .round = 0};
+                  : (Step){STEP_ROUND, NOISE_AHEAD, reach + NOISE_BEHIND, .round = 0};
     }
     /* Non-local means reads a picture until its last neighbour has been filtered. */
     schedule.steps[schedule.count++] =

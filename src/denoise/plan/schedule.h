@@ -11,8 +11,9 @@
 #define CUT_RADIUS 2
 /* Noise is measured in tubes of this length, which no round falls short of. */
 #define MEASURE_LENGTH 8
-/* Measurements of this many spans on either side are pooled. */
-#define NOISE_RADIUS 8
+/* The measurements that start this near to a span are pooled for it. */
+#define NOISE_BEHIND 8
+#define NOISE_AHEAD  4
 
 typedef enum StepKind {
     STEP_MATCH,     /* reads how well the motion explains the picture */

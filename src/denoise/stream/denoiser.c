@@ -33,10 +33,11 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
 {
     const Backend *backend = processor->backend;
     const Schedule schedule = schedule_for(&settings->preset);
-    /* Those in the window and in the restorer, the one that is ready, and the frames that are not
-     * sorted yet. */
-    const int pictures = schedule_latency(&schedule, processor->lag) + restorer_reach(settings) +
-                         1 + MAX_REPEATS + 1;
+    /* Those in the window or primed for it, those in the restorer, the one that is ready, and the
+     * frames that are not sorted yet. */
+    const int pictures =
+        imax(schedule_latency(&schedule, processor->lag), schedule_history(&schedule)) +
+        restorer_reach(settings) + 1 + MAX_REPEATS + 1;
     *denoiser = (Denoiser){
         .settings = *settings,
         .pool = pool,

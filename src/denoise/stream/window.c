@@ -16,7 +16,7 @@
 /* Few are measured in the coarse plane, since most video has no use for it. */
 #define COARSE_TUBES 200
 /* The oldest entry that a step reads lies this far before the picture it is at. */
-#define LOOK_BACK imax(NOISE_RADIUS, TUBE_MAX)
+#define LOOK_BACK imax(NOISE_BEHIND, TUBE_MAX)
 
 /* The pictures that tubes starting at one picture run through. */
 typedef struct Span {
@@ -184,14 +184,14 @@ static Error summarise(Window *window, int64_t at)
 /* Nearer measurements count for more, so that the figures glide and do not pump. */
 static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, int plane)
 {
-    const NoiseModel *models[2 * NOISE_RADIUS + 1];
-    float weights[2 * NOISE_RADIUS + 1];
+    const NoiseModel *models[NOISE_BEHIND + 1 + NOISE_AHEAD];
+    float weights[NOISE_BEHIND + 1 + NOISE_AHEAD];
     int count = 0;
-    const int after = scene_after(window, at, NOISE_RADIUS);
-    for (int i = -scene_before(window, at, NOISE_RADIUS); i <= after; i++) {
+    const int after = scene_after(window, at, NOISE_AHEAD);
+    for (int i = -scene_before(window, at, NOISE_BEHIND); i <= after; i++) {
         const Entry *entry = window_entry(window, at + i);
         models[count] = &entry->noise[plane];
-        weights[count] = (float)(NOISE_RADIUS + 1 - abs(i));
+        weights[count] = 1 - (float)abs(i) / (i < 0 ? NOISE_BEHIND + 1 : NOISE_AHEAD + 1);
         count += entry->measured;
     }
     noise_pool(model, models, weights, count);
@@ -244,6 +244,9 @@ static Error filter_span(Window *window, int round, int64_t at, Span span)
     StageJob job = make_job(window, STAGE_FILTER, at, span.length);
     job.round = round;
     job.noise = window->noise[round].tubes;
+    const int64_t frames =
+        window_entry(window, at + span.length - 1)->frame - window_entry(window, at)->frame;
+    job.crowding = iclip(ceil_div((int)frames, imax(span.length - 1, 1)), 1, stride.hop);
 
     bool prepared = false;
     const int last_lead = span.last ? span.length - 1 : stride.lead;
