@@ -14,8 +14,10 @@
 typedef struct Picture {
     Surface planes[MAX_PLANES];
     int64_t sequence; /* set before it is ingested; counts the pictures ingested before it */
+    int sample_slot;  /* set before it is measured; from 0 to Processor.lag */
 
-    /* Results, from Backend.wait() until their stage has run Processor.lag + 1 more times. */
+    /* Results, from Backend.wait() until Processor.lag + 1 more pictures have their motion, and
+     * until the slot is used again. */
     const CellMatch *matches;
     const NoiseSample *samples[MAX_PLANES];
 } Picture;
@@ -80,6 +82,8 @@ typedef struct Host {
     unsigned cpu_features;
     const char *cache_folder; /* for compiled kernels; may not exist yet; NULL for none */
 } Host;
+
+#define MOST_LAG 3
 
 /* An opened back end. Back ends extend this and Engine by making them a first member. */
 typedef struct Processor {

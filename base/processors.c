@@ -51,11 +51,22 @@ static int processors_allowed(void)
     return imax((int)sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
-int processors_available(void)
+static int own_quota(void)
 {
     char text[TEXT_SIZE];
     char *line = strstr(read_text(text, "/proc/self/cgroup"), "0::");
     if (line)
         line[strcspn(line, "\n")] = '\0';
-    return imin(processors_allowed(), processors_in_quota("/sys/fs/cgroup", line ? line + 3 : ""));
+    return processors_in_quota("/sys/fs/cgroup", line ? line + 3 : "");
+}
+
+int processors_available(void)
+{
+    return imin(processors_allowed(), own_quota());
+}
+
+int processors_rationed(void)
+{
+    const int available = processors_available();
+    return available < sysconf(_SC_NPROCESSORS_ONLN) ? available : 0;
 }

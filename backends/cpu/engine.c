@@ -38,7 +38,7 @@ static Error cpu_open(const Backend *backend, Processor **processor, const Host 
     if (!*processor)
         return ERROR_MEMORY;
     **processor = (Processor){
-        backend, host, imin(host->threads / THREADS_PER_LAG + (host->threads > 1), CPU_MOST_LAG)};
+        backend, host, imin(host->threads / THREADS_PER_LAG + (host->threads > 1), MOST_LAG)};
     return OK;
 }
 

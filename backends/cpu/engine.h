@@ -17,8 +17,6 @@ typedef struct StripeLock {
     _Alignas(64) pthread_mutex_t mutex;
 } StripeLock;
 
-/* The lag that keeps the most threads busy. */
-#define CPU_MOST_LAG 3
 /* Passes that can be under way. */
 #define CPU_WORKS 192
 
@@ -78,6 +76,14 @@ void cpu_queue_wait(const CpuEngine *engine, const Picture *picture, ResourceKin
 /* What the pass reads of the job's pictures, for tubes of this recipe. */
 void cpu_tube_span(TubeSpan *span, const Work *work, const Recipe *recipe);
 
+static inline int cpu_copy_of(const CpuEngine *engine, ResourceId id, const Picture *picture)
+{
+    const ResourceKind kind = engine->plan->graph.resources[id].kind;
+    return (int)(kind == RESOURCE_PLANE     ? picture - engine->pictures
+                 : kind == RESOURCE_SAMPLES ? picture->sample_slot
+                                            : picture->sequence % engine->copies[id]);
+}
+
 /* A picture's copy of a resource, as its first layer. The others follow that. */
 static inline const Surface *cpu_surface(const CpuEngine *engine, ResourceId id,
                                          const Picture *picture)
@@ -86,7 +92,8 @@ static inline const Surface *cpu_surface(const CpuEngine *engine, ResourceId id,
     assert(id);
     return resource->kind == RESOURCE_PLANE
                ? &picture->planes[resource->index]
-               : &engine->surfaces[id][picture->sequence % engine->copies[id] * resource->layers];
+               : &engine->surfaces[id]
+                                  [(ptrdiff_t)cpu_copy_of(engine, id, picture) * resource->layers];
 }
 
 /* The same for the job's picture t, and the resource of this kind that the pass names. */

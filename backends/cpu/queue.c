@@ -22,16 +22,13 @@ typedef struct Queued {
 
 void cpu_queue_carve(CpuEngine *engine, int lag)
 {
-    engine->queue_size = CPU_WORKS * (lag + 1) / (CPU_MOST_LAG + 1);
+    engine->queue_size = CPU_WORKS * (lag + 1) / (MOST_LAG + 1);
     engine->queue = region_take(&engine->region, engine->queue_size * sizeof(Queued));
 }
 
 static uint64_t copy_bit(const CpuEngine *engine, ResourceId id, const Picture *picture)
 {
-    const bool is_plane = engine->plan->graph.resources[id].kind == RESOURCE_PLANE;
-    return UINT64_C(1) << (is_plane ? picture - engine->pictures
-                                    : picture->sequence % engine->copies[id]) %
-                              64;
+    return UINT64_C(1) << cpu_copy_of(engine, id, picture) % 64;
 }
 
 static void list_uses(Queued *queued, const CpuEngine *engine, const ResourceId *ids, bool writes)

@@ -232,8 +232,7 @@ void cpu_tubes(Work *work)
     for (int t = 0; t < tubes->span.length; t++) {
         tubes->sums[t] = *work_output(work, RESOURCE_SUMS, t);
         tubes->locks[t] =
-            work->engine
-                ->locks[sums][work->job->pictures[t]->sequence % work->engine->copies[sums]];
+            work->engine->locks[sums][cpu_copy_of(work->engine, sums, work->job->pictures[t])];
     }
     for (int i = 0; i < tubes->span.recipe->grids; i++)
         tubes->lowest = imax(tubes->lowest, tubes->grids[i].y);

@@ -59,7 +59,6 @@ typedef struct GpuEngine {
     Handle handover;                 /* from one queue to the next */
     Handle stopwatch[2];
 
-    int64_t measurements;
     NoiseTable noise[NOISE_SETS][MAX_PLANES]; /* as they are in `constants` */
 } GpuEngine;
 

@@ -115,8 +115,7 @@ static Error download_output(GpuEngine *engine, const Pass *pass, const StageJob
                         gpu_cells(engine->plan, pass->index) * sizeof(CellMatch));
     }
     if (pass->writes[RESOURCE_SAMPLES]) {
-        const Pinned *pinned =
-            &engine->sample_ring[engine->measurements % COUNT_OF(engine->sample_ring)];
+        const Pinned *pinned = &engine->sample_ring[job->pictures[0]->sample_slot];
         const Grid *grid = job->grids[pass->index];
         const NoiseSample *samples =
             (const NoiseSample *)pinned->memory + (size_t)pass->index * engine->plan->noise_samples;
@@ -148,8 +147,6 @@ static Error after_passes(GpuEngine *engine, const StageJob *job)
     Error error;
     switch (job->stage) {
     case STAGE_MEASURE:
-        engine->measurements++;
-        /* fall through */
     case STAGE_MOTION:
         return gpu_signal(engine->gpu, QUEUE_COMPUTE, picture->done[job->stage]);
     case STAGE_RESOLVE:

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/processors.h"
 #include "src/cli/console/analysis.h"
 #include "src/cli/console/message.h"
 #include "src/cli/console/results.h"
@@ -117,7 +118,8 @@ Outcome job_run(Worker *worker, const FileJob *job)
         .range = options->range,
         .show = options->show,
         .settings = *settings,
-        .threads = options->device.options.threads,
+        .threads = options->device.options.threads ? options->device.options.threads
+                                                   : processors_rationed(),
         .progress = progress_update,
         .progress_opaque = &task.progress,
         .explain = options->explain ? print_explanation : NULL,

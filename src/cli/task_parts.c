@@ -87,13 +87,29 @@ static Outcome complete_and_join(Task *task)
                : OUTCOME_FAILED;
 }
 
+/* A part is read only as it is joined. If that fails and one is damaged, all are verified first. */
+static Outcome write_from_parts(Task *task, const Pattern *pattern)
+{
+    const MediaParts *verified = task->media.parts;
+    MediaParts skimmed = *verified;
+    skimmed.skimmed = true;
+    task->media.parts = &skimmed;
+    const MediaJob job = task->media;
+    const Outcome outcome = task_write_outputs(task, pattern);
+    task->media = job;
+    task->media.parts = verified;
+    return outcome == OUTCOME_FAILED && media_has_damaged_part(&task->media)
+               ? task_write_outputs(task, pattern)
+               : outcome;
+}
+
 static Outcome go_on(Task *task, const Pattern *pattern)
 {
     Resume *resume = &task->resume;
     const ResumeStage found = resume->stage;
     task->work = complete_and_join;
     task->mode = (OutputMode){task->mode.overwrite || found == RESUME_PUBLISHING, true};
-    const Outcome outcome = task_write_outputs(task, pattern);
+    const Outcome outcome = write_from_parts(task, pattern);
     const ResumeStage reached = outcome == OUTCOME_FAILED ? found
                                 : outcome == OUTCOME_DONE ? RESUME_DONE
                                                           : RESUME_SALVAGED;

@@ -41,7 +41,7 @@ static int open_next_part(Join *join)
     join_video_start_part(&join->video);
     if (!parts->open(parts->opaque, ++join->index, &join->part.file))
         return AVERROR(errno);
-    return part_file_start_reading(&join->part, false);
+    return part_file_start_reading(&join->part, true);
 }
 
 static int read_record(Join *join)
@@ -53,6 +53,8 @@ static int read_record(Join *join)
         if (ret >= 0)
             ret = part_file_read(&join->part, join->record);
     }
+    if (ret == PART_DAMAGED && join->job->parts->skimmed)
+        return REPORTED; /* by whoever verifies it next */
     if (ret == PART_DAMAGED || ret == PART_TOO_NEW)
         return report_error(join->part.file.name, "this part has changed while being joined");
     return ret < 0 ? report_error(join->part.file.name, "%s", av_err2str(ret)) : ret;

@@ -132,3 +132,11 @@ bool media_has_first_part(const MediaJob *job)
     close_work(&work);
     return fits;
 }
+
+bool media_has_damaged_part(const MediaJob *job)
+{
+    bool exists = true, damaged = false;
+    for (int index = 1; exists && !damaged; index++)
+        damaged = part_is_damaged(job->parts, index, &exists);
+    return damaged;
+}

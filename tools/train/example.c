@@ -164,14 +164,14 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
         Picture *picture = backend_cpu.picture(engine, frame);
         picture->sequence = frame;
         transfer_in(picture, &noisy->planes[frame], &settings, processor->host->pool);
-        stripes_remove(picture->planes, settings.shapes->depth, 1, stripes);
-        speckle_learn(&speckle, picture->planes, frame);
-        speckle_remove(&speckle, picture->planes, 1);
+        stripes_remove(picture->planes, settings.shapes->depth, 1, stripes, out->engine->pool);
+        speckle_learn(&speckle, picture->planes, frame, out->engine->pool);
+        speckle_remove(&speckle, picture->planes, 1, out->engine->pool);
         const StageJob ingest = {.stage = STAGE_INGEST, .count = 1, .pictures = {picture}};
         StageJob motion = {.stage = STAGE_MOTION, .count = 2, .pictures = {previous, picture}};
         if (previous)
-            motion.camera =
-                camera_motion(previous->planes, picture->planes, settings.shapes->depth);
+            motion.camera = camera_motion(previous->planes, picture->planes, settings.shapes->depth,
+                                          out->engine->pool);
         check(backend_cpu.run(engine, &ingest));
         if (previous)
             check(backend_cpu.run(engine, &motion));

@@ -73,8 +73,8 @@ static bool publish_part(void *opaque)
 
 void part_folder_init(PartFolder *folder, const char *name, int count)
 {
-    *folder =
-        (PartFolder){{count, NULL, open_part, create_part, publish_part, folder}, .name = name};
+    *folder = (PartFolder){{count, NULL, open_part, create_part, publish_part, folder, false},
+                           .name = name};
 }
 
 void part_folder_close(PartFolder *folder)

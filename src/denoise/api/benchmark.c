@@ -14,6 +14,9 @@
 #define FILL_SECONDS  2.0 /* a window that takes longer to fill is not tried with larger frames */
 #define SPEED_SECONDS 2.0
 #define PASS_SECONDS  1.0
+/* A replay starts and ends with idle workers, which only this many frames make up for. */
+#define REPLAYED_FRAMES 48
+#define REPLAY_SECONDS  7.0
 
 typedef struct Bench {
     Clip in, out;
@@ -74,9 +77,17 @@ static Error measure(Bench *bench, avd_speed *speed, avd_pass_callback *each_pas
         return ERROR_MEMORY;
     pool_log(bench->denoiser.pool, log);
     Error error = run_for(bench, SPEED_SECONDS, &frames, &elapsed);
+    const bool replays = bench->denoiser.engine->backend == &backend_cpu;
+    while (!error && replays && frames < REPLAYED_FRAMES && elapsed < REPLAY_SECONDS) {
+        int64_t more;
+        double longer;
+        error = run_for(bench, 0, &more, &longer);
+        frames += more;
+        elapsed += longer;
+    }
     pool_log(bench->denoiser.pool, NULL);
     *speed = (avd_speed){speed->size, (double)frames / elapsed, -1, -1, {-1, -1, -1}};
-    if (!error && bench->denoiser.engine->backend == &backend_cpu)
+    if (!error && replays)
         replay(speed, log, frames);
     free(log);
     if (error || !each_pass)
@@ -122,7 +133,7 @@ Error benchmark(Processor *processor, avd_format *format, const avd_settings *wa
                 avd_speed *speed, avd_pass_callback *each_pass, void *opaque)
 {
     /* The replay is of the tasks as a machine with many threads would have them. */
-    Processor lagging = {processor->backend, processor->host, CPU_MOST_LAG};
+    Processor lagging = {processor->backend, processor->host, MOST_LAG};
     if (processor->backend == &backend_cpu)
         processor = &lagging;
     const int width = format->width, height = format->height;

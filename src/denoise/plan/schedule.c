@@ -19,7 +19,7 @@ Schedule schedule_for(const Preset *preset)
         const int reach = preset->rounds[round].length - 1;
         schedule.steps[schedule.count++] =
             round ? (Step){STEP_ROUND, reach, reach, .round = round}
-                  : (Step){STEP_ROUND, NOISE_AHEAD, reach + NOISE_BEHIND, .round = 0};
+                  : (Step){STEP_ROUND, NOISE_AHEAD, reach + NOISE_BEHIND, .waits = true};
     }
     /* Non-local means reads a picture until its last neighbour has been filtered. */
     schedule.steps[schedule.count++] =

@@ -19,7 +19,7 @@ typedef enum StepKind {
     STEP_MATCH,     /* reads how well the motion explains the picture */
     STEP_JUDGE,     /* decides whether it starts a scene */
     STEP_MEASURE,   /* starts measuring the noise of the span that it begins */
-    STEP_SUMMARISE, /* reads that measurement */
+    STEP_SUMMARISE, /* starts the survey of that measurement */
     STEP_ROUND,     /* filters that span, and resolves the picture; once for each round */
     STEP_DELIVER,   /* is the caller's, and comes last */
 } StepKind;
@@ -27,7 +27,7 @@ typedef enum StepKind {
 typedef struct Step {
     StepKind kind;
     int ahead, behind; /* the pictures of the step before that it depends on, beside its own */
-    bool waits;        /* for a result of the back end, and so lags behind as that does */
+    bool waits;        /* for work in the background, and so lags behind as the back end does */
     int round;
 } Step;
 

@@ -17,6 +17,19 @@
 /* With this share of the picture in motion, the camera moves, and no star stays in place. */
 #define PANNING 0.3f
 
+/* How much a frame has of what has been learned is the first over the second. */
+struct Likeness {
+    double shared, learned;
+};
+
+/* A job has one row of blocks. */
+typedef struct Job {
+    Speckle *speckle;
+    const Surface *plane;
+    int16_t *details;
+    float power, most, amount;
+} Job;
+
 void speckle_carve(Speckle *speckle, Region *region, const PlaneShape *shape)
 {
     const uint64_t area = (uint64_t)shape->width * shape->height;
@@ -26,6 +39,8 @@ void speckle_carve(Speckle *speckle, Region *region, const PlaneShape *shape)
         speckle->batches[i].details = region_take(region, area * sizeof(int16_t));
     speckle->gains = region_take(region, sizeof(float) * ceil_div(shape->width, BLOCK) *
                                              ceil_div(shape->height, BLOCK));
+    speckle->likenesses =
+        region_take(region, sizeof(struct Likeness) * ceil_div(shape->height, BLOCK));
 }
 
 /* A sample less the mean of the nine around it. Not for the outermost ones. */
@@ -37,7 +52,28 @@ static int detail_at(const Surface *plane, int depth, int x, int y)
     return iclip(sum * (1 << DETAIL_BITS) / (9 << (depth - 8)), -DETAIL_LIMIT, DETAIL_LIMIT);
 }
 
-void speckle_learn(Speckle *speckle, const Surface *plane, int64_t number)
+static int first_row(int block_row)
+{
+    return imax(block_row * BLOCK, 1);
+}
+
+static int end_row(const Surface *plane, int block_row)
+{
+    return imin((block_row + 1) * BLOCK, plane->height - 1);
+}
+
+static void add_details(void *context, int block_row)
+{
+    const Job *job = context;
+    const Surface plane = *job->plane;
+    for (int y = first_row(block_row); y < end_row(&plane, block_row); y++) {
+        int16_t *row = job->details + (ptrdiff_t)y * plane.width;
+        for (int x = 1; x < plane.width - 1; x++)
+            row[x] = (int16_t)(row[x] + detail_at(&plane, job->speckle->shape.depth, x, y));
+    }
+}
+
+void speckle_learn(Speckle *speckle, const Surface *plane, int64_t number, Pool *pool)
 {
     const PlaneShape *shape = &speckle->shape;
     number /= SPECKLE_BATCH;
@@ -54,11 +90,8 @@ void speckle_learn(Speckle *speckle, const Surface *plane, int64_t number)
         memset(batch->details, 0, sizeof(int16_t) * shape->width * shape->height);
     batch->evidence.power += evidence.power;
     batch->evidence.moving += evidence.moving;
-    for (int y = 1; y < shape->height - 1; y++) {
-        int16_t *row = batch->details + (ptrdiff_t)y * shape->width;
-        for (int x = 1; x < shape->width - 1; x++)
-            row[x] = (int16_t)(row[x] + detail_at(plane, shape->depth, x, y));
-    }
+    pool_run(pool, ceil_div(shape->height, BLOCK), add_details,
+             &(Job){speckle, plane, .details = batch->details});
 }
 
 /* The mean detail of the frames that were learned from, in steps of 8 bits. */
@@ -71,35 +104,58 @@ static float mean_at(const Speckle *speckle, int x, int y)
     return (float)sum / (float)((batches[0].frames + batches[1].frames) << DETAIL_BITS);
 }
 
-/* Where that mean holds picture too, less of it is taken. Returns how much of the result this frame
- * has, which is nothing if another camera took it. */
-static float find_gains(Speckle *speckle, const Surface *plane, float power)
+/* Where that mean holds picture too, less of it is taken. */
+static void find_gains(void *context, int block_row)
 {
+    const Job *job = context;
+    const Speckle *speckle = job->speckle;
     const PlaneShape *shape = &speckle->shape;
-    float *gain = speckle->gains;
-    double shared = 0, learned = 1e-9;
-    for (int top = 0; top < shape->height; top += BLOCK) {
-        for (int left = 0; left < shape->width; left += BLOCK, gain++) {
-            float squares = 0, products = 0, count = 0;
-            for (int y = imax(top, 1); y < imin(top + BLOCK, shape->height - 1); y++) {
-                for (int x = imax(left, 1); x < imin(left + BLOCK, shape->width - 1); x++) {
-                    const float mean = mean_at(speckle, x, y);
-                    const bool outlier = mean * mean > OUTLIER * OUTLIER * power;
-                    squares += outlier ? OUTLIER * OUTLIER * power : mean * mean;
-                    if (y == top + 1 && !outlier) /* one row stands for all */
-                        products += mean * (float)detail_at(plane, shape->depth, x, y);
-                    count++;
-                }
+    const float outlier = OUTLIER * OUTLIER * job->power;
+    float *gain = speckle->gains + (ptrdiff_t)block_row * ceil_div(shape->width, BLOCK);
+    struct Likeness likeness = {0};
+    for (int left = 0; left < shape->width; left += BLOCK, gain++) {
+        float squares = 0, products = 0, count = 0;
+        for (int y = first_row(block_row); y < end_row(job->plane, block_row); y++) {
+            for (int x = imax(left, 1); x < imin(left + BLOCK, shape->width - 1); x++) {
+                const float mean = mean_at(speckle, x, y);
+                squares += fmin2(mean * mean, outlier);
+                if (y % BLOCK == 1 && mean * mean <= outlier) /* one row stands for all */
+                    products += mean * (float)detail_at(job->plane, shape->depth, x, y);
+                count++;
             }
-            *gain = fmin2(DETAIL_SHARE * power * count / (squares + 1e-9f), MOST_GAIN);
-            shared += *gain * products * BLOCK / (1 << DETAIL_BITS);
-            learned += *gain * *gain * squares;
         }
+        *gain = fmin2(DETAIL_SHARE * job->power * count / (squares + 1e-9f), MOST_GAIN);
+        likeness.shared += *gain * products * BLOCK / (1 << DETAIL_BITS);
+        likeness.learned += *gain * *gain * squares;
     }
-    return fclip((float)(shared / learned), 0, 1);
+    speckle->likenesses[block_row] = likeness;
 }
 
-void speckle_remove(Speckle *speckle, const Surface *plane, float amount)
+/* Nothing, if another camera took the frame. */
+static float share_in_frame(const Speckle *speckle, int block_rows)
+{
+    struct Likeness all = {0, 1e-9};
+    for (int row = 0; row < block_rows; row++) {
+        all.shared += speckle->likenesses[row].shared;
+        all.learned += speckle->likenesses[row].learned;
+    }
+    return fclip((float)(all.shared / all.learned), 0, 1);
+}
+
+static void subtract_means(void *context, int block_row)
+{
+    const Job *job = context;
+    const Surface *plane = job->plane;
+    const float *gains = job->speckle->gains + (ptrdiff_t)block_row * ceil_div(plane->width, BLOCK);
+    for (int y = first_row(block_row); y < end_row(plane, block_row); y++)
+        for (int x = 1; x < plane->width - 1; x++)
+            subtract_dithered(surface_at(plane, 0, y), plane->element, x, y,
+                              job->amount * gains[x / BLOCK] *
+                                  fclip(mean_at(job->speckle, x, y), -job->most, job->most),
+                              (1 << job->speckle->shape.depth) - 1);
+}
+
+void speckle_remove(Speckle *speckle, const Surface *plane, float amount, Pool *pool)
 {
     const PlaneShape *shape = &speckle->shape;
     const SpeckleBatch *batches = speckle->batches;
@@ -108,15 +164,9 @@ void speckle_remove(Speckle *speckle, const Surface *plane, float amount)
         return;
     const float power = (batches[0].evidence.power + batches[1].evidence.power) / frames;
     const bool panning = batches[0].evidence.moving + batches[1].evidence.moving > PANNING * frames;
-    const float most = panning ? INFINITY : OUTLIER * sqrtf(power);
-    amount = ldexpf(amount * find_gains(speckle, plane, power), shape->depth - 8);
-    for (int y = 1; y < shape->height - 1; y++) {
-        const float *gains =
-            speckle->gains + (ptrdiff_t)(y / BLOCK) * ceil_div(shape->width, BLOCK);
-        for (int x = 1; x < shape->width - 1; x++)
-            subtract_dithered(surface_at(plane, 0, y), plane->element, x, y,
-                              amount * gains[x / BLOCK] *
-                                  fclip(mean_at(speckle, x, y), -most, most),
-                              (1 << shape->depth) - 1);
-    }
+    const int block_rows = ceil_div(shape->height, BLOCK);
+    Job job = {speckle, plane, .power = power, .most = panning ? INFINITY : OUTLIER * sqrtf(power)};
+    pool_run(pool, block_rows, find_gains, &job);
+    job.amount = ldexpf(amount * share_in_frame(speckle, block_rows), shape->depth - 8);
+    pool_run(pool, block_rows, subtract_means, &job);
 }

@@ -5,6 +5,7 @@
 #ifndef SRC_DENOISE_REPAIR_SPECKLE_H
 #define SRC_DENOISE_REPAIR_SPECKLE_H
 
+#include "base/pool.h"
 #include "base/region.h"
 #include "src/denoise/repair/speckle_watch.h"
 
@@ -24,16 +25,17 @@ typedef struct Speckle {
     PlaneShape shape;
     SpeckleWatch *watch;
     SpeckleBatch batches[2];
-    float *gains; /* by block */
+    float *gains;                /* by block */
+    struct Likeness *likenesses; /* by row of blocks */
 } Speckle;
 
 /* For both rounds of a region. */
 void speckle_carve(Speckle *speckle, Region *region, const PlaneShape *shape);
 
 /* For every frame in turn. */
-void speckle_learn(Speckle *speckle, const Surface *plane, int64_t number);
+void speckle_learn(Speckle *speckle, const Surface *plane, int64_t number, Pool *pool);
 
 /* Subtracts `amount` of what has been learned, up to 1, as far as this frame has it too. */
-void speckle_remove(Speckle *speckle, const Surface *plane, float amount);
+void speckle_remove(Speckle *speckle, const Surface *plane, float amount, Pool *pool);
 
 #endif

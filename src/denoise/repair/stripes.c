@@ -16,6 +16,7 @@ enum {
     SEARCHED_RUNS = 5,
     MOST_RUNS = 64,
     LONGEST_PERIOD = 16,
+    LINES_PER_JOB = 32,
 };
 
 /*
@@ -109,13 +110,40 @@ static Step line_step(const Lines *lines, int line, int first, int count, int ru
     return step;
 }
 
-static void search(Stripe *stripes, const Lines *lines, float smooth)
+typedef struct Searching {
+    Stripe *stripes;
+    const Lines *lines;
+    float smooth;
+} Searching;
+
+static void run_searches(Pool *pool, PoolJob *job, Searching work)
 {
+    pool_run(pool, ceil_div(work.lines->count - 1, LINES_PER_JOB), job, &work);
+}
+
+static int end_of_job(const Lines *lines, int job)
+{
+    return imin((job + 1) * LINES_PER_JOB, lines->count - 1);
+}
+
+static void search_whole_lines(void *context, int job)
+{
+    const Searching *work = context;
+    const int runs = imin(work->lines->length / RUN, MOST_RUNS);
+    for (int line = job * LINES_PER_JOB; line < end_of_job(work->lines, job); line++)
+        work->stripes[line].step = line_step(work->lines, line, 0, runs, runs, work->smooth);
+}
+
+static void search_parts(void *context, int job)
+{
+    const Searching *work = context;
+    const Lines *lines = work->lines;
+    Stripe *stripes = work->stripes;
     const int runs = imin(SEARCHED_RUNS, lines->length / (RUN * PARTS));
-    for (int line = 0; line < lines->count - 1; line++) {
+    for (int line = job * LINES_PER_JOB; line < end_of_job(lines, job); line++) {
         float sum = 0, weights = 0;
         for (int part = 0; part < PARTS; part++) {
-            const Step step = line_step(lines, line, part * runs, runs, PARTS * runs, smooth);
+            const Step step = line_step(lines, line, part * runs, runs, PARTS * runs, work->smooth);
             stripes[line].parts[part] = step.size;
             sum += step.size / step.variance;
             weights += 1 / step.variance;
@@ -178,7 +206,7 @@ static void solve(Stripe *stripes, int lines)
 }
 
 /* Returns how sure it is of the offsets, which it leaves unset at 0. */
-static float find_offsets(Stripe *stripes, const Lines *lines)
+static float find_offsets(Stripe *stripes, const Lines *lines, Pool *pool)
 {
     if (lines->count < LEAST_LINES || lines->length < LEAST_LENGTH)
         return 0;
@@ -186,33 +214,44 @@ static float find_offsets(Stripe *stripes, const Lines *lines)
     middle.count = imin(lines->count, SEARCHED_LINES);
     middle.first += (lines->count - middle.count) / 2 * lines->across;
     const float smooth = smooth_variance(&middle);
-    search(stripes, &middle, smooth);
+    run_searches(pool, search_parts, (Searching){stripes, &middle, smooth});
     const float sure = evidence(stripes, middle.count - 1, smooth);
     if (sure == 0)
         return 0;
-    const int runs = imin(lines->length / RUN, MOST_RUNS);
-    for (int line = 0; line < lines->count - 1; line++)
-        stripes[line].step = line_step(lines, line, 0, runs, runs, smooth);
+    run_searches(pool, search_whole_lines, (Searching){stripes, lines, smooth});
     solve(stripes, lines->count);
     return sure;
 }
 
-void stripes_remove(const Surface *plane, int depth, float amount, Stripe *scratch)
+typedef struct Removal {
+    const Surface *plane;
+    const Stripe *columns, *rows;
+    float of_columns, of_rows;
+    int limit;
+} Removal;
+
+static void remove_from_rows(void *context, int job)
 {
-    const int width = plane->width, height = plane->height;
-    const uint8_t *corner = plane->data;
-    const int size = element_size(plane->element), limit = (1 << depth) - 1;
-    Stripe *columns = scratch, *rows = scratch + width;
-    const float of_columns =
-        amount *
-        find_offsets(columns, &(Lines){corner, size, plane->stride, width, height, plane->element});
-    const float of_rows = amount * find_offsets(rows, &(Lines){corner, plane->stride, size, height,
-                                                               width, plane->element});
-    for (int y = 0; of_columns + of_rows > 0 && y < height; y++) {
-        void *row = surface_at(plane, 0, y);
-        for (int x = 0; x < width; x++) {
-            const float offset = of_columns * columns[x].offset + of_rows * rows[y].offset;
-            subtract_dithered(row, plane->element, x, y, offset, limit);
+    const Removal work = *(const Removal *)context;
+    const Surface plane = *work.plane;
+    for (int y = job * LINES_PER_JOB; y < imin((job + 1) * LINES_PER_JOB, plane.height); y++) {
+        void *row = surface_at(&plane, 0, y);
+        for (int x = 0; x < plane.width; x++) {
+            const float offset =
+                work.of_columns * work.columns[x].offset + work.of_rows * work.rows[y].offset;
+            subtract_dithered(row, plane.element, x, y, offset, work.limit);
         }
     }
+}
+
+void stripes_remove(const Surface *plane, int depth, float amount, Stripe *scratch, Pool *pool)
+{
+    const int width = plane->width, height = plane->height, size = element_size(plane->element);
+    const Lines columns = {plane->data, size, plane->stride, width, height, plane->element};
+    const Lines rows = {plane->data, plane->stride, size, height, width, plane->element};
+    Removal removal = {plane, scratch, scratch + width, .limit = (1 << depth) - 1};
+    removal.of_columns = amount * find_offsets(scratch, &columns, pool);
+    removal.of_rows = amount * find_offsets(scratch + width, &rows, pool);
+    if (removal.of_columns + removal.of_rows > 0)
+        pool_run(pool, ceil_div(height, LINES_PER_JOB), remove_from_rows, &removal);
 }

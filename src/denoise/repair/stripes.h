@@ -5,6 +5,7 @@
 #ifndef SRC_DENOISE_REPAIR_STRIPES_H
 #define SRC_DENOISE_REPAIR_STRIPES_H
 
+#include "base/pool.h"
 #include "kernels/surface.h"
 #include "kernels/types.h"
 
@@ -12,6 +13,6 @@ typedef struct Stripe Stripe;
 size_t stripes_scratch_size(const PlaneShape *shape);
 
 /* Subtracts `amount` of them, up to 1. */
-void stripes_remove(const Surface *plane, int depth, float amount, Stripe *scratch);
+void stripes_remove(const Surface *plane, int depth, float amount, Stripe *scratch, Pool *pool);
 
 #endif

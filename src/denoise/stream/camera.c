@@ -14,6 +14,7 @@ enum {
     MOST_TILES = 1024,
     REACH = 6, /* in pixels; faster stars are streaks */
     SIDE = 2 * REACH + 1,
+    BANDS_OF_TILES = 8,
 };
 
 /* In mean differences of neighbours: noise alone seldom reaches the first, and a vote counts no
@@ -97,19 +98,36 @@ static Camera count_votes(float votes[SIDE][SIDE])
                      component(y, votes[y - 1][x] - mean, lead, votes[y + 1][x] - mean)}};
 }
 
-Camera camera_motion(const Surface *first, const Surface *second, int depth)
+typedef struct Poll {
+    const Surface *first, *second;
+    int depth, spacing;
+    float votes[BANDS_OF_TILES][SIDE][SIDE];
+} Poll;
+
+static void poll_band(void *context, int band)
 {
-    int spacing = TILE;
-    while (first->width / spacing * (first->height / spacing) > MOST_TILES)
-        spacing++;
-    float votes[SIDE][SIDE] = {0};
-    for (int top = REACH; top + TILE + REACH <= first->height; top += spacing) {
-        for (int left = REACH; left + TILE + REACH <= first->width; left += spacing) {
-            if (depth > 8)
-                vote(votes, first, second, left, top, ELEMENT_U16, ldexpf(1, depth - 8));
+    Poll *poll = context;
+    const Surface *first = poll->first, *second = poll->second;
+    for (int top = REACH + band * poll->spacing; top + TILE + REACH <= first->height;
+         top += BANDS_OF_TILES * poll->spacing) {
+        for (int left = REACH; left + TILE + REACH <= first->width; left += poll->spacing) {
+            if (poll->depth > 8)
+                vote(poll->votes[band], first, second, left, top, ELEMENT_U16,
+                     ldexpf(1, poll->depth - 8));
             else
-                vote(votes, first, second, left, top, ELEMENT_U8, 1);
+                vote(poll->votes[band], first, second, left, top, ELEMENT_U8, 1);
         }
     }
-    return count_votes(votes);
+}
+
+Camera camera_motion(const Surface *first, const Surface *second, int depth, Pool *pool)
+{
+    Poll poll = {first, second, depth, .spacing = TILE};
+    while (first->width / poll.spacing * (first->height / poll.spacing) > MOST_TILES)
+        poll.spacing++;
+    pool_run(pool, BANDS_OF_TILES, poll_band, &poll);
+    for (int band = 1; band < BANDS_OF_TILES; band++)
+        for (int i = 0; i < SIDE * SIDE; i++)
+            poll.votes[0][i / SIDE][i % SIDE] += poll.votes[band][i / SIDE][i % SIDE];
+    return count_votes(poll.votes[0]);
 }

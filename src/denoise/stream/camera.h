@@ -5,6 +5,6 @@
 #include "backends/backend.h"
 
 /* From one plane of luma to the next. It is known only if the points agree on it. */
-Camera camera_motion(const Surface *first, const Surface *second, int depth);
+Camera camera_motion(const Surface *first, const Surface *second, int depth, Pool *pool);
 
 #endif

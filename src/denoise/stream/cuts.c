@@ -22,6 +22,7 @@
 enum {
     PIECE = 24,  /* samples of a row */
     PIECES = 32, /* across and down */
+    ROUGH_BANDS = 8,
 };
 
 /* It is 1 unless most cells that are bright enough to tell agree on the direction. */
@@ -78,13 +79,22 @@ static void fine_detail(int *restrict out, const Surface *plane, int x, int y)
         fine_detail_of(out, surface_at(plane, x, y), surface_at(plane, x, y + 2), ELEMENT_U16);
 }
 
-/* Harmonic means, in which the flattest pieces have the most say. */
-Roughness roughness_of(const Surface *before, const Surface *luma, int depth)
+typedef struct Roughing {
+    const Surface *before, *luma;
+    int depth;
+    Roughness inverses[ROUGH_BANDS];
+    int counts[ROUGH_BANDS];
+} Roughing;
+
+static void rough_band(void *context, int band)
 {
-    const float scale = ldexpf(1 / (PIECE * sqrtf(12)), 8 - depth);
+    Roughing *work = context;
+    const Surface *before = work->before, *luma = work->luma;
+    const float scale = ldexpf(1 / (PIECE * sqrtf(12)), 8 - work->depth);
+    const int each = PIECES * PIECES / ROUGH_BANDS;
     float pictures = 0, changes = 0;
     int count = 0;
-    for (int i = 0; luma->width >= PIECE + 4 && i < PIECES * PIECES; i++) {
+    for (int i = band * each; luma->width >= PIECE + 4 && i < (band + 1) * each; i++) {
         const int x = (luma->width - PIECE - 4) * (i % PIECES) / (PIECES - 1);
         const int y = (int)((luma->height - 3) * (int64_t)i / (PIECES * PIECES - 1));
         int old[PIECE], new[PIECE], picture = 0, change = 0;
@@ -99,6 +109,22 @@ Roughness roughness_of(const Surface *before, const Surface *luma, int depth)
         pictures += 1 / (scale * (float)picture + LEAST_ROUGHNESS);
         changes += 1 / (scale * (float)change + LEAST_ROUGHNESS);
         count++;
+    }
+    work->inverses[band] = (Roughness){pictures, changes};
+    work->counts[band] = count;
+}
+
+/* Harmonic means, in which the flattest pieces have the most say. */
+Roughness roughness_of(const Surface *before, const Surface *luma, int depth, Pool *pool)
+{
+    Roughing work = {before, luma, .depth = depth};
+    pool_run(pool, ROUGH_BANDS, rough_band, &work);
+    float pictures = 0, changes = 0;
+    int count = 0;
+    for (int band = 0; band < ROUGH_BANDS; band++) {
+        pictures += work.inverses[band].picture;
+        changes += work.inverses[band].change;
+        count += work.counts[band];
     }
     return count ? (Roughness){(float)count / pictures, (float)count / changes}
                  : (Roughness){LEAST_ROUGHNESS, LEAST_ROUGHNESS};

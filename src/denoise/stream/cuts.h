@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "base/pool.h"
 #include "kernels/surface.h"
 #include "kernels/types.h"
 #include "src/denoise/plan/schedule.h"
@@ -23,7 +24,7 @@ typedef struct Match {
 } Match;
 
 Match match_summarise(const CellMatch *cells, int count);
-Roughness roughness_of(const Surface *before, const Surface *luma, int depth);
+Roughness roughness_of(const Surface *before, const Surface *luma, int depth, Pool *pool);
 
 /* Whether matches[CUT_RADIUS], in the middle of its neighbours, lies across a cut. */
 bool match_is_cut(const Match matches[2 * CUT_RADIUS + 1]);

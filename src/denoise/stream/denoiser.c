@@ -70,6 +70,7 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
 
 void denoiser_close(Denoiser *denoiser)
 {
+    window_close(&denoiser->window);
     for (int64_t i = denoiser->received; i < denoiser->sent; i++)
         arena_reset(&frame_at(denoiser, i)->arena);
     if (denoiser->engine)
@@ -150,7 +151,7 @@ static void sort_next(Denoiser *denoiser)
         take_over(frame, frame_at(denoiser, at - 1));
     else
         speckle_remove(&denoiser->speckle, frame->content->picture->planes,
-                       pattern_amount(&denoiser->settings));
+                       pattern_amount(&denoiser->settings), denoiser->pool);
 }
 
 bool denoiser_ready(const Denoiser *denoiser)
@@ -243,8 +244,9 @@ static Error take_in(Denoiser *denoiser, const avd_planes *planes)
     const float amount = pattern_amount(&denoiser->settings);
     if (amount > 0) {
         const Surface inside = bars_inside(picture->planes, frame->content->bars);
-        stripes_remove(&inside, denoiser->plan.shapes->depth, amount, denoiser->stripes);
-        speckle_learn(&denoiser->speckle, picture->planes, frame->label.number);
+        stripes_remove(&inside, denoiser->plan.shapes->depth, amount, denoiser->stripes,
+                       denoiser->pool);
+        speckle_learn(&denoiser->speckle, picture->planes, frame->label.number, denoiser->pool);
     }
     frame->change = at ? change_between(frame_at(denoiser, at - 1)->content->picture, picture,
                                         &denoiser->plan, denoiser->pool)

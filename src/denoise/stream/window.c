@@ -94,8 +94,9 @@ static Error read_match(Window *window, int64_t at)
     const Level *level = &window->plan->pyramid[window->plan->match_level];
     entry->match = match_summarise(entry->picture->matches, level->columns * level->rows);
     entry->match.known = !entry->held;
-    entry->match.roughness = roughness_of(window_entry(window, at - 1)->picture->planes,
-                                          entry->picture->planes, window->plan->shapes[0].depth);
+    entry->match.roughness =
+        roughness_of(window_entry(window, at - 1)->picture->planes, entry->picture->planes,
+                     window->plan->shapes[0].depth, window->pool);
     return OK;
 }
 
@@ -138,47 +139,47 @@ static Error measure(Window *window, int64_t at)
     entry->measured = window->settings->measure && span.length && leads(window, at, MEASURE_PERIOD);
     if (!entry->measured)
         return OK;
+    /* This replaces the samples of an earlier measurement. */
+    entry->picture->sample_slot = (int)(window->measurements++ % (window->lag + 1));
+    pool_wait(window->pool, &window->surveys[entry->picture->sample_slot], 1);
     StageJob job = make_job(window, STAGE_MEASURE, at, span.length);
     for (int p = 0; p < window->plan->planes; p++)
         job.grids[p][0] = measure_grid(window->plan, p, span.length / 2);
     return run(window, &job);
 }
 
-typedef struct Measured {
-    const Window *window;
-    Entry *entry;
-    Span span;
-} Measured;
-
 static void summarise_plane(void *context, int plane)
 {
-    const Measured *measured = context;
-    const Window *window = measured->window;
-    Entry *entry = measured->entry;
-    const PlaneShape *shape = &window->plan->shapes[plane];
-    const Grid grid = measure_grid(window->plan, plane, 0);
-    const NoiseSurvey survey = {
-        entry->picture->samples[plane],
-        grid,
-        grid.columns,
-        measured->span.length,
-        shape->depth,
-        .chroma = plane > 0 && plane < window->plan->frame_planes,
-    };
-    if (window->plan->filtered[plane])
-        noise_survey(&entry->noise[plane], window->scratch[plane], &survey);
+    Entry *entry = context;
+    if (entry->surveys[plane].samples)
+        noise_survey(&entry->noise[plane], entry->scratch[plane], &entry->surveys[plane]);
 }
 
+/* The surveys take turns at the scratch memory, beside all other work. */
 static Error summarise(Window *window, int64_t at)
 {
+    const Plan *plan = window->plan;
     Entry *entry = window_entry(window, at);
-    if (!entry->measured)
-        return OK;
-    const Error error = wait_for(window, entry, STAGE_MEASURE);
-    if (!error)
-        pool_run(window->pool, window->plan->planes, summarise_plane,
-                 &(Measured){window, entry, span_at(window, at, MEASURE_LENGTH)});
-    return error;
+    const Error error = entry->measured ? wait_for(window, entry, STAGE_MEASURE) : OK;
+    if (error || !entry->measured)
+        return error;
+    for (int p = 0; p < plan->planes; p++) {
+        const Grid grid = measure_grid(plan, p, 0);
+        entry->surveys[p] = (NoiseSurvey){
+            plan->filtered[p] ? entry->picture->samples[p] : NULL,
+            grid,
+            grid.columns,
+            span_at(window, at, MEASURE_LENGTH).length,
+            plan->shapes[p].depth,
+            .chroma = p > 0 && p < plan->frame_planes,
+        };
+    }
+    entry->scratch = window->scratch;
+    const Batch batch = {summarise_plane, entry, plan->planes, window->surveys,
+                         COUNT_OF(window->surveys)};
+    entry->surveyed = window->surveys[entry->picture->sample_slot] =
+        pool_submit(window->pool, &batch);
+    return OK;
 }
 
 /* Nearer measurements count for more, so that the figures glide and do not pump. */
@@ -190,6 +191,8 @@ static void pooled_noise(NoiseModel *model, const Window *window, int64_t at, in
     const int after = scene_after(window, at, NOISE_AHEAD);
     for (int i = -scene_before(window, at, NOISE_BEHIND); i <= after; i++) {
         const Entry *entry = window_entry(window, at + i);
+        if (entry->measured)
+            pool_wait(window->pool, &entry->surveyed, 1);
         models[count] = &entry->noise[plane];
         weights[count] = 1 - (float)abs(i) / (i < 0 ? NOISE_BEHIND + 1 : NOISE_AHEAD + 1);
         count += entry->measured;
@@ -377,8 +380,8 @@ Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, 
         error = run(window, &job);
     if (!error && at > 0) {
         job = make_job(window, STAGE_MOTION, at - 1, 2);
-        job.camera =
-            camera_motion(job.pictures[0]->planes, picture->planes, window->plan->shapes[0].depth);
+        job.camera = camera_motion(job.pictures[0]->planes, picture->planes,
+                                   window->plan->shapes[0].depth, window->pool);
         error = run(window, &job);
     }
     return error ? error : advance(window);
@@ -393,4 +396,10 @@ Error window_drain(Window *window)
 bool window_ready(const Window *window, int64_t sequence)
 {
     return may_step(window, window->schedule.count - 1, sequence);
+}
+
+void window_close(Window *window)
+{
+    if (window->measurements)
+        pool_wait(window->pool, window->surveys, COUNT_OF(window->surveys));
 }

@@ -27,6 +27,11 @@ typedef struct Entry {
     bool scene_start;
     bool measured; /* the span that starts here */
     Match match;   /* with the picture before */
+
+    /* If it is measured. The models are there when the ticket is done. */
+    NoiseSurvey surveys[MAX_PLANES];
+    SurveyScratch *const *scratch;
+    Ticket surveyed;
     NoiseModel noise[MAX_PLANES];
 } Entry;
 
@@ -49,6 +54,8 @@ typedef struct Window {
     int64_t added, done[MAX_STEPS]; /* counts of pictures; the second by step */
     bool complete;                  /* nothing more will be added */
 
+    int64_t measurements;
+    Ticket surveys[MOST_LAG + 1]; /* by Picture.sample_slot */
     SurveyScratch *scratch[MAX_PLANES];
     RoundNoise noise[MAX_ROUNDS];
 } Window;
@@ -70,6 +77,9 @@ static inline size_t window_arena_cost(void)
 
 /* Takes a step without a new picture, after the last. */
 Error window_drain(Window *window);
+
+/* Waits until nothing of it runs any more. */
+void window_close(Window *window);
 
 /* Whether it is time to wait for the picture with this sequence number to be resolved. */
 bool window_ready(const Window *window, int64_t sequence);

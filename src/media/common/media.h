@@ -59,6 +59,7 @@ typedef struct MediaParts {
     bool (*create)(void *opaque, int index, MediaFile *file);
     bool (*publish)(void *opaque);
     void *opaque;
+    bool skimmed; /* their packets are not verified beforehand, but only as they are joined */
 } MediaParts;
 
 typedef enum MediaFields {
@@ -187,6 +188,9 @@ MediaResult media_make_missing_parts(const MediaJob *job, MediaScene *whole);
 
 /* Whether there is a sound first part, of this job. */
 bool media_has_first_part(const MediaJob *job);
+
+/* Reads parts that are cut as the work goes on, and tells whether one is damaged. */
+bool media_has_damaged_part(const MediaJob *job);
 
 /* Makes the output from all the parts. Needs no device and no settings. */
 MediaResult media_join(const MediaJob *job);

@@ -132,11 +132,14 @@ static int set_options(AVCodecContext *context, const char *options)
 int codec_options_follow_recipe(AVCodecContext *context, const EncoderRecipe *recipe, bool lossless,
                                 const MediaCodec *settings)
 {
-    const int ret = set_options(context, recipe->always);
+    int ret = set_options(context, recipe->always);
     if (ret < 0)
         return ret;
     if (lossless)
         return set_options(context, recipe->lossless);
+    if (!has_key(settings, "preset,tune,x264opts,x264-params,x265-params") &&
+        (ret = set_options(context, recipe->quick)) < 0)
+        return ret;
     /* Encoders let a constant quality overrule these. */
     if (settings->crf >= 0 || has_key(settings, "b,qp"))
         return 0;

@@ -1,5 +1,6 @@
 #include "src/media/encode/recipes.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,9 +29,11 @@ static const enum AVPixelFormat gif_formats[] = {PALETTE_SOURCE_FORMAT, AV_PIX_F
 static const EncoderRecipe recipes[] = {
     {"wrapped_avframe", .lossless = "", .formats = y4m_formats},
     {"libx264,libx264rgb", "crf=16", "qp=0", .max_crf = 51, .whole_chroma = true,
-     .codes_fields = true},
-    {"libx265", "crf=16", "x265-params=lossless=1", "x265-params=log-level=none", .max_crf = 51,
-     .min_side = 16, .whole_chroma = true},
+     .codes_fields = true,
+     .quick = "x264-params=subme=4:mixed-refs=0:rc-lookahead=20:chroma-qp-offset=-2"},
+    {"libx265", "crf=15", "x265-params=lossless=1", "x265-params=log-level=none", .max_crf = 51,
+     .min_side = 16, .whole_chroma = true,
+     .quick = "x265-params=rd=2:subme=1:b-adapt=0:fast-intra=1:max-merge=2"},
     {"libvpx-vp9", "crf=18", "lossless=1", "b=0 cpu-used=2 row-mt=1", .max_crf = 63},
     /* VP8 has no constant quality without a ceiling on the rate, nor alpha with hidden frames. */
     {"libvpx", "crf=6 qmin=0 qmax=16", .always = "b=1G cpu-used=2 auto-alt-ref=0", .max_crf = 63,
@@ -166,6 +169,17 @@ static void tune_ffv1(AVCodecContext *context)
     context->level = sliced ? 3 : 1;
 }
 
+/* From version 2.3, SVT-AV1 takes a level in place of a count. It gives that many cores this one.
+ */
+static int svt_parallelism(int threads)
+{
+    const char *(*version)(void);
+    *(void **)&version = dlsym(RTLD_DEFAULT, "svt_av1_get_version");
+    if (version && strverscmp(version(), "v2.3") < 0)
+        return threads;
+    return 1 + (threads > 1) + (threads > 2) + (threads > 5) + (threads > 11) + (threads > 23);
+}
+
 /* These size their thread pools apart from libav's count. */
 static int limit_threads(AVCodecContext *context)
 {
@@ -174,7 +188,8 @@ static int limit_threads(AVCodecContext *context)
     if (!strcmp(context->codec->name, "libx265"))
         return codec_options_add(context, "x265-params", "pools=%d", context->thread_count);
     if (!strcmp(context->codec->name, "libsvtav1"))
-        return codec_options_add(context, "svtav1-params", "lp=%d", context->thread_count);
+        return codec_options_add(context, "svtav1-params", "lp=%d",
+                                 svt_parallelism(context->thread_count));
     return 0;
 }
 

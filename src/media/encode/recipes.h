@@ -13,10 +13,13 @@ typedef enum RecipeLevels {
 
 /* Options are KEY=VALUE, split by spaces. */
 typedef struct EncoderRecipe {
-    const char *encoders;              /* split by commas; NULL in a recipe that is a guess */
-    const char *transparent;           /* options for lossy coding; NULL if there is none */
-    const char *lossless;              /* likewise */
-    const char *always;                /* may be NULL */
+    const char *encoders;    /* split by commas; NULL in a recipe that is a guess */
+    const char *transparent; /* options for lossy coding; NULL if there is none */
+    const char *lossless;    /* likewise */
+    const char *always;      /* may be NULL */
+    /* Spares a lossy encoder time, unless the user tunes it. Unlike a preset it leaves the headers
+     * as they are, which stored parts have to share. May be NULL. */
+    const char *quick;
     const enum AVPixelFormat *formats; /* NULL for those that the encoder lists */
     RecipeLevels levels;
     int max_crf; /* 0 without such a scale */

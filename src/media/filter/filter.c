@@ -8,6 +8,7 @@
 #include "src/media/common/compat.h"
 #include "src/media/common/report.h"
 #include "src/media/pixels/formats.h"
+#include "src/media/pixels/repack.h"
 
 void filtered_free(Filtered *filtered)
 {
@@ -74,8 +75,15 @@ static int open_sized(Filter *filter, const AVFrame *frame, avd_line_callback *e
     avd_format format = formats_for_denoiser(base);
     avd_settings settings = job->settings;
     settings.first_frame = filter->sent;
-    if (!formats_is_plain(base->format) || filter->picture.format != base->format ||
-        job->picture.dither) {
+    PictureFormat twin = *base;
+    twin.format = filter->picture.format == base->format && !job->picture.dither
+                      ? formats_planar_twin(base->format)
+                      : AV_PIX_FMT_NONE;
+    if (twin.format != AV_PIX_FMT_NONE && twin.format != base->format) {
+        if ((ret = frame_pool_open(&filter->twins, &twin)) < 0 ||
+            !(filter->twin = frame_pool_get(&filter->twins)))
+            return ret < 0 ? ret : AVERROR(ENOMEM);
+    } else if (twin.format == AV_PIX_FMT_NONE) {
         if (!(filter->planes = frame_pool_get(&filter->workspace.copies)))
             return AVERROR(ENOMEM);
         const int threads =
@@ -94,6 +102,8 @@ static void close_sized(Filter *filter)
 {
     relay_destroy(&filter->denoiser);
     av_frame_free(&filter->planes);
+    av_frame_free(&filter->twin);
+    frame_pool_close(&filter->twins);
     frame_pool_close(&filter->results);
     workspace_close(&filter->workspace);
     converter_close(&filter->converter);
@@ -165,11 +175,19 @@ static int prepare(Filter *filter, AVFrame *frame)
                    : 0;
 }
 
+/* What the denoiser reads and writes in place of a frame. */
+static avd_planes planes_for(const Filter *filter, const AVFrame *frame)
+{
+    return frame_planes(filter->planes ? filter->planes : filter->twin ? filter->twin : frame);
+}
+
 static int feed(Filter *filter, const AVFrame *frame, bool comes_back)
 {
     if (filter->planes)
         workspace_fill(&filter->workspace, filter->planes, frame);
-    const avd_planes planes = frame_planes(filter->planes ? filter->planes : frame);
+    if (filter->twin && repack(filter->twin, frame) < 0)
+        return AVERROR(ENOMEM);
+    const avd_planes planes = planes_for(filter, frame);
     const avd_hints hints = hints_of(filter, frame);
     filter->explained |= hints.scan == AVD_SCAN_INTERLACED;
     const avd_status status = relay_send(filter->denoiser, &planes, &hints, comes_back);
@@ -264,7 +282,7 @@ int filter_receive(Filter *filter, Filtered *filtered)
     /* A frame keeps its buffers from an earlier try that found no result. */
     if (!oldest.frame->buf[0] && frame_pool_attach(&filter->results, oldest.frame) < 0)
         return AVERROR(ENOMEM);
-    const avd_planes planes = frame_planes(filter->planes ? filter->planes : oldest.frame);
+    const avd_planes planes = planes_for(filter, oldest.frame);
     const avd_status status = relay_receive(filter->denoiser, &planes, &oldest.info);
     if (status != AVD_OK)
         return status == AVD_AGAIN ? AVERROR(EAGAIN) : check_status(filter, status);
@@ -275,8 +293,8 @@ int filter_receive(Filter *filter, Filtered *filtered)
     if (filter->planes)
         workspace_apply(&filter->workspace, oldest.frame, oldest.source, filter->planes);
     *filtered = oldest;
-    const int ret = settle_source(filter, filtered);
-    if (ret < 0)
+    int ret = filter->twin ? repack(filtered->frame, filter->twin) : 0;
+    if (ret < 0 || (ret = settle_source(filter, filtered)) < 0)
         filtered_free(filtered);
     return ret;
 }

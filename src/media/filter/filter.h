@@ -14,6 +14,8 @@ typedef struct Filter {
     PictureFormat base;    /* what the converter makes of it */
     PictureFormat picture; /* of the results */
     Converter converter;
+    FramePool twins;
+    AVFrame *twin; /* of a base that only lays its samples out otherwise; or NULL */
     Workspace workspace;
     FramePool results;
 

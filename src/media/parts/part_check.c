@@ -39,9 +39,46 @@ static int check_identity(const CheckedPart *part, const PartIdentity *expected,
                         found->settings, expected->settings, remedy);
 }
 
+/* Whether the part is the job's and seems sound. Anything else has to be verified to be believed.
+ */
+static bool skim(CheckedPart *part, const MediaParts *parts, int index,
+                 const PartIdentity *identity, Fingerprints *prints)
+{
+    PartFile file = {0};
+    if (!parts->open(parts->opaque, index, &file.file))
+        return false;
+    *part = (CheckedPart){.name = file.file.name};
+    const bool fits = part_file_start_reading(&file, false) >= 0 &&
+                      part_facts_read(&part->facts, &file) >= 0 &&
+                      part->facts.place.index == index && part->facts.place.count == parts->count &&
+                      check_identity(part, identity, prints, NULL) == PART_IS_SOUND;
+    part_file_close(&file);
+    close(file.file.fd);
+    if (!fits)
+        part_facts_free(&part->facts);
+    return fits;
+}
+
+bool part_is_damaged(const MediaParts *parts, int index, bool *exists)
+{
+    PartFile file = {0};
+    PartFacts facts = {0};
+    if (!(*exists = parts->open(parts->opaque, index, &file.file)))
+        return false;
+    int ret = part_file_start_reading(&file, true);
+    if (ret >= 0)
+        ret = part_facts_read(&facts, &file);
+    part_facts_free(&facts);
+    part_file_close(&file);
+    close(file.file.fd);
+    return ret == PART_DAMAGED;
+}
+
 int part_check(CheckedPart *part, const MediaParts *parts, int index, const PartIdentity *identity,
                Fingerprints *prints, const char *remedy)
 {
+    if (parts->skimmed && skim(part, parts, index, identity, prints))
+        return PART_IS_SOUND;
     PartFile file = {0};
     const int error = parts->open(parts->opaque, index, &file.file) ? 0 : errno;
     *part = (CheckedPart){.name = file.file.name};

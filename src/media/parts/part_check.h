@@ -17,11 +17,15 @@ typedef struct CheckedPart {
 } CheckedPart;
 
 /*
- * Reads all of it, and returns its state or an error. It is one if the part cannot be read or has a
- * later version; and if it belongs to another job, unless `remedy` is NULL. That ends the message,
- * and starts with its own punctuation. An identity without settings stands for any.
+ * Reads all of it, unless the parts are skimmed, and returns its state or an error. It is one if
+ * the part cannot be read or has a later version; and if it belongs to another job, unless `remedy`
+ * is NULL. That ends the message, and starts with its own punctuation. An identity without settings
+ * stands for any.
  */
 int part_check(CheckedPart *part, const MediaParts *parts, int index, const PartIdentity *identity,
                Fingerprints *prints, const char *remedy);
+
+/* Reads all of it, and reports nothing. */
+bool part_is_damaged(const MediaParts *parts, int index, bool *exists);
 
 #endif

@@ -29,7 +29,7 @@ void part_facts_free(PartFacts *facts);
 
 int part_facts_write(PartFile *part, const PartFacts *facts, const Fingerprints *prints);
 
-/* Reads the whole of a part that is being verified. */
+/* Goes through the whole of a part. */
 int part_facts_read(PartFacts *facts, PartFile *part);
 
 static inline int64_t part_facts_next_frame(const PartFacts *facts)

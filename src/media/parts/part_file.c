@@ -1,5 +1,6 @@
 #include "src/media/parts/part_file.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #include <libavutil/intreadwrite.h>
@@ -156,6 +157,9 @@ int part_file_start_reading(PartFile *part, bool verify)
 {
     if (!(part->io = file_io_reader(&part->file)))
         return AVERROR(ENOMEM);
+    part->io->direct = !verify;
+    if (!verify) /* only a hint */
+        (void)posix_fadvise(part->file.fd, 0, 0, POSIX_FADV_RANDOM);
     uint8_t head[sizeof(magic) + 4];
     int ret;
     if ((verify && (ret = start_checksum(part)) < 0) || (ret = get(part, head, sizeof(head))) < 0)
@@ -194,7 +198,11 @@ static int read_packet(PartFile *part, AVPacket *packet, int size)
         return ret;
     packet->pts = (int64_t)AV_RL64(head);
     packet->flags = head[8] ? AV_PKT_FLAG_KEY : 0;
-    return read_data(part, packet, size - PACKET_HEAD_SIZE);
+    size -= PACKET_HEAD_SIZE;
+    if (!part->checksum && part->has_read_packet)
+        return (int)FFMIN(avio_skip(part->io, size), 0);
+    part->has_read_packet = size > 0;
+    return read_data(part, packet, size);
 }
 
 /* Returns whether the record was side data, or an error. */

@@ -27,11 +27,13 @@ typedef enum PartRecord {
 typedef struct PartFile {
     MediaFile file;
     AVIOContext *io;
-    struct AVMurMur3 *checksum; /* NULL while replaying */
+    struct AVMurMur3 *checksum; /* NULL while skimming */
+    bool has_read_packet;
     uint32_t version;
 } PartFile;
 
-/* Both take the descriptor in `part->file`. The rest starts zeroed, and must not move. */
+/* Both take the descriptor in `part->file`. The rest starts zeroed, and must not move.
+ * A part that is not verified is skimmed: its packets after the first come without their data. */
 int part_file_start_writing(PartFile *part);
 int part_file_start_reading(PartFile *part, bool verify);
 void part_file_close(PartFile *part); /* but not the descriptor */

@@ -204,3 +204,36 @@ void component_write(AVFrame *frame, int component, int y, const float *row)
     else
         write_integers(samples, row);
 }
+
+static ALWAYS_INLINE void copy_codes(Samples to, Samples from)
+{
+    for (int x = 0; x < to.count; x++, to.first += to.step, from.first += from.step) {
+        const uint32_t others = load(&to, to.first) & ~(to.mask << to.shift);
+        store(&to, to.first,
+              others | (load(&from, from.first) >> from.shift & from.mask) << to.shift);
+    }
+}
+
+static bool are_little_words(const Samples *samples)
+{
+    return samples->bytes == 2 && !samples->big_endian;
+}
+
+static ALWAYS_INLINE Samples as_little_words(Samples samples)
+{
+    return (Samples){samples.first, samples.count,       samples.step, 2,
+                     samples.shift, .mask = samples.mask};
+}
+
+void component_copy(AVFrame *to, int component, const AVFrame *from, int source, int y)
+{
+    const Samples out = samples_of(to, component, y), in = samples_of(from, source, y);
+    if (are_bytes(&out) && are_bytes(&in) && out.step == 1 && in.step == 1)
+        memcpy(out.first, in.first, out.count);
+    else if (are_bytes(&out) && are_bytes(&in))
+        copy_codes(as_bytes(out, out.step), as_bytes(in, in.step));
+    else if (are_little_words(&out) && are_little_words(&in))
+        copy_codes(as_little_words(out), as_little_words(in));
+    else
+        copy_codes(out, in);
+}

@@ -25,4 +25,7 @@ void component_read(float *row, const AVFrame *frame, int component, int y);
 /* Integers are rounded down and clamped. Other bits of the same words stay as they are. */
 void component_write(AVFrame *frame, int component, int y, const float *row);
 
+/* Between integer components of one depth and width. Other bits stay likewise. */
+void component_copy(AVFrame *to, int component, const AVFrame *from, int source, int y);
+
 #endif

@@ -8,6 +8,7 @@
 #include <libavutil/mem.h>
 
 #include "src/media/pixels/components.h"
+#include "src/media/pixels/repack.h"
 
 enum {
     DEEPEST = 16,
@@ -74,6 +75,14 @@ static enum AVPixelFormat with_depth(enum AVPixelFormat format, int depth)
         }
     }
     return best;
+}
+
+enum AVPixelFormat formats_planar_twin(enum AVPixelFormat format)
+{
+    const enum AVPixelFormat twin = with_depth(format, av_pix_fmt_desc_get(format)->comp[0].depth);
+    return twin != AV_PIX_FMT_NONE && formats_is_plain(twin) && repack_is_possible(format, twin)
+               ? twin
+               : AV_PIX_FMT_NONE;
 }
 
 static bool palette_is_opaque(const AVFrame *frame)

@@ -17,6 +17,9 @@ bool formats_is_opaque(const AVFrame *frame);
 /* Whether the denoiser takes its planes as they are. */
 bool formats_is_plain(enum AVPixelFormat format);
 
+/* The plain format with the very same samples, as yuv420p has those of nv12; or AV_PIX_FMT_NONE. */
+enum AVPixelFormat formats_planar_twin(enum AVPixelFormat format);
+
 /* The planes of luma and chroma that such a picture has, or would have. */
 avd_format formats_for_denoiser(const PictureFormat *picture);
 

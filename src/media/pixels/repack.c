@@ -48,12 +48,17 @@ static void repack_component(AVFrame *to, const AVFrame *from, int component, fl
     const int source = alpha                                      ? alpha_component(before)
                        : component < components_of_colour(before) ? component
                                                                   : -1;
+    if (source >= 0 && before->comp[source].depth == depth) {
+        for (int y = 0; y < component_height(to, component); y++)
+            component_copy(to, component, from, source, y);
+        return;
+    }
     for (int x = 0; x < width; x++) /* opaque or colourless, where there is no source */
         row[x] = (float)(alpha ? (1 << depth) - 1 : 1 << (depth - 1));
     for (int y = 0; y < component_height(to, component); y++) {
         if (source >= 0)
             component_read(row, from, source, y);
-        for (int x = 0; source >= 0 && before->comp[source].depth != depth && x < width; x++)
+        for (int x = 0; source >= 0 && x < width; x++)
             row[x] = change_depth((uint32_t)row[x], before->comp[source].depth, depth, full_scale);
         component_write(to, component, y, row);
     }

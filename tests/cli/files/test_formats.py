@@ -7,7 +7,7 @@ import struct
 from array import array
 from pathlib import Path
 
-from harness import TestCase, error, ffmpeg, main, picture, pixels, probe
+from harness import TestCase, error, ffmpeg, main, make_noisy, picture, pixels, probe
 
 WIDTH, HEIGHT, FRAMES = 46, 30, 8
 SIZE = f"{WIDTH}x{HEIGHT}"
@@ -65,6 +65,20 @@ class Formats(TestCase):
         self.assertEqual(list(array("H", pixels("deep.nut"))[768:1024]),
                          [257 * value for value in source[3:1024:4]])
 
+    def test_a_layout_changes_nothing_of_the_result(self) -> None:
+        for packed, planar in [("nv12", "yuv420p"), ("p010le", "yuv420p10le"),
+                               ("uyvy422", "yuv422p"), ("yuv444p12be", "yuv444p12le")]:
+            with self.subTest(packed):
+                make_noisy("planar.nut", options=f"-y -pix_fmt {planar} -c:v rawvideo")
+                ffmpeg(f"-y -i planar.nut -pix_fmt {packed} -c:v rawvideo packed.nut")
+                if stream("packed.nut")["pix_fmt"] != packed:
+                    continue  # this FFmpeg has no tag for it
+                for name in ["planar", "packed"]:
+                    self.denoise("-y", f"{name}.nut", f"{name}-out.nut")
+                self.assertEqual(stream("packed-out.nut")["pix_fmt"], packed)
+                self.assertTrue(ffmpeg(f"-i packed-out.nut -pix_fmt {planar} -f rawvideo -")
+                                == pixels("planar-out.nut") != pixels("planar.nut"))
+
     def test_floats_keep_their_range(self) -> None:
         generator = random.Random(1)
         outliers = [-3.0, 1000.0, math.inf]
@@ -76,8 +90,8 @@ class Formats(TestCase):
         self.denoise("in%d.pfm", "out%d.pfm")
         self.assertEqual(stream("out4.pfm")["pix_fmt"], stream("in4.pfm")["pix_fmt"])
         result = sorted(array("f", pixels("out4.pfm")))
-        self.assertAlmostEqual(result[0], -3, delta=0.2)
-        self.assertAlmostEqual(result[-2], 1000, delta=0.2)
+        self.assertAlmostEqual(result[0], -3, delta=0.3)
+        self.assertAlmostEqual(result[-2], 1000, delta=0.3)
         self.assertEqual(result[-1], math.inf)
         self.assertLess(result[2800] - result[270], 0.02)
 

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from harness import (PROGRAM, TIMEOUT, TestCase, ffmpeg, frame_times, main, make_long, make_noisy,
-                     pixels)
+                     picture, pixels)
 
 RESUME = ["--resume", "-p", "veryfast", "-j", "1"]
 FOLDER = Path("out.mkv.avdenoise-parts")
@@ -82,6 +82,25 @@ class Resume(TestCase):
         os.truncate(FOLDER / "part-2", 1000)
         (FOLDER / ".avdenoise-AbCdEf").touch()
         self.assertRegex(self.assert_finishes(), "(?s)part-2: this part is damaged.*with part 4")
+
+    def test_damage_that_only_the_checksum_shows_is_mended(self) -> None:
+        self.stop_in_the_fourth_part()
+        part = bytearray((FOLDER / "part-2").read_bytes())
+        part[part.index(b"PACK", len(part) // 3) + 500] ^= 0x80
+        (FOLDER / "part-2").write_bytes(part)
+        self.assertRegex(self.assert_finishes(), "part-2: this part is damaged; making it again")
+
+    def test_each_part_is_read_once(self) -> None:
+        ffmpeg(f"{picture('640x480', 60)} -c:v mpeg4 in.mkv")
+        with start(*RESUME, "-b", "cpu", "-c", "rawvideo", "in.mkv", "out.mkv") as run:
+            os.waitid(os.P_PID, run.pid, os.WEXITED | os.WNOWAIT)
+            counts = Path(f"/proc/{run.pid}/io")
+            if not counts.exists():
+                self.skipTest("this system does not count what a process reads")
+            read = int(counts.read_text().split()[1])
+        self.assertEqual(run.returncode, 0)
+        # The output is as large as the parts, and is read as it is checked.
+        self.assertLess(read / os.path.getsize("out.mkv"), 2.6)
 
     def test_another_job_is_refused(self) -> None:
         self.stop_in_the_fourth_part()
