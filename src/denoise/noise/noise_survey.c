@@ -75,6 +75,30 @@ static void fill_picture(NoiseModel *model, const float spectrum[POWERS], float 
         model->picture[i / CLASSES][i % CLASSES] = sums[i] / count;
 }
 
+/* A class of frequency has the more say the more noise it has, and the means have none. */
+static void limit_by_texture(NoiseModel *model, const float spectrum[POWERS], float mean,
+                             const Estimate *estimate, const NoiseSurvey *survey)
+{
+    float excess[2][MAP_CELLS];
+    float says[CLASSES] = {0}, all_says = 0;
+    for (int i = 1; i < CLASSES; i++)
+        all_says += says[i] = power_of(spectrum[i] / 2);
+    int count = 0;
+    for (int n = 0; n < survey->grid.columns * survey->grid.rows; n++) {
+        const float power = tube_power(model, survey, n);
+        for (int band = BAND_STILL; power > 0 && band <= BAND_SLOW; band++) {
+            float sum = 0;
+            for (int i = 0; i < CLASSES; i++)
+                sum += says[i] *
+                       (estimate->powers[n][band * CLASSES + i] - spectrum[band * CLASSES + i]);
+            excess[band][count] = sum / all_says - logf(power) + mean;
+        }
+        count += power > 0;
+    }
+    if (count && band_planes(BAND_SLOW, model->length))
+        limit_dense_texture(model, excess[BAND_STILL], excess[BAND_SLOW], count);
+}
+
 static void fill_figures(NoiseModel *model, const NoiseSurvey *survey, int count)
 {
     for (int i = 0; i < COUNT_OF(model->by_place); i++) {
@@ -111,6 +135,7 @@ static void survey_area(NoiseModel *out, SurveyScratch *scratch, const NoiseSurv
     for (int i = 0; i < out->cells.columns * out->cells.rows; i++)
         out->map[i] = power_of((estimate->cells[i] + mean) / 2);
     limit_drawn_cells(out, survey);
+    limit_by_texture(out, spectrum, mean, estimate, survey);
     fill_picture(out, spectrum, mean, estimate, survey);
 }
 

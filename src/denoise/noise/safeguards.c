@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/common.h"
+#include "src/denoise/noise/quantile.h"
 
 /* No class of a still gets more than this many times the noise of the second finest. */
 #define STILL_RATIO 10
@@ -18,6 +19,14 @@
 #define SOLID_SIDE   4
 #define DRAWN_SIDE   10
 #define DRAWN_LEVEL  0.7f
+/* Texture counts as dense between these two logarithms of the flattest tenth's power over the
+ * noise, and as restless between two of the usual tube's slow change. Then this share of the level
+ * goes. */
+#define DENSE_FROM    2.0f
+#define DENSE_TO      3.3f
+#define RESTLESS_FROM 0.2f
+#define RESTLESS_TO   0.7f
+#define TEXTURE_SHARE 0.38f
 
 /* In a still, coarse noise looks just like texture. */
 static void limit_still_spectrum(float spectrum[CLASSES])
@@ -120,4 +129,17 @@ void limit_drawn_cells(NoiseModel *model, const NoiseSurvey *survey)
             (!solid[i] && (float)sum.usable < USABLE_SHARE * area))
             model->map[i] = fmin2(model->map[i], DRAWN_LEVEL);
     }
+}
+
+static float ramp(float value, float from, float to)
+{
+    return fclip((value - from) / (to - from), 0, 1);
+}
+
+void limit_dense_texture(NoiseModel *model, float *still, float *slow, int count)
+{
+    const float share = TEXTURE_SHARE * ramp(quantile(still, count, 0.1f), DENSE_FROM, DENSE_TO) *
+                        ramp(quantile(slow, count, 0.5f), RESTLESS_FROM, RESTLESS_TO);
+    for (int i = 0; i < model->cells.columns * model->cells.rows; i++)
+        model->map[i] *= 1 - share;
 }
