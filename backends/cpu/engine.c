@@ -65,11 +65,12 @@ static Surface *take_surfaces(Region *region, const Resource *resource, int copi
 
 static void carve_locks(CpuEngine *engine, ResourceId id)
 {
-    const int stripes = ceil_div(engine->plan->graph.resources[id].height, STRIPE_ROWS);
+    const Resource *sums = &engine->plan->graph.resources[id];
+    const int areas = ceil_div(sums->height, AREA_ROWS) * ceil_div(sums->width, AREA_COLUMNS);
     for (int copy = 0; copy < engine->copies[id]; copy++) {
-        StripeLock *locks = engine->locks[id][copy] =
-            region_take(&engine->region, stripes * sizeof(StripeLock));
-        for (int i = 0; locks && i < stripes; i++)
+        AreaLock *locks = engine->locks[id][copy] =
+            region_take(&engine->region, areas * sizeof(AreaLock));
+        for (int i = 0; locks && i < areas; i++)
             locks[i].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     }
 }

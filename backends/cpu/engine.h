@@ -10,12 +10,13 @@
 #include "kernels/cpu/nlmeans/nlmeans.h"
 #include "kernels/cpu/tubes/tube.h"
 
-/* Integer sums do not depend on their order, so threads only have to take turns. */
-#define STRIPE_ROWS 16
+/* Integer sums do not depend on their order, so threads only have to take turns at each area. */
+#define AREA_ROWS    32
+#define AREA_COLUMNS 256
 
-typedef struct StripeLock {
+typedef struct AreaLock {
     _Alignas(64) pthread_mutex_t mutex;
-} StripeLock;
+} AreaLock;
 
 /* Passes that can be under way. */
 #define CPU_WORKS 192
@@ -36,8 +37,8 @@ typedef struct CpuEngine {
     Tables *tables;
     Picture *pictures;
     int copies[MAX_RESOURCES];
-    Surface *surfaces[MAX_RESOURCES];           /* each by copy and layer */
-    StripeLock *locks[MAX_RESOURCES][TUBE_MAX]; /* of sums, by copy: one for every STRIPE_ROWS */
+    Surface *surfaces[MAX_RESOURCES];         /* each by copy and layer */
+    AreaLock *locks[MAX_RESOURCES][TUBE_MAX]; /* of sums, by copy: one for every area */
 
     struct Queued *queue; /* a ring */
     int queue_size;

@@ -8,7 +8,7 @@
 /* A job goes down a column of runs. It takes every grid in turn, so that they share their way to
  * and from memory, and the rows that one run begins are still in the cache for the next. */
 #define TILE_ROWS 24
-#define ABREAST   4
+#define ABREAST   4 /* see filter_run() */
 
 typedef struct TubeWork {
     const CpuEngine *engine;
@@ -16,9 +16,9 @@ typedef struct TubeWork {
     const Grid *grids;
     NoiseSample *samples;
     Surface sums[TUBE_MAX];
-    StripeLock *locks[TUBE_MAX];
+    AreaLock *locks[TUBE_MAX];
     int weight_limit;
-    int tile_columns;
+    int tile_rows;
     int lowest; /* the grid that starts here meets new rows first */
 } TubeWork;
 
@@ -136,22 +136,31 @@ static ALWAYS_INLINE void prefetch_some(Prefetcher *prefetcher)
     }
 }
 
-static void lock_rows(StripeLock *locks, int top, int bottom, int (*operate)(pthread_mutex_t *))
+/* Corners of blocks. */
+typedef struct Bounds {
+    int left, top, right, bottom;
+} Bounds;
+
+static void lock_areas(const TubeWork *work, int t, Bounds bounds,
+                       int (*operate)(pthread_mutex_t *))
 {
-    for (int stripe = top / STRIPE_ROWS; stripe <= bottom / STRIPE_ROWS; stripe++)
-        operate(&locks[stripe].mutex);
+    const int columns = ceil_div(work->sums[t].width, AREA_COLUMNS);
+    for (int row = bounds.top / AREA_ROWS; row <= (bounds.bottom + BLOCK - 1) / AREA_ROWS; row++)
+        for (int column = bounds.left / AREA_COLUMNS;
+             column <= (bounds.right + BLOCK - 1) / AREA_COLUMNS; column++)
+            operate(&work->locks[t][row * columns + column].mutex);
 }
 
 static void add_run(const Run *run, const TubeWork *work, int t)
 {
     const Surface *sums = &work->sums[t];
-    int top = INT_MAX, bottom = 0;
-    for (int i = 0; work->engine->threaded && i < run->count; i++) {
-        top = imin(top, run->tubes[i].y[t]);
-        bottom = imax(bottom, run->tubes[i].y[t] + BLOCK - 1);
-    }
+    Bounds bounds = {INT_MAX, INT_MAX, 0, 0};
+    for (const Tube *tube = run->tubes; work->engine->threaded && tube < run->tubes + run->count;
+         tube++)
+        bounds = (Bounds){imin(bounds.left, tube->x[t]), imin(bounds.top, tube->y[t]),
+                          imax(bounds.right, tube->x[t]), imax(bounds.bottom, tube->y[t])};
 
-    lock_rows(work->locks[t], top, bottom, pthread_mutex_lock);
+    lock_areas(work, t, bounds, pthread_mutex_lock);
     for (int i = 0; i < run->count; i++) {
         const Tube *tube = &run->tubes[i];
         if (tube->counted >> t & 1)
@@ -159,7 +168,7 @@ static void add_run(const Run *run, const TubeWork *work, int t)
                                        sums->stride >> ELEMENT_U32, run->removed[i].at[t],
                                        &run->shares[i]);
     }
-    lock_rows(work->locks[t], top, bottom, pthread_mutex_unlock);
+    lock_areas(work, t, bounds, pthread_mutex_unlock);
 }
 
 /* A few tubes take each step in turn, so that one's work hides the wait for another's result. */
@@ -195,8 +204,7 @@ static void filter_tile(void *context, int tile)
 {
     const TubeWork *work = context;
     const TubeSpan *span = &work->span;
-    const int column = tile % work->tile_columns * TUBE_RUN,
-              top = tile / work->tile_columns * TILE_ROWS;
+    const int column = tile / work->tile_rows * TUBE_RUN, top = tile % work->tile_rows * TILE_ROWS;
     Prefetcher prefetcher = {0};
     Run run;
     for (int row = top; row < top + TILE_ROWS; row++) {
@@ -225,7 +233,7 @@ void cpu_tubes(Work *work)
         .grids = work->job->grids[work->pass->index],
         .weight_limit = round_weight_limit(round, work->pass->index, work->job->crowding),
         .lowest = -BLOCK,
-        .tile_columns = ceil_div(columns, TUBE_RUN),
+        .tile_rows = ceil_div(rows, TILE_ROWS),
     };
     cpu_tube_span(&tubes->span, work, round_recipe(round, work->pass->index));
     const ResourceId sums = work->pass->writes[RESOURCE_SUMS];
@@ -237,5 +245,5 @@ void cpu_tubes(Work *work)
     for (int i = 0; i < tubes->span.recipe->grids; i++)
         tubes->lowest = imax(tubes->lowest, tubes->grids[i].y);
     work->batch =
-        (Batch){filter_tile, tubes, .count = tubes->tile_columns * ceil_div(rows, TILE_ROWS)};
+        (Batch){filter_tile, tubes, .count = tubes->tile_rows * ceil_div(columns, TUBE_RUN)};
 }
