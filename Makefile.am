@@ -33,6 +33,7 @@ include backends/vulkan/local.mk
 include tests/unit/local.mk
 include tests/standin/local.mk
 include tests/vulkan/local.mk
+include tests/interpreter/local.mk
 include tests/gpu-check.mk
 include tools/train/local.mk
 include src/vapoursynth/local.mk

@@ -6,7 +6,7 @@ top=$PWD
 jobs=$(nproc)
 passed=0 failed=0 skipped=0
 failures=()
-one_arch_each=(--with-cuda-archs=80 --with-rocm-archs=gfx1030)
+one_arch_each=(--with-cuda-archs=90 --with-rocm-archs=gfx1030)
 # shellcheck disable=SC2034
 sanitizers='CFLAGS=-O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 

@@ -112,6 +112,8 @@ struct Backend {
     /* Takes all the memory that the stages need. The plan outlives the engine. */
     Error (*compile)(Engine **engine, Processor *processor, const Plan *plan);
     void (*release)(Engine *engine);
+    /* Waits for all its jobs, and leaves it as if it had run none. */
+    Error (*restart)(Engine *engine);
     Picture *(*picture)(Engine *engine, int index);
 
     /* Jobs take effect in order, but perhaps after the call. */

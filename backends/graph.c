@@ -57,10 +57,10 @@ static bool is_written_for(const Graph *graph, const Pass *reader, ResourceId id
     return resource->kind == RESOURCE_PLANE;
 }
 
-Error graph_check(const Graph *graph, Reason *reason)
+Error graph_check(const Graph *graph, Kernel kernels, Reason *reason)
 {
     for (const Pass *pass = graph->passes; pass < graph->passes + graph->pass_count; pass++) {
-        if (pass->kernel >= KERNELS)
+        if (pass->kernel >= kernels)
             return error_because(ERROR_UNSUPPORTED, reason, "no kernel for the pass %s",
                                  pass->name);
         for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++)

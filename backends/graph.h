@@ -23,12 +23,12 @@ typedef enum Stage {
 
 /* X(name, its label, its border on the CPU, the slot in which a GPU's kernels find it) */
 #define RESOURCE_LIST(X)                                                                           \
-    X(PLANE, "plane", 0, NO_BUFFER)        /* Picture.planes */                                    \
+    X(PLANE, "plane", 0, BUFFER_SAMPLES)   /* Picture.planes */                                    \
     X(PACKED, "packed", 0, BUFFER_SAMPLES) /* a copy of a plane that stays as it came */           \
     X(PYRAMID, "pyramid", PYRAMID_BORDER, BUFFER_PYRAMIDS) /* luma, halved for each level */       \
     X(VECTORS, "vectors", 0, BUFFER_VECTORS)     /* the motion of each cell, in both directions */ \
     X(FITS, "fits", 0, BUFFER_VECTORS)           /* the equations that refine a vector */          \
-    X(FOUND, "found", 0, BUFFER_VECTORS)         /* vectors before their median */                 \
+    X(FOUND, "found", 0, NO_BUFFER)              /* vectors before their median */                 \
     X(MATCHES, "matches", 0, BUFFER_MATCHES)     /* Picture.matches */                             \
     X(CELLS, "cells", CELL_BORDER, BUFFER_CELLS) /* the mean of each block */                      \
     X(BACKDROP, "backdrop", CELL_BORDER, BUFFER_BACKDROPS) /* the mean around each cell */         \
@@ -102,8 +102,9 @@ ResourceId graph_find(const Graph *graph, ResourceKind kind, int index);
 
 const char *graph_kind_label(ResourceKind kind);
 
-/* An error that names the pass, if one has no kernel or reads what nothing has written for it. */
-Error graph_check(const Graph *graph, Reason *reason);
+/* An error that names the pass, if its kernel is not among the first so many, or if it reads what
+ * nothing has written for it. */
+Error graph_check(const Graph *graph, Kernel kernels, Reason *reason);
 
 static inline int resource_copy_of(const Resource *resource, int64_t sequence)
 {

@@ -26,7 +26,7 @@ typedef enum MotionEffort {
 } MotionEffort;
 
 #define MAX_ROUNDS 3
-#define MAX_GRIDS  16
+#define MAX_GRIDS  12
 
 /* One run of tubes over the video. */
 typedef struct Round {
@@ -66,12 +66,22 @@ static inline int nlmeans_layers(const Nlmeans *nlmeans)
     return nlmeans->used ? 2 * nlmeans->temporal_radius + 1 : 0;
 }
 
+/* How far pictures get. */
+typedef enum Purpose {
+    PURPOSE_MOTION,
+    PURPOSE_MEASURE,
+    PURPOSE_FILTER,
+} Purpose;
+
 typedef struct Plan {
+    Purpose purpose;
     int planes, frame_planes; /* with the coarse plane, and without it */
     PlaneShape shapes[MAX_PLANES];
     bool filtered[MAX_PLANES];
     int amounts[MAX_PLANES]; /* of its noise that the last round takes from a plane */
 
+    MotionEffort motion;
+    bool inherits; /* level 0 takes its vectors from level 1, and is not searched */
     int levels;
     Level pyramid[MAX_LEVELS];
     int match_level;

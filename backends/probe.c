@@ -65,7 +65,7 @@ static void try_processor(ProbeReport *report, const Probe *probe, const Backend
         error = backend->open(backend, &processor, &host, report->index);
     const bool opened = !error;
     if (opened)
-        error = probe->check(processor);
+        error = probe->check(processor, probe->job);
     report->processor.reason = reason;
     judge(&report->processor, error, HEALTH_FAULTY);
     if (opened)
@@ -118,6 +118,7 @@ enum {
     ARGUMENT_INDEX,
     ARGUMENT_SOFTWARE,
     ARGUMENT_CACHE,
+    ARGUMENT_JOB,
     ARGUMENTS,
 };
 
@@ -134,6 +135,7 @@ static bool spawn_request(Child *child, const ProbeRequest *request)
         [ARGUMENT_INDEX] = index,
         [ARGUMENT_SOFTWARE] = request->probe->software ? "software" : "",
         [ARGUMENT_CACHE] = request->cache_folder ? request->cache_folder : "",
+        [ARGUMENT_JOB] = request->probe->job,
     };
     return child_spawn(child, (char *const *)argv);
 }
@@ -146,11 +148,12 @@ int probe_main(int argc, char **argv, const Backend *(*find)(const char *name), 
         (void)dprintf(STDERR_FILENO, "only libavdenoise " PACKAGE_VERSION " runs this helper\n");
         return EXIT_FAILURE;
     }
-    const Probe probe = {
+    Probe probe = {
         .index = (int)strtol(argv[ARGUMENT_INDEX], NULL, 10),
         .software = argv[ARGUMENT_SOFTWARE][0],
         .check = check,
     };
+    snprintf(probe.job, sizeof(probe.job), "%s", argv[ARGUMENT_JOB]);
     ProbeRequest request = {&probe, backend, argv[ARGUMENT_CACHE][0] ? argv[ARGUMENT_CACHE] : NULL};
     child_serve((pid_t)strtol(argv[ARGUMENT_PARENT], NULL, 10), run_request, &request);
 }

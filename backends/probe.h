@@ -7,14 +7,17 @@
 #define ANY_PROCESSOR (-1)
 
 /* Runs a job with a known answer. An error comes with its reason in the processor's host. */
-typedef Error ProbeCheck(Processor *processor);
+typedef Error ProbeCheck(Processor *processor, const char *job);
+
+#define PROBE_JOB_SIZE 32
 
 typedef struct Probe {
     int index;     /* of the processor wanted, or ANY_PROCESSOR for the best */
     bool software; /* whether a software device will do */
     ProbeCheck *check;
-    double timeout;     /* in seconds; 0 to probe in this process, unprotected */
-    const char *helper; /* a program that calls probe_main(); NULL to fork */
+    double timeout;           /* in seconds; 0 to probe in this process, unprotected */
+    const char *helper;       /* a program that calls probe_main(); NULL to fork */
+    char job[PROBE_JOB_SIZE]; /* text, which only the check understands */
 } Probe;
 
 typedef enum Health {

@@ -13,6 +13,7 @@ typedef struct Findings {
     ProcessorList list;
     Verdict driver;
     Verdict processors[MAX_PROCESSORS];
+    char jobs[MAX_PROCESSORS][PROBE_JOB_SIZE]; /* on which those were reached */
     bool skip_logged;
 } Findings;
 
@@ -43,6 +44,18 @@ bool backends_include(const BackendList *list, const Backend *backend)
     return false;
 }
 
+BackendList backends_after(const BackendList *list, const Backend *backend)
+{
+    BackendList later = {.named = list->named};
+    bool passed = false;
+    for (int i = 0; i < list->count; i++) {
+        if (passed && list->backends[i]->list)
+            later.backends[later.count++] = list->backends[i];
+        passed |= list->backends[i] == backend;
+    }
+    return later;
+}
+
 Error backends_parse(BackendList *list, const char *names)
 {
     if (!names || !strcasecmp(names, "auto")) {
@@ -71,15 +84,22 @@ static Findings *findings_of(const Backend *backend)
     return &findings[i];
 }
 
+static bool can_probe(const Probe *probe)
+{
+    return !driver_loaded || probe->timeout == 0 || probe->helper;
+}
+
 static void investigate(Findings *known, const Backend *backend, const Probe *probe,
                         const Host *host)
 {
     ProbeReport report = {.index = -1};
-    if (driver_loaded && probe->timeout > 0 && !probe->helper)
+    if (!can_probe(probe))
         report.driver = (Verdict){HEALTH_UNAVAILABLE, {"cannot probe once a driver is loaded"}};
     else
         probe_run(&report, probe, backend, host);
     driver_loaded |= probe->timeout == 0;
+    if (report.index >= 0)
+        memcpy(known->jobs[report.index], probe->job, sizeof(probe->job));
 
     if (known->driver.health == HEALTH_UNKNOWN) {
         known->driver = report.driver;
@@ -95,6 +115,18 @@ static void investigate(Findings *known, const Backend *backend, const Probe *pr
     }
 }
 
+static bool passes(Findings *known, const Backend *backend, const Probe *probe, const Host *host)
+{
+    const Verdict *verdict = &known->processors[probe->index];
+    if (verdict->health == HEALTH_UNKNOWN || (verdict->health == HEALTH_GOOD && can_probe(probe) &&
+                                              strcmp(known->jobs[probe->index], probe->job) != 0))
+        investigate(known, backend, probe, host);
+    if (verdict->health != HEALTH_GOOD)
+        error_because(ERROR_DEVICE, host->reason, "%s: %s",
+                      known->list.processors[probe->index].name, verdict->reason.text);
+    return verdict->health == HEALTH_GOOD;
+}
+
 /* Returns the index of a processor that has passed its probe, or a negative number. */
 static int find_processor(const Backend *backend, Probe probe, const Host *host)
 {
@@ -104,16 +136,17 @@ static int find_processor(const Backend *backend, Probe probe, const Host *host)
     if (known->driver.health != HEALTH_GOOD)
         return error_because(ERROR_DEVICE, host->reason, "%s", known->driver.reason.text);
 
-    probe.index = probe_pick(&probe, &known->list, host->reason);
-    if (probe.index < 0)
-        return probe.index;
-    const Verdict *verdict = &known->processors[probe.index];
-    if (verdict->health == HEALTH_UNKNOWN)
-        investigate(known, backend, &probe, host);
-    if (verdict->health != HEALTH_GOOD)
-        return error_because(ERROR_DEVICE, host->reason, "%s: %s",
-                             known->list.processors[probe.index].name, verdict->reason.text);
-    return probe.index;
+    /* Where any will do, one that fails makes room for the next best. */
+    ProcessorList left = known->list;
+    Probe tried = probe;
+    tried.index = probe_pick(&probe, &left, host->reason);
+    while (tried.index >= 0 && !passes(known, backend, &tried, host)) {
+        left.processors[tried.index].unusable = *host->reason;
+        if ((tried.index = probe_pick(&probe, &left, &(Reason){""})) >= 0)
+            log_line(&host->log, LOG_NOTICE, "%s device skipped: %s", backend->name,
+                     host->reason->text);
+    }
+    return tried.index;
 }
 
 static Error open_backend(Choice *choice, const Backend *backend, Probe probe, const Host *host)
@@ -180,8 +213,9 @@ static void survey_backend(Findings *result, const Backend *backend, Probe probe
     const Findings *known = findings_of(backend);
     const int wanted = probe.index;
     probe.software = true;
+    probe.index = imax(wanted, 0);
     find_processor(backend, probe, host);
-    for (probe.index = 0; wanted == ANY_PROCESSOR && probe.index < known->list.count; probe.index++)
+    while (wanted == ANY_PROCESSOR && ++probe.index < known->list.count)
         find_processor(backend, probe, host);
     *result = *known;
     pthread_mutex_unlock(&lock);

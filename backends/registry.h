@@ -20,6 +20,9 @@ const Backend *backends_find(const char *name);
 
 bool backends_include(const BackendList *list, const Backend *backend);
 
+/* Those that are built and come later in the list. */
+BackendList backends_after(const BackendList *list, const Backend *backend);
+
 /* A processor with its description. */
 typedef struct Choice {
     Processor *processor;

@@ -7,7 +7,9 @@ AS_CASE([$with_cuda_archs], ['' | yes | no], [
 ], [cuda_archs=$with_cuda_archs])
 cuda_archs=$(echo "$cuda_archs" | tr ', ' '\n\n' | sed 's/^sm_//; /^$/d' | sort -nu | xargs)
 cuda_oldest=${cuda_archs%% *}
-CUDA_TARGETS="-gencode arch=compute_$cuda_oldest,code=compute_$cuda_oldest"
+# PTX 7.0 knows nothing later than 8.0.
+AS_IF([test "0${cuda_oldest%%@<:@a-z@:>@}" -gt 80], [cuda_oldest=80])
+CUDA_PTX_ARCH=sm_$cuda_oldest
 for arch in $cuda_archs; do
     CUDA_TARGETS="$CUDA_TARGETS -gencode arch=compute_$arch,code=sm_$arch"
 done
@@ -19,6 +21,7 @@ AS_IF([test -z "$cuda_archs"], [cuda_missing="$NVCC lists no known architecture"
      ! AC_RUN_LOG([$NVCC $NVCCFLAGS -cubin -arch=sm_$cuda_oldest conftest.cu -o conftest.out])],
     [cuda_missing="$NVCC cannot compile for $cuda_archs; see config.log"])
 cuda_release=$($NVCC --version | sed -n 's/.*release \(@<:@0-9.@:>@*\).*/\1/p')
+AC_DEFINE_UNQUOTED([CUDA_TOOLKIT_MAJOR], [${cuda_release%%.*}], [Of the nvcc that made machine code.])
 cuda_summary="yes, for $cuda_archs and PTX, with nvcc $cuda_release"
 cuda_built_for="CUDA $cuda_release, architectures $cuda_archs"
 ])
@@ -87,6 +90,7 @@ AS_IF([test -z "$cuda_missing"], [
 ], [test "$enable_cuda" = yes], [AC_MSG_ERROR([cannot build the CUDA back end: $cuda_missing])],
     [cuda_summary="no: $cuda_missing"])
 AC_SUBST([CUDA_TARGETS])
+AC_SUBST([CUDA_PTX_ARCH])
 AC_SUBST([CUDA_HEADER_FLAGS])
 AM_CONDITIONAL([HAVE_CUDA], [test -z "$cuda_missing"])
 AM_CONDITIONAL([CUDA_BY_CLANG], [test "$with_cuda_compiler" = clang])

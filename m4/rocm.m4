@@ -22,11 +22,12 @@ AS_IF([test "$enable_rocm" = no], [rocm_missing=disabled], [
 
 AS_IF([test -z "$rocm_missing"], [
     AC_MSG_CHECKING([for ROCm architectures])
-    # Code runs only on the very architecture it was made for. The gfx94x have no surfaces.
+    # Code runs only on the very architecture it was made for.
     AS_CASE([$with_rocm_archs], ['' | yes | no], [
         rocm_chosen=no
-        rocm_wanted="gfx900 gfx906 gfx908 gfx90a gfx1030 gfx1031
-            gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201"
+        rocm_wanted="gfx900 gfx906 gfx908 gfx90a gfx942 gfx950
+            gfx1010 gfx1030 gfx1031 gfx1032 gfx1034 gfx1035 gfx1036
+            gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1200 gfx1201"
     ], [
         rocm_chosen=yes
         rocm_wanted=$(echo "$with_rocm_archs" | tr , ' ')

@@ -19,8 +19,8 @@ AS_IF([test "$enable_vulkan" != no], [
         [AC_MSG_RESULT([no])
          vulkan_missing="a working glslc"])
     rm -f conftest.comp conftest.spv
-    AC_CHECK_DECL([VK_API_VERSION_1_2], [],
-        [vulkan_missing="${vulkan_missing:+$vulkan_missing and }the Vulkan 1.2 headers (libvulkan-dev)"],
+    AC_CHECK_DECL([VK_API_VERSION_1_3], [],
+        [vulkan_missing="${vulkan_missing:+$vulkan_missing and }the Vulkan 1.3 headers (libvulkan-dev)"],
         [[#include <vulkan/vulkan_core.h>]])
 
     AS_IF([test -z "$vulkan_missing"], [have_vulkan=yes vulkan_summary="yes, with $GLSLC"],

@@ -103,11 +103,13 @@ typedef struct avd_device_options {
      * avd_device_list() first.
      */
     const char *probe_helper;
+    /* The small job has these settings, and so runs their kernels. NULL stands for the defaults. */
+    const struct avd_settings *settings;
 } avd_device_options;
 
 // clang-format off
 #define AVD_DEVICE_OPTIONS_INIT \
-    {sizeof(avd_device_options), NULL, NULL, NULL, 0, NULL, AVD_BEST_DEVICE, 0, NULL}
+    {sizeof(avd_device_options), NULL, NULL, NULL, 0, NULL, AVD_BEST_DEVICE, 0, NULL, NULL}
 // clang-format on
 
 /* Writes the user's usual `cache_folder` to `path` and returns that, or NULL if there is none. */
@@ -146,8 +148,11 @@ typedef void avd_device_callback(void *opaque, const avd_device_info *info);
 avd_status avd_device_list(const avd_device_options *options, avd_device_callback *each_device,
                            void *opaque);
 
-/* Opens the first back end that works. The first time that a process skips one, a notice in the
- * log says why. AVD_BEST_DEVICE prefers a discrete GPU to an integrated one. */
+/*
+ * Opens the first back end that works. The first time that a process skips one, a notice in the
+ * log says why. AVD_BEST_DEVICE prefers a discrete GPU to an integrated one. If a GPU is lost later
+ * and another back end is allowed, the device and its denoisers go on there, with a notice.
+ */
 avd_status avd_device_open(avd_device **device, const avd_device_options *options);
 
 /* Clears the pointer, which may be NULL already. Denoisers on the device keep it alive. */
@@ -312,6 +317,10 @@ typedef struct avd_denoiser avd_denoiser;
  */
 avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
                                const avd_format *format, const avd_settings *settings);
+
+/* Starts it over at another `first_frame`, as after a seek. Frames not yet received are dropped.
+ * This keeps its memory on the device, and so is much quicker than creating another. */
+avd_status avd_denoiser_restart(avd_denoiser *denoiser, int64_t first_frame);
 
 /* Clears the pointer, which may be NULL already. Frames not yet received are dropped. */
 void avd_denoiser_destroy(avd_denoiser **denoiser);

@@ -12,7 +12,7 @@
 /* More threads need more pictures under way. */
 #define THREADS_PER_LAG 8
 
-#define CPU_PASS(name, uses_surface, on_cpu, ...) on_cpu,
+#define CPU_PASS(name, on_cpu, ...) on_cpu,
 static CpuPass *const passes[KERNELS] = {KERNEL_LIST(CPU_PASS)};
 
 /* A plan that needs it is refused. */
@@ -123,7 +123,7 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
 {
     const Host *host = processor->host;
     const Graph *graph = &plan->graph;
-    Error error = graph_check(graph, host->reason);
+    Error error = graph_check(graph, KERNELS, host->reason);
     for (int i = 0; !error && i < graph->pass_count; i++)
         if (passes[graph->passes[i].kernel] == cpu_lacking)
             error = error_because(ERROR_UNSUPPORTED, host->reason, "no kernel for the pass %s",
@@ -154,6 +154,21 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
     motion_dsp_init(&engine->motion_dsp, host->cpu_features);
     nlmeans_dsp_init(&engine->nlmeans_dsp, host->cpu_features);
     *result = &engine->base;
+    return OK;
+}
+
+static Error cpu_restart(Engine *base)
+{
+    const CpuEngine *engine = (CpuEngine *)base;
+    cpu_queue_wait(engine, NULL, RESOURCE_PLANE);
+    FOR_EACH_RESOURCE (id, &engine->plan->graph) {
+        if (engine->plan->graph.resources[id].kind != RESOURCE_SUMS)
+            continue;
+        for (int copy = 0; copy < engine->copies[id]; copy++) {
+            const Surface *sums = &engine->surfaces[id][copy];
+            memset(sums->data, 0, sums->stride * sums->height);
+        }
+    }
     return OK;
 }
 
@@ -209,6 +224,7 @@ const Backend backend_cpu = {
     .close = cpu_close,
     .compile = cpu_compile,
     .release = cpu_release,
+    .restart = cpu_restart,
     .picture = cpu_picture,
     .run = cpu_run,
     .wait = cpu_wait,

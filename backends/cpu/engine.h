@@ -60,7 +60,7 @@ struct Work {
 
 /* A pass only says what its jobs are. It may read no resource before those run. */
 typedef void CpuPass(Work *work);
-#define DECLARE_CPU_PASS(name, uses_surface, on_cpu, ...) CpuPass on_cpu;
+#define DECLARE_CPU_PASS(name, on_cpu, ...) CpuPass on_cpu;
 KERNEL_LIST(DECLARE_CPU_PASS) /* NOLINT(readability-redundant-declaration): some serve several */
 
 /* Has jobs call row(work, y) for every row, in bands big enough to be worth a thread. `cost` is

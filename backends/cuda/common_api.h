@@ -9,7 +9,6 @@
 
 typedef int DriverStatus;
 typedef int DriverAttribute;
-typedef struct DriverArray *DriverArray;
 typedef struct DriverEvent *DriverEvent;
 typedef struct DriverFunction *DriverFunction;
 typedef struct DriverModule *DriverModule;
@@ -23,7 +22,6 @@ enum {
     DRIVER_NO_DEVICE = 100,
     DRIVER_INVALID_DEVICE = 101,
     DRIVER_LAUNCH_FAILED = 719,
-    DRIVER_NOT_SUPPORTED = 801,
     DRIVER_UNKNOWN = 999,
 };
 
@@ -31,7 +29,6 @@ enum {
     DRIVER_STREAM_NON_BLOCKING = 1,
     DRIVER_EVENT_BLOCKING_SYNC = 1,
     DRIVER_EVENT_DISABLE_TIMING = 2,
-    DRIVER_ARRAY_LOAD_STORE = 2,
 };
 
 /* Keys of a launch's `extra` list. The two APIs end it differently. */
@@ -70,8 +67,7 @@ enum {
     X(event_elapsed, cuEventElapsedTime, hipEventElapsedTime,                                      \
       (float *milliseconds, DriverEvent first, DriverEvent second))                                \
     X(pinned_create, cuMemHostAlloc, hipHostMalloc, (void **memory, size_t size, unsigned flags))  \
-    X(pinned_destroy, cuMemFreeHost, hipHostFree, (void *memory))                                  \
-    X(array_destroy, cuArrayDestroy, hipFreeArray, (DriverArray array))
+    X(pinned_destroy, cuMemFreeHost, hipHostFree, (void *memory))
 // clang-format on
 
 #endif

@@ -8,14 +8,22 @@
 #include "backends/gpu/library.h"
 #include "base/common.h"
 
-extern const unsigned char cuda_kernels[];
+/* Machine code runs on the drivers of its toolkit's major version and later ones, and only on the
+ * architectures that it was made for. All others get the PTX. */
+extern const unsigned char cuda_machine_code[], cuda_ptx[];
+
+/* The first driver that has all our calls, as CUDA's version and as its own. It reads our PTX. */
+#define OLDEST_CUDA   11000
+#define OLDEST_DRIVER 450
 
 #define CUDA_CALL_POINTER(name, symbol, parameters) CALL_POINTER(name, parameters)
 
 typedef struct Cuda {
     StreamDevice common;
     CUDA_CALLS(CUDA_CALL_POINTER)
+    int version;
     CudaContext context;
+    CudaContext displaced; /* the calling thread's */
 } Cuda;
 
 static const char *error_name(const StreamDevice *device, DriverStatus status)
@@ -24,14 +32,17 @@ static const char *error_name(const StreamDevice *device, DriverStatus status)
     return ((const Cuda *)device)->error_name(status, &name) ? NULL : name;
 }
 
-static Error judge(StreamDevice *device, int gpu, Reason *unusable)
+static Error judge(StreamDevice *device, int gpu, ProcessorInfo *info)
 {
-    int major, minor, mode;
+    Reason *unusable = &info->unusable;
+    int major, minor, mode, integrated;
     Error error;
     if ((error = streams_attribute(device, gpu, CUDA_ATTRIBUTE_MAJOR, &major)) ||
         (error = streams_attribute(device, gpu, CUDA_ATTRIBUTE_MINOR, &minor)) ||
-        (error = streams_attribute(device, gpu, CUDA_ATTRIBUTE_COMPUTE_MODE, &mode)))
+        (error = streams_attribute(device, gpu, CUDA_ATTRIBUTE_COMPUTE_MODE, &mode)) ||
+        (error = streams_attribute(device, gpu, CUDA_ATTRIBUTE_INTEGRATED, &integrated)))
         return error;
+    info->integrated = integrated;
     if (10 * major + minor < CUDA_OLDEST_ARCH)
         error_because(ERROR_DEVICE, unusable,
                       "its compute capability is %d.%d, and this build needs %d.%d", major, minor,
@@ -41,26 +52,31 @@ static Error judge(StreamDevice *device, int gpu, Reason *unusable)
     return OK;
 }
 
-static DriverStatus create_array(StreamDevice *device, const ObjectSpec *spec, Record *array)
+static DriverStatus enter(StreamDevice *device)
 {
-    const CudaArraySpec array_spec = {
-        .width = spec->width,
-        .height = spec->height,
-        .format = spec->element == ELEMENT_U8 ? CUDA_FORMAT_U8 : CUDA_FORMAT_U16,
-        .channels = 1,
-        .flags = spec->load_store ? DRIVER_ARRAY_LOAD_STORE : 0,
-    };
-    return ((Cuda *)device)->array_create(&array->array, &array_spec);
+    Cuda *cuda = (Cuda *)device;
+    cuda->displaced = NULL;
+    const DriverStatus found = cuda->context_get(&cuda->displaced);
+    const DriverStatus entered = cuda->context_set(cuda->context);
+    return found ? found : entered;
 }
 
-static DriverStatus create_surface(StreamDevice *device, DriverArray array, Record *surface)
+static DriverStatus leave(StreamDevice *device)
 {
-    CudaResource resource = {.type = CUDA_RESOURCE_ARRAY, .reserved = {0}};
-    resource.array = array;
-    CudaSurface handle = 0;
-    const DriverStatus status = ((Cuda *)device)->surface_create(&handle, &resource);
-    surface->value = handle;
-    return status;
+    const Cuda *cuda = (Cuda *)device;
+    return cuda->context_set(cuda->displaced);
+}
+
+static DriverStatus load_kernels(StreamDevice *device, DriverModule *module)
+{
+#ifdef CUDA_TOOLKIT_MAJOR
+    if (((Cuda *)device)->version / 1000 >= CUDA_TOOLKIT_MAJOR) {
+        const DriverStatus status = device->calls.module_load(module, cuda_machine_code);
+        if (status != CUDA_NO_BINARY)
+            return status;
+    }
+#endif
+    return device->calls.module_load(module, cuda_ptx);
 }
 
 static DriverStatus create_buffer(StreamDevice *device, size_t size, Record *buffer)
@@ -77,35 +93,9 @@ static DriverStatus clear_buffer(StreamDevice *device, const Record *buffer, siz
     return ((Cuda *)device)->buffer_fill(buffer->value, 0, size / sizeof(uint32_t), stream);
 }
 
-static DriverStatus destroy_array(StreamDevice *device, const Record *array)
-{
-    return device->calls.array_destroy(array->array);
-}
-
-static DriverStatus destroy_surface(StreamDevice *device, const Record *surface)
-{
-    return ((Cuda *)device)->surface_destroy(surface->value);
-}
-
 static DriverStatus destroy_buffer(StreamDevice *device, const Record *buffer)
 {
     return ((Cuda *)device)->buffer_destroy(buffer->value);
-}
-
-static DriverStatus copy_array(StreamDevice *device, const Copy *copy, void *host,
-                               DriverStream stream)
-{
-    const Cuda *cuda = (Cuda *)device;
-    const Record *array = copy->array;
-    const CudaCopyEnd near = {.memory = CUDA_MEMORY_HOST, .host = host, .pitch = copy->stride};
-    const CudaCopyEnd far = {.memory = CUDA_MEMORY_ARRAY, .array = array->array};
-    const CudaCopy rectangle = {
-        .from = copy->to_device ? near : far,
-        .to = copy->to_device ? far : near,
-        .row_bytes = array->row_bytes,
-        .rows = array->rows,
-    };
-    return cuda->array_copy(&rectangle, stream);
 }
 
 static DriverStatus copy_buffer(StreamDevice *device, const Copy *copy, void *host,
@@ -118,38 +108,39 @@ static DriverStatus copy_buffer(StreamDevice *device, const Copy *copy, void *ho
 }
 
 static const Dialect dialect = {
-    .kernels = cuda_kernels,
     .built_for = CUDA_BUILT_FOR,
     .launch_end = CUDA_LAUNCH_END,
-    .integrated = CUDA_ATTRIBUTE_INTEGRATED,
-    .max_width = CUDA_ATTRIBUTE_SURFACE_WIDTH,
-    .max_height = CUDA_ATTRIBUTE_SURFACE_HEIGHT,
     .error_name = error_name,
     .judge = judge,
-    .create_array = create_array,
-    .create_surface = create_surface,
+    .enter = enter,
+    .leave = leave,
+    .load_kernels = load_kernels,
     .create_buffer = create_buffer,
     .clear_buffer = clear_buffer,
-    .destroy_array = destroy_array,
-    .destroy_surface = destroy_surface,
     .destroy_buffer = destroy_buffer,
-    .copy_array = copy_array,
-    .copy_buffer = copy_buffer,
+    .copy = copy_buffer,
 };
 
 static Error load_driver(Cuda *cuda, const Host *host)
 {
-#define COMMON_SYMBOL(name, symbol, hip, parameters)                                               \
-    {#symbol, NULL, offsetof(Cuda, common.calls.name)},
-#define OWN_SYMBOL(name, symbol, parameters) {#symbol, NULL, offsetof(Cuda, name)},
-    static const Symbol symbols[] = {COMMON_CALLS(COMMON_SYMBOL) CUDA_CALLS(OWN_SYMBOL)};
+#define COMMON_SYMBOL(name, symbol, hip, parameters) {#symbol, offsetof(Cuda, common.calls.name)},
+#define OWN_SYMBOL(name, symbol, parameters)         {#symbol, offsetof(Cuda, name)},
+    static const Symbol symbols[] = {CUDA_CALLS(OWN_SYMBOL) COMMON_CALLS(COMMON_SYMBOL)};
     static const char *const files[] = {"libcuda.so.1", NULL};
 
     *cuda = (Cuda){.common = {.base.host = host, .dialect = &dialect}};
     const Error error = library_load(cuda, files, symbols, COUNT_OF(symbols), host->reason);
+    DriverStatus status =
+        cuda->driver_version ? cuda->driver_version(&cuda->version) : DRIVER_UNKNOWN;
+    if (!status && cuda->version < OLDEST_CUDA)
+        return error_because(
+            ERROR_DEVICE, host->reason,
+            "the driver is for CUDA %d.%d, and this build needs %d.0, which is driver %d or later",
+            cuda->version / 1000, cuda->version % 1000 / 10, OLDEST_CUDA / 1000, OLDEST_DRIVER);
     if (error)
         return error;
-    const DriverStatus status = cuda->common.calls.init(0);
+    if (!status)
+        status = cuda->common.calls.init(0);
     if (status == CUDA_STUB_LIBRARY)
         return error_because(ERROR_DEVICE, host->reason, "%s is the toolkit's stub, not a driver",
                              files[0]);
@@ -163,20 +154,12 @@ static Error list_devices(ProcessorList *list, const Host *host)
     return error ? error : streams_list(&cuda.common, list);
 }
 
-static Error enter(Device *device)
-{
-    const Cuda *cuda = (Cuda *)device;
-    return streams_check(&cuda->common, cuda->context_set(cuda->context), "enter the context");
-}
-
 static void close_device(Device *device)
 {
     Cuda *cuda = (Cuda *)device;
     StreamDevice *common = &cuda->common;
     if (cuda->context) {
-        streams_note(common, cuda->context_set(cuda->context), "enter the context");
         streams_close(common);
-        streams_note(common, cuda->context_set(NULL), "leave the context");
         streams_note(common, cuda->context_release(common->gpu), "release the context");
     }
     free(cuda);
@@ -200,8 +183,7 @@ static Error open_device(Device **device, const Host *host, int index)
     StreamDevice *common = &cuda->common;
     Error error;
     if ((error = load_driver(cuda, host)) || (error = streams_choose(common, index)) ||
-        (error = retain_context(cuda)) || (error = enter(&common->base)) ||
-        (error = streams_open(common))) {
+        (error = retain_context(cuda)) || (error = streams_open(common))) {
         close_device(&common->base);
         return error;
     }
@@ -209,4 +191,4 @@ static Error open_device(Device **device, const Host *host, int index)
     return OK;
 }
 
-const DeviceApi device_api_cuda = STREAMS_API(list_devices, open_device, close_device, enter);
+const DeviceApi device_api_cuda = STREAMS_API(list_devices, open_device, close_device);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "kernels/gpu/arguments.h"
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a Record's pointer is also its value");
 
@@ -53,20 +52,17 @@ Error streams_attribute(StreamDevice *device, int gpu, DriverAttribute attribute
 
 static Error describe(StreamDevice *device, int index, ProcessorInfo *info)
 {
-    int gpu = 0, integrated = 0;
+    int gpu = 0;
     size_t memory = 0;
     DriverStatus status = device->calls.device_get(&gpu, index);
     if (!status)
         status = device->calls.device_name(info->name, sizeof(info->name) - 1, gpu);
     if (!status)
         status = device->calls.device_memory(&memory, gpu);
-    if (!status)
-        status = device->calls.device_attribute(&integrated, device->dialect->integrated, gpu);
     if (status)
         return streams_check(device, status, "query the device");
     info->memory = memory;
-    info->integrated = integrated;
-    return device->dialect->judge(device, gpu, &info->unusable);
+    return device->dialect->judge(device, gpu, info);
 }
 
 Error streams_list(StreamDevice *device, ProcessorList *list)
@@ -89,22 +85,14 @@ Error streams_list(StreamDevice *device, ProcessorList *list)
 
 Error streams_choose(StreamDevice *device, int index)
 {
-    int width = 0, height = 0;
-    Error error =
-        streams_check(device, device->calls.device_get(&device->gpu, index), "find the device");
-    if (!error)
-        error = streams_attribute(device, device->gpu, device->dialect->max_width, &width);
-    if (!error)
-        error = streams_attribute(device, device->gpu, device->dialect->max_height, &height);
-    device->base.max_side = imin(width, height);
     device->base.max_buffer = (uint64_t)sizeof(uint32_t) << 31; /* kernels index words by int */
-    return error;
+    return streams_check(device, device->calls.device_get(&device->gpu, index), "find the device");
 }
 
 static Error load_kernels(StreamDevice *device)
 {
     DriverModule module = NULL;
-    const DriverStatus status = device->calls.module_load(&module, device->dialect->kernels);
+    const DriverStatus status = device->dialect->load_kernels(device, &module);
     if (status) {
         Reason cause;
         const Error error = explain(device, status, "load the kernels", &cause);
@@ -115,7 +103,19 @@ static Error load_kernels(StreamDevice *device)
     return OK;
 }
 
-Error streams_open(StreamDevice *device)
+Error streams_enter(Device *base)
+{
+    StreamDevice *device = (StreamDevice *)base;
+    return streams_check(device, device->dialect->enter(device), "select the device");
+}
+
+void streams_leave(Device *base)
+{
+    StreamDevice *device = (StreamDevice *)base;
+    streams_note(device, device->dialect->leave(device), "restore the thread's device");
+}
+
+static Error create_streams(StreamDevice *device)
 {
     for (int queue = 0; queue < QUEUES; queue++) {
         DriverStream stream = NULL;
@@ -125,31 +125,41 @@ Error streams_open(StreamDevice *device)
             return streams_check(device, status, "create a stream");
         device->streams[queue] = stream;
     }
-    return load_kernels(device);
+    return OK;
+}
+
+Error streams_open(StreamDevice *device)
+{
+    Error error;
+    if (!(error = streams_enter(&device->base)) && !(error = create_streams(device)))
+        error = load_kernels(device);
+    streams_leave(&device->base);
+    return error;
 }
 
 void streams_close(StreamDevice *device)
 {
+    streams_note(device, device->dialect->enter(device), "select the device");
     for (int queue = 0; queue < QUEUES; queue++)
         if (device->streams[queue])
             streams_note(device, device->calls.stream_destroy(device->streams[queue]),
                          "destroy a stream");
     if (device->module)
         streams_note(device, device->calls.module_unload(device->module), "unload the kernels");
+    streams_leave(&device->base);
 }
 
-/* One entry point serves both element types. */
-Error streams_prepare(Device *base, Kernel kernel, Element element)
+#define ENTRY_POINT(name, on_cpu, describe, entry) "avd_" #entry,
+static const char *const entry_points[GPU_KERNELS] = {GPU_KERNEL_LIST(ENTRY_POINT)};
+
+Error streams_prepare(Device *base, Kernel kernel)
 {
-#define ENTRY_POINT(name, uses_surfaces, ...) "avd_" #name,
-    static const char *const names[KERNELS] = {KERNEL_LIST(ENTRY_POINT)};
     StreamDevice *device = (StreamDevice *)base;
-    (void)element;
     if (device->functions[kernel])
         return OK;
     DriverFunction function = NULL;
     const DriverStatus status =
-        device->calls.module_function(&function, device->module, names[kernel]);
+        device->calls.module_function(&function, device->module, entry_points[kernel]);
     if (!status)
         device->functions[kernel] = function;
     return streams_check(device, status, "find a kernel");
@@ -173,16 +183,6 @@ static Error create_buffer(StreamDevice *device, size_t size, Record *buffer)
 static Error create_record(StreamDevice *device, const ObjectSpec *spec, Record *record)
 {
     switch (spec->kind) {
-    case OBJECT_ARRAY:
-        record->row_bytes = (size_t)spec->width * element_size(spec->element);
-        record->rows = spec->height;
-        return streams_check(device, device->dialect->create_array(device, spec, record),
-                             "allocate an array");
-    case OBJECT_SURFACE: {
-        const Record *array = spec->array;
-        return streams_check(device, device->dialect->create_surface(device, array->array, record),
-                             "create a surface");
-    }
     case OBJECT_BUFFER:
         return create_buffer(device, spec->size, record);
     case OBJECT_PINNED:
@@ -217,10 +217,6 @@ Error streams_create(Device *base, const ObjectSpec *spec, Object *object, void 
 static DriverStatus destroy_record(StreamDevice *device, ObjectKind kind, const Record *record)
 {
     switch (kind) {
-    case OBJECT_ARRAY:
-        return device->dialect->destroy_array(device, record);
-    case OBJECT_SURFACE:
-        return device->dialect->destroy_surface(device, record);
     case OBJECT_BUFFER:
         return device->dialect->destroy_buffer(device, record);
     case OBJECT_PINNED:
@@ -248,48 +244,91 @@ static DriverEvent event_of(const Record *fence)
     return fence->event;
 }
 
+/* Comes before any other use of the streams. */
+static Error launch_gathered(StreamDevice *device)
+{
+    if (!device->gathered_count)
+        return OK;
+    const KernelPart *last = &device->gathered.parts[device->gathered_count - 1];
+    device->gathered_count = 0;
+    /* Of the two ways to pass arguments, ROCm 5 documents only this one as working. */
+    size_t size = sizeof(device->gathered);
+    void *extra[] = {DRIVER_LAUNCH_BUFFER, &device->gathered, DRIVER_LAUNCH_SIZE, &size,
+                     device->dialect->launch_end};
+    const DriverStatus status =
+        device->calls.launch(device->functions[last->kernel], last->end_group, 1, 1, GROUP_SIZE, 1,
+                             1, 0, device->streams[QUEUE_COMPUTE], NULL, extra);
+    return streams_check(device, status, "launch a kernel");
+}
+
+static bool can_join(const StreamDevice *device, const Launch *launch)
+{
+    const int count = device->gathered_count;
+    const KernelPart *last = &device->gathered.parts[imax(count - 1, 0)];
+    return launch->independent && count < KERNEL_PARTS &&
+           last->end_group <= MAX_GROUPS - launch->groups &&
+           !strcmp(entry_points[last->kernel], entry_points[launch->kernel]);
+}
+
+/* A stream runs its launches one by one, so independent ones go to the driver as one. */
+Error streams_launch(Device *base, const Launch *launch)
+{
+    StreamDevice *device = (StreamDevice *)base;
+    const Error error = can_join(device, launch) ? OK : launch_gathered(device);
+    if (error)
+        return error;
+    KernelPart *part = &device->gathered.parts[device->gathered_count++];
+    part->first_group = device->gathered_count > 1 ? part[-1].end_group : 0;
+    part->end_group = part->first_group + launch->groups;
+    part->kernel = launch->kernel;
+    memcpy(part->params, launch->params, sizeof(part->params));
+    for (int i = 0; i < KERNEL_BUFFERS; i++)
+        part->buffers[i] = value_of(launch->buffers[i]);
+    return OK;
+}
+
 Error streams_copy(Device *base, Queue queue, const Copy *copy)
 {
     StreamDevice *device = (StreamDevice *)base;
     void *host = ((const Record *)copy->pinned)->pinned + copy->pinned_offset;
-    CopyCall *call = copy->array ? device->dialect->copy_array : device->dialect->copy_buffer;
-    const DriverStatus status = call(device, copy, host, device->streams[queue]);
-    return streams_check(device, status, copy->to_device ? "upload" : "download");
+    const Error error = launch_gathered(device);
+    return error ? error
+                 : streams_check(device,
+                                 device->dialect->copy(device, copy, host, device->streams[queue]),
+                                 copy->to_device ? "upload" : "download");
 }
 
-Error streams_launch(Device *base, const Launch *launch)
+Error streams_clear(Device *base, Object buffer, size_t size)
 {
     StreamDevice *device = (StreamDevice *)base;
-    KernelArguments arguments = {.wide = launch->element == ELEMENT_U16};
-    memcpy(arguments.params, launch->params, sizeof(arguments.params));
-    for (int i = 0; i < KERNEL_SURFACES; i++)
-        arguments.surfaces[i] = value_of(launch->surfaces[i]);
-    for (int i = 0; i < KERNEL_BUFFERS; i++)
-        arguments.buffers[i] = value_of(launch->buffers[i]);
-
-    /* Of the two ways to pass arguments, ROCm 5 documents only this one as working. */
-    size_t size = sizeof(arguments);
-    void *extra[] = {DRIVER_LAUNCH_BUFFER, &arguments, DRIVER_LAUNCH_SIZE, &size,
-                     device->dialect->launch_end};
-    const DriverStatus status =
-        device->calls.launch(device->functions[launch->kernel], launch->groups_x, launch->groups_y,
-                             1, GROUP_SIZE, 1, 1, 0, device->streams[QUEUE_COMPUTE], NULL, extra);
-    return streams_check(device, status, "launch a kernel");
+    const Error error = launch_gathered(device);
+    if (error)
+        return error;
+    return streams_check(
+        device, device->dialect->clear_buffer(device, buffer, size, device->streams[QUEUE_COMPUTE]),
+        "clear a buffer");
 }
 
 Error streams_signal(Device *base, Queue queue, Object fence)
 {
     StreamDevice *device = (StreamDevice *)base;
-    const DriverStatus status = device->calls.event_record(event_of(fence), device->streams[queue]);
-    return streams_check(device, status, "record an event");
+    const Error error = launch_gathered(device);
+    return error
+               ? error
+               : streams_check(device,
+                               device->calls.event_record(event_of(fence), device->streams[queue]),
+                               "record an event");
 }
 
 Error streams_follow(Device *base, Queue queue, Object fence)
 {
     StreamDevice *device = (StreamDevice *)base;
-    const DriverStatus status =
-        device->calls.stream_follow(device->streams[queue], event_of(fence), 0);
-    return streams_check(device, status, "order two streams");
+    const Error error = launch_gathered(device);
+    return error ? error
+                 : streams_check(
+                       device,
+                       device->calls.stream_follow(device->streams[queue], event_of(fence), 0),
+                       "order two streams");
 }
 
 Error streams_wait(Device *base, Object fence)
@@ -302,12 +341,13 @@ Error streams_wait(Device *base, Object fence)
 Error streams_finish(Device *base)
 {
     StreamDevice *device = (StreamDevice *)base;
+    const Error error = launch_gathered(device);
     DriverStatus first = DRIVER_SUCCESS;
     for (int queue = 0; queue < QUEUES; queue++) {
         const DriverStatus status = device->calls.stream_wait(device->streams[queue]);
         first = first ? first : status;
     }
-    return streams_check(device, first, "wait for the device");
+    return error ? error : streams_check(device, first, "wait for the device");
 }
 
 Error streams_elapsed(Device *base, Object first, Object second, double *seconds)

@@ -4,45 +4,35 @@
 
 #include "backends/cuda/common_api.h"
 #include "backends/gpu/device.h"
+#include "kernels/gpu/arguments.h"
 
 /* Every Object is one of these. */
-typedef struct Record {
-    union {
-        DriverArray array;
-        DriverEvent event;
-        uint8_t *pinned;
-        uint64_t value; /* CUDA's buffer or surface, and either API's as a kernel takes it */
-        void *pointer;  /* HIP's buffer or surface */
-    };
-    size_t row_bytes, rows; /* of an array */
-    void *staging;          /* of an array on HIP */
+typedef union Record {
+    DriverEvent event;
+    uint8_t *pinned;
+    uint64_t value; /* CUDA's buffer, and either API's as a kernel takes it */
+    void *pointer;  /* HIP's buffer */
 } Record;
 
 typedef struct StreamDevice StreamDevice;
 
-typedef DriverStatus CopyCall(StreamDevice *device, const Copy *copy, void *host,
-                              DriverStream stream);
-
 /* What one API does in its own way. */
 typedef struct Dialect {
-    const unsigned char *kernels;
     const char *built_for;
     void *launch_end;
-    DriverAttribute integrated, max_width, max_height;
 
     const char *(*error_name)(const StreamDevice *device, DriverStatus status); /* or NULL */
-    /* Leaves the reason empty if the kernels can run on the GPU. */
-    Error (*judge)(StreamDevice *device, int gpu, Reason *unusable);
+    /* Says whether the GPU is integrated, and why the kernels cannot run on it, if they cannot. */
+    Error (*judge)(StreamDevice *device, int gpu, ProcessorInfo *info);
+    DriverStatus (*enter)(StreamDevice *device);
+    DriverStatus (*leave)(StreamDevice *device);
+    DriverStatus (*load_kernels)(StreamDevice *device, DriverModule *module);
 
-    DriverStatus (*create_array)(StreamDevice *device, const ObjectSpec *spec, Record *array);
-    DriverStatus (*create_surface)(StreamDevice *device, DriverArray array, Record *surface);
     DriverStatus (*create_buffer)(StreamDevice *device, size_t size, Record *buffer);
     DriverStatus (*clear_buffer)(StreamDevice *device, const Record *buffer, size_t size,
                                  DriverStream stream);
-    DriverStatus (*destroy_array)(StreamDevice *device, const Record *array);
-    DriverStatus (*destroy_surface)(StreamDevice *device, const Record *surface);
     DriverStatus (*destroy_buffer)(StreamDevice *device, const Record *buffer);
-    CopyCall *copy_array, *copy_buffer;
+    DriverStatus (*copy)(StreamDevice *device, const Copy *copy, void *host, DriverStream stream);
 } Dialect;
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it makes a declarator */
@@ -59,8 +49,11 @@ struct StreamDevice {
 
     int gpu; /* the driver's handle */
     DriverModule module;
-    DriverFunction functions[KERNELS];
+    DriverFunction functions[GPU_KERNELS];
     DriverStream streams[QUEUES];
+
+    KernelArguments gathered; /* launches that wait for more to share the driver's */
+    int gathered_count;
 };
 
 /* Turns a failure into an error whose reason is "cannot <action>: <the driver's name for it>". */
@@ -74,15 +67,18 @@ Error streams_list(StreamDevice *device, ProcessorList *list);
 Error streams_attribute(StreamDevice *device, int gpu, DriverAttribute attribute, int *value);
 Error streams_choose(StreamDevice *device, int index);
 
-/* With the GPU current. Closing also undoes an opening that failed half-way. */
+/* Closing also undoes an opening that failed half-way. */
 Error streams_open(StreamDevice *device);
 void streams_close(StreamDevice *device);
 
 /* Members of DeviceApi. */
-Error streams_prepare(Device *base, Kernel kernel, Element element);
+Error streams_enter(Device *base);
+void streams_leave(Device *base);
+Error streams_prepare(Device *base, Kernel kernel);
 Error streams_create(Device *base, const ObjectSpec *spec, Object *object, void **mapped);
 void streams_destroy(Device *base, ObjectKind kind, Object object);
 Error streams_copy(Device *base, Queue queue, const Copy *copy);
+Error streams_clear(Device *base, Object buffer, size_t size);
 Error streams_launch(Device *base, const Launch *launch);
 Error streams_signal(Device *base, Queue queue, Object fence);
 Error streams_follow(Device *base, Queue queue, Object fence);
@@ -90,13 +86,13 @@ Error streams_wait(Device *base, Object fence);
 Error streams_finish(Device *base);
 Error streams_elapsed(Device *base, Object first, Object second, double *seconds);
 
-#define STREAMS_API(own_list, own_open, own_close, own_enter)                                      \
+#define STREAMS_API(own_list, own_open, own_close)                                                 \
     {                                                                                              \
-        .list = (own_list), .open = (own_open), .close = (own_close), .enter = (own_enter),        \
-        .prepare = streams_prepare, .create = streams_create, .destroy = streams_destroy,          \
-        .copy = streams_copy, .launch = streams_launch, .signal = streams_signal,                  \
-        .follow = streams_follow, .wait = streams_wait, .finish = streams_finish,                  \
-        .elapsed = streams_elapsed,                                                                \
+        .list = (own_list), .open = (own_open), .close = (own_close), .enter = streams_enter,      \
+        .leave = streams_leave, .prepare = streams_prepare, .create = streams_create,              \
+        .destroy = streams_destroy, .copy = streams_copy, .clear = streams_clear,                  \
+        .launch = streams_launch, .signal = streams_signal, .follow = streams_follow,              \
+        .wait = streams_wait, .finish = streams_finish, .elapsed = streams_elapsed,                \
     }
 
 #endif

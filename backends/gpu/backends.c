@@ -36,8 +36,8 @@ static void close_processor(Processor *processor)
 #define BUILT_WITH(device_api)                                                                     \
     .api = &(device_api), .list = list_processors, .open = open_processor,                         \
     .close = close_processor, .compile = gpu_engine_compile, .release = gpu_engine_release,        \
-    .picture = gpu_engine_picture, .run = gpu_engine_run, .wait = gpu_engine_wait,                 \
-    .read_vectors = gpu_engine_read_vectors
+    .restart = gpu_engine_restart, .picture = gpu_engine_picture, .run = gpu_engine_run,           \
+    .wait = gpu_engine_wait, .read_vectors = gpu_engine_read_vectors
 
 const Backend backend_cuda = {
     .name = "cuda",

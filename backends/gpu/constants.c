@@ -1,5 +1,7 @@
 #include "backends/gpu/constants.h"
 
+#include <string.h>
+
 #include "base/common.h"
 
 _Static_assert(sizeof(NoiseTable) == sizeof(int32_t) * NOISE_WORDS, "see tube_params.h");
@@ -19,6 +21,8 @@ void gpu_constants_fill(int32_t *words)
     tables_init(&tables);
     widen(words + AT_BASIS, tables.basis, sizeof(tables.basis));
     widen(words + AT_TRANSPOSED, tables.transposed, sizeof(tables.transposed));
+    memcpy(words + AT_HALVES + AT_BASIS / 2, tables.basis, sizeof(tables.basis));
+    memcpy(words + AT_HALVES + AT_TRANSPOSED / 2, tables.transposed, sizeof(tables.transposed));
     widen(words + AT_TURNS, tables.turns, sizeof(tables.turns));
     for (int row = 0; row < TUBE_MAX; row++)
         for (int t = 0; t < TUBE_MAX / 2; t++)

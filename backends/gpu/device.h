@@ -22,10 +22,8 @@ typedef enum Queue {
 } Queue;
 
 typedef enum ObjectKind {
-    OBJECT_ARRAY,   /* 2D memory of ELEMENT_U8 or ELEMENT_U16, at first undefined */
-    OBJECT_SURFACE, /* the kernels' view of an array */
-    OBJECT_BUFFER,  /* device memory, zeroed before any work queued later reads it */
-    OBJECT_PINNED,  /* host memory for copies, cached for reading, aligned to 64 bytes */
+    OBJECT_BUFFER, /* device memory, zeroed before any work queued later reads it */
+    OBJECT_PINNED, /* host memory for copies, cached for reading, aligned to 64 bytes */
     OBJECT_FENCE,
 } ObjectKind;
 
@@ -34,35 +32,31 @@ typedef void *Object;
 
 typedef struct ObjectSpec {
     ObjectKind kind;
-    Element element;   /* array, surface */
-    int width, height; /* array */
-    bool load_store;   /* array: surfaces may view it */
-    Object array;      /* surface; outlives it */
-    size_t size;       /* buffer, pinned: a multiple of 4 */
-    bool timed;        /* fence: elapsed() will be asked of it */
+    size_t size; /* buffer, pinned: a multiple of 4 */
+    bool timed;  /* fence: elapsed() will be asked of it */
 } ObjectSpec;
 
-/* Between pinned memory and either a whole array or a range of a buffer. Offsets, sizes and
- * strides count bytes, and are multiples of 4. */
+/* Caches are flushed and dropped in lines of up to this size. So while the device writes a range of
+ * pinned memory, the host may not write another that shares such a line with it. */
+#define PINNED_LINE 256
+
+/* Offsets and sizes count bytes, and are multiples of 4. What goes to the device has been written
+ * before the copy is queued. */
 typedef struct Copy {
     bool to_device;
-    Object pinned;
-    size_t pinned_offset;
-
-    Object array; /* or NULL */
-    size_t stride;
-
-    Object buffer;
-    size_t buffer_offset, size;
+    Object pinned, buffer;
+    size_t pinned_offset, buffer_offset, size;
 } Copy;
 
-/* Slots that the kernel does not use are NULL. All its surfaces have one element type. */
+/* HIP counts the threads of a launch in 32 bits. */
+#define MAX_GROUPS ((1 << 26) - 1)
+
+/* Slots that the kernel does not use are NULL. */
 typedef struct Launch {
     Kernel kernel;
-    Element element;
-    int groups_x, groups_y; /* 1 to 65535 */
-    bool independent;       /* it may overlap the launches since the last that was not */
-    Object surfaces[KERNEL_SURFACES];
+    int groups;
+    int effort;       /* about how many instructions a thread takes at most */
+    bool independent; /* it may overlap the launches since the last that was not */
     Object buffers[KERNEL_BUFFERS];
     int32_t params[KERNEL_PARAMS];
 } Launch;
@@ -70,7 +64,6 @@ typedef struct Launch {
 /* Implementations extend this by making it a first member. */
 typedef struct Device {
     const Host *host;
-    int max_side;        /* of an array */
     uint64_t max_buffer; /* that a kernel can address, in bytes */
 } Device;
 
@@ -82,12 +75,13 @@ typedef struct DeviceApi {
     /* Every object has been destroyed. */
     void (*close)(Device *device);
 
-    /* Called before each run of the calls below, since the thread may have changed, or may have
-     * used another device. */
+    /* Each run of the calls below lies between these two, since the thread may change. Leaving
+     * gives the thread back the context that it had, and follows entering even if that fails. */
     Error (*enter)(Device *device);
+    void (*leave)(Device *device);
 
-    /* Called before a kernel's first launch with an element type, and perhaps again. */
-    Error (*prepare)(Device *device, Kernel kernel, Element element);
+    /* Called before a kernel's first launch, and perhaps again. */
+    Error (*prepare)(Device *device, Kernel kernel);
 
     /* *mapped is set for pinned memory only. */
     Error (*create)(Device *device, const ObjectSpec *spec, Object *object, void **mapped);
@@ -95,8 +89,9 @@ typedef struct DeviceApi {
     void (*destroy)(Device *device, ObjectKind kind, Object object);
 
     /* These only queue work, and in steady state allocate nothing. Work need not start before
-     * the next signal() in its queue. Launches go to QUEUE_COMPUTE. */
+     * the next signal() in its queue. Clearing and launches go to QUEUE_COMPUTE. */
     Error (*copy)(Device *device, Queue queue, const Copy *copy);
+    Error (*clear)(Device *device, Object buffer, size_t size);
     Error (*launch)(Device *device, const Launch *launch);
     /* The fence now stands for all the work in this queue so far, and no longer for any other. */
     Error (*signal)(Device *device, Queue queue, Object fence);

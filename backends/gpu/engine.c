@@ -4,10 +4,8 @@
 
 #include "base/common.h"
 
-#define WORD 4
-/* Copy engines are fastest with rows that start on such a boundary. */
-#define ROW_ALIGNMENT   256
-#define PICTURE_OBJECTS (1 + MAX_PLANES + STAGES)
+#define WORD            4
+#define PICTURE_OBJECTS (1 + STAGES)
 #define ENGINE_OBJECTS  (MAX_RESOURCES + GPU_LAG + 6) /* and a picture has PICTURE_OBJECTS more */
 
 /* Takes objects for an engine. After the first failure it does nothing. */
@@ -67,25 +65,6 @@ static Pinned take_pinned(Builder *builder, size_t size)
     return (Pinned){handle, memory};
 }
 
-static Handle take_surface(Builder *builder, const Surface *plane)
-{
-    Gpu *gpu = builder->engine->gpu;
-    const ObjectSpec spec = {
-        .kind = OBJECT_ARRAY,
-        .element = plane->element,
-        .width = plane->width,
-        .height = plane->height,
-        .load_store = true,
-    };
-    Handle array = {0}, surface = {0};
-    if (!builder->error)
-        builder->error = gpu_create(gpu, &spec, &array, NULL);
-    if (!builder->error)
-        builder->error = gpu_view(gpu, array, &surface);
-    (void)gpu_release(gpu, &array);
-    return builder->error ? surface : own(builder, surface);
-}
-
 static size_t matches_size(const Plan *plan)
 {
     return gpu_cells(plan, plan->match_level) * sizeof(CellMatch);
@@ -96,21 +75,18 @@ static void take_picture(Builder *builder, GpuPicture *picture)
     const Plan *plan = builder->engine->plan;
     size_t offsets[MAX_PLANES + 1] = {0};
     for (int p = 0; p < plan->planes; p++) {
-        const PlaneShape *shape = &plan->shapes[p];
-        const Element element = sample_element(shape->depth);
-        const size_t stride = align_up((size_t)shape->width * element_size(element), ROW_ALIGNMENT);
-        picture->base.planes[p] =
-            (Surface){NULL, (ptrdiff_t)stride, shape->width, shape->height, element};
-        offsets[p + 1] = offsets[p] + stride * shape->height;
-        if (p == 0 || plan->filtered[p])
-            picture->surfaces[p] = take_surface(builder, &picture->base.planes[p]);
+        const Resource *plane = &plan->graph.resources[graph_find(&plan->graph, RESOURCE_PLANE, p)];
+        picture->base.planes[p] = (Surface){NULL, (ptrdiff_t)gpu_pitch(plane) * WORD, plane->width,
+                                            plane->height, plane->element};
+        offsets[p + 1] = align_up(offsets[p] + gpu_layer_words(plane) * WORD, PINNED_LINE);
     }
     picture->done[STAGE_MOTION] = take_fence(builder, false);
     picture->done[STAGE_MEASURE] = take_fence(builder, false);
     picture->done[STAGE_RESOLVE] = take_fence(builder, false);
 
     const size_t noise_at = offsets[plan->planes];
-    const size_t matches_at = noise_at + sizeof(NoiseTable) * 2 * plan->round_count * MAX_PLANES;
+    const size_t matches_at =
+        align_up(noise_at + sizeof(NoiseTable) * 2 * plan->round_count * MAX_PLANES, PINNED_LINE);
     picture->pinned = take_pinned(builder, matches_at + matches_size(plan));
     if (builder->error)
         return;
@@ -123,10 +99,9 @@ static void take_picture(Builder *builder, GpuPicture *picture)
 /* Several resources in one slot have to be in one buffer. */
 static ResourceId owner_of(const Graph *graph, ResourceId id)
 {
-    const int slot = gpu_slot_of(graph->resources[id].kind);
-    const bool pooled = slot == BUFFER_VECTORS || slot == BUFFER_PYRAMIDS;
+    const bool pooled = gpu_slot_of(graph->resources[id].kind) == BUFFER_VECTORS;
     FOR_EACH_RESOURCE (first, graph)
-        if (pooled && gpu_slot_of(graph->resources[first].kind) == slot)
+        if (pooled && gpu_slot_of(graph->resources[first].kind) == BUFFER_VECTORS)
             return first;
     return id;
 }
@@ -141,7 +116,8 @@ static void take_resources(Builder *builder)
         const Resource *resource = &graph->resources[id];
         const ResourceId owner = owner_of(graph, id);
         placements[id] = (Placement){.start = (int)words[owner], .owner = owner};
-        if (resource->kind != RESOURCE_PLANE)
+        if (resource->kind != RESOURCE_PLANE ||
+            gpu_has_plane(builder->engine->plan, resource->index))
             words[owner] += gpu_layer_words(resource) * resource->layers * resource->lifetime;
     }
     FOR_EACH_RESOURCE (id, graph)
@@ -192,9 +168,9 @@ static Error build(GpuEngine *engine)
     const Graph *graph = &engine->plan->graph;
     Error error = gpu_enter(engine->gpu);
     if (!error)
-        error = graph_check(graph, engine->gpu->device->host->reason);
+        error = graph_check(graph, GPU_KERNELS, engine->gpu->device->host->reason);
     for (int i = 0; !error && i < graph->pass_count; i++)
-        error = gpu_pass_prepare(engine, &graph->passes[i]);
+        error = gpu_prepare(engine->gpu, graph->passes[i].kernel);
     carve(engine);
     if (error || (error = region_commit(&engine->region)))
         return error;
@@ -229,6 +205,20 @@ void gpu_engine_release(Engine *base)
     gpu_leave(engine->gpu);
     region_free(&engine->region);
     free(engine);
+}
+
+Error gpu_engine_restart(Engine *base)
+{
+    GpuEngine *engine = (GpuEngine *)base;
+    Error error = gpu_enter(engine->gpu);
+    FOR_EACH_RESOURCE (id, &engine->plan->graph)
+        if (!error && engine->plan->graph.resources[id].kind == RESOURCE_SUMS)
+            error = gpu_clear(engine->gpu, engine->placements[id].buffer);
+    if (!error)
+        error = gpu_finish(engine->gpu);
+    gpu_leave(engine->gpu);
+    engine->traffic.known = false;
+    return error;
 }
 
 Picture *gpu_engine_picture(Engine *base, int index)

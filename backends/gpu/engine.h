@@ -24,13 +24,12 @@ typedef struct Pinned {
 
 typedef struct GpuPicture {
     Picture base;
-    Pinned pinned;               /* holds the planes, the matches and the noise */
-    NoiseTable *noise;           /* by set and plane, for the jobs whose anchor it is */
-    Handle surfaces[MAX_PLANES]; /* of the planes that a kernel reads */
-    Handle done[STAGES];         /* fences, for the stages that have a result */
+    Pinned pinned;       /* holds the planes, the matches and the noise */
+    NoiseTable *noise;   /* by set and plane, for the jobs whose anchor it is */
+    Handle done[STAGES]; /* fences, for the stages that have a result */
 } GpuPicture;
 
-/* Where a resource is. Those of the motion search share two buffers, for want of slots. */
+/* Where a resource is. Those of the motion search share a buffer, for want of slots. */
 typedef struct Placement {
     Handle buffer;
     int start;        /* in words */
@@ -64,6 +63,7 @@ typedef struct GpuEngine {
 
 Error gpu_engine_compile(Engine **result, Processor *processor, const Plan *plan);
 void gpu_engine_release(Engine *base);
+Error gpu_engine_restart(Engine *base);
 Picture *gpu_engine_picture(Engine *base, int index);
 
 Error gpu_engine_run(Engine *base, const StageJob *job);
@@ -73,7 +73,6 @@ Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vec
 #define NO_BUFFER (-1)
 int gpu_slot_of(ResourceKind kind);
 
-Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass);
 Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const StageJob *job);
 
 static inline size_t gpu_cells(const Plan *plan, int level)
@@ -84,8 +83,16 @@ static inline size_t gpu_cells(const Plan *plan, int level)
 /* The words of a row, and of a layer. Only a pyramid has a border. */
 static inline int gpu_pitch(const Resource *resource)
 {
-    return ceil_div(resource->width, (int)sizeof(uint32_t) >> resource->element) +
-           (resource->kind == RESOURCE_PYRAMID ? BORDER_LEFT + BORDER_RIGHT : 0);
+    const int words = ceil_div(resource->width, (int)sizeof(uint32_t) >> resource->element);
+    return resource->kind == RESOURCE_PYRAMID ? BORDER_LEFT + words + BORDER_RIGHT
+           : resource->element <= ELEMENT_U16 ? (int)align_up(words, ROW_UNIT)
+                                              : words;
+}
+
+/* Luma is needed even if it is not filtered, since motion and brightness come from it. */
+static inline bool gpu_has_plane(const Plan *plan, int plane)
+{
+    return plane == 0 || plan->filtered[plane];
 }
 
 static inline size_t gpu_layer_words(const Resource *resource)

@@ -3,15 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_GROUPS 65535
-
 typedef struct GpuObject {
     Object object;
     ObjectSpec spec;
     uint32_t generation; /* changes when the handle is released */
-    int references;      /* the handle, and any surfaces; 0 if the entry is free */
-    uint32_t backing;    /* of a surface */
-    bool signalled;      /* of a fence */
+    bool live;
+    bool signalled; /* of a fence */
 } GpuObject;
 
 /* The number of the device that this thread has entered last. */
@@ -32,7 +29,7 @@ static Error check_device(const Gpu *gpu)
 
 static bool is_live(const Gpu *gpu, Handle handle)
 {
-    return handle.index < gpu->capacity && gpu->objects[handle.index].references &&
+    return handle.index < gpu->capacity && gpu->objects[handle.index].live &&
            gpu->objects[handle.index].generation == handle.generation;
 }
 
@@ -61,50 +58,50 @@ Error gpu_open(Gpu *gpu, const DeviceApi *api, const Host *host, int index)
     return error;
 }
 
-static Error occupy(Gpu *gpu)
+Error gpu_enter(Gpu *gpu)
 {
     const void *user = NULL;
     if (!gpu->device)
         return ERROR_HANDLE;
-    if (!atomic_compare_exchange_strong(&gpu->user, &user, &current) && user != &current)
+    const bool outside = atomic_compare_exchange_strong(&gpu->user, &user, &current);
+    if (!outside && user != &current)
         return ERROR_THREAD;
+    if (!outside)
+        gpu->api->leave(gpu->device);
     current = gpu->number;
-    return OK;
-}
-
-Error gpu_enter(Gpu *gpu)
-{
-    const Error error = occupy(gpu);
-    return error ? error : gpu->api->enter(gpu->device);
+    return gpu->api->enter(gpu->device);
 }
 
 void gpu_leave(Gpu *gpu)
 {
-    const void *user = &current;
-    if (atomic_compare_exchange_strong(&gpu->user, &user, NULL) && current == gpu->number)
+    if (gpu->user != &current)
+        return;
+    gpu->api->leave(gpu->device);
+    if (current == gpu->number)
         current = 0;
+    gpu->user = NULL;
 }
 
 void gpu_settle(Gpu *gpu)
 {
-    if (occupy(gpu) != OK)
+    const void *user = gpu->user;
+    if (!gpu->device || (user && user != &current))
         return;
     Reason *reason = gpu->device->host->reason;
     const Reason earlier = *reason;
-    (void)gpu->api->enter(gpu->device);
+    if (gpu_enter(gpu) == ERROR_THREAD)
+        return;
     if (gpu->busy)
         (void)gpu->api->finish(gpu->device);
     gpu->busy = false;
     *reason = earlier;
 }
 
-static void drop_reference(Gpu *gpu, GpuObject *entry)
+static void destroy(Gpu *gpu, GpuObject *entry)
 {
-    if (--entry->references)
-        return;
     gpu->api->destroy(gpu->device, entry->spec.kind, entry->object);
-    if (entry->spec.kind == OBJECT_SURFACE)
-        drop_reference(gpu, &gpu->objects[entry->backing]);
+    entry->live = false;
+    entry->generation++;
 }
 
 void gpu_close(Gpu *gpu)
@@ -113,11 +110,9 @@ void gpu_close(Gpu *gpu)
     if (check_device(gpu) != OK)
         return;
     for (uint32_t i = 0; i < gpu->capacity; i++)
-        if (gpu->objects[i].references && gpu->objects[i].spec.kind == OBJECT_SURFACE)
-            drop_reference(gpu, &gpu->objects[i]);
-    for (uint32_t i = 0; i < gpu->capacity; i++)
-        if (gpu->objects[i].references)
-            drop_reference(gpu, &gpu->objects[i]);
+        if (gpu->objects[i].live)
+            destroy(gpu, &gpu->objects[i]);
+    gpu_leave(gpu);
     gpu->api->close(gpu->device);
     free(gpu->objects);
     *gpu = (Gpu){0};
@@ -126,7 +121,7 @@ void gpu_close(Gpu *gpu)
 static GpuObject *free_entry(Gpu *gpu)
 {
     for (uint32_t i = 0; i < gpu->capacity; i++)
-        if (!gpu->objects[i].references)
+        if (!gpu->objects[i].live)
             return &gpu->objects[i];
 
     const uint32_t added = gpu->capacity + 256;
@@ -150,8 +145,8 @@ static Error add_object(Gpu *gpu, const ObjectSpec *spec, Handle *handle, void *
     const Error error = gpu->api->create(gpu->device, spec, &object, mapped ? mapped : &unused);
     if (error)
         return error;
-    *entry = (GpuObject){
-        .object = object, .spec = *spec, .generation = entry->generation, .references = 1};
+    *entry =
+        (GpuObject){.object = object, .spec = *spec, .generation = entry->generation, .live = true};
     *handle = (Handle){gpu->number, (uint32_t)(entry - gpu->objects), entry->generation};
     return OK;
 }
@@ -159,13 +154,8 @@ static Error add_object(Gpu *gpu, const ObjectSpec *spec, Handle *handle, void *
 static Error check_spec(const Gpu *gpu, const ObjectSpec *spec)
 {
     const Device *device = gpu->device;
-    const bool sized = spec->kind == OBJECT_BUFFER || spec->kind == OBJECT_PINNED;
-    if (spec->kind == OBJECT_SURFACE || (sized && (!spec->size || spec->size % 4)) ||
-        (spec->kind == OBJECT_ARRAY &&
-         (spec->width < 1 || spec->height < 1 || spec->element > ELEMENT_U16)))
+    if (spec->kind != OBJECT_FENCE && (!spec->size || spec->size % 4))
         return refuse(gpu, ERROR_ARGUMENT, "an object is described wrongly");
-    if (spec->width > device->max_side || spec->height > device->max_side)
-        return refuse(gpu, ERROR_DEVICE_MEMORY, "the picture is larger than the device allows");
     /* Kernels count words in an int. */
     if (spec->kind == OBJECT_BUFFER &&
         (spec->size > device->max_buffer || spec->size / 4 > INT32_MAX))
@@ -183,25 +173,6 @@ Error gpu_create(Gpu *gpu, const ObjectSpec *spec, Handle *handle, void **mapped
     return add_object(gpu, spec, handle, mapped);
 }
 
-Error gpu_view(Gpu *gpu, Handle array, Handle *surface)
-{
-    Error error = OK;
-    const GpuObject *backing = look_up(gpu, array, 1 << OBJECT_ARRAY, &error);
-    if (!backing)
-        return error;
-    if (!backing->spec.load_store)
-        return refuse(gpu, ERROR_ARGUMENT, "the array was not made for load and store");
-
-    ObjectSpec spec = backing->spec;
-    spec.kind = OBJECT_SURFACE;
-    spec.array = backing->object;
-    if ((error = add_object(gpu, &spec, surface, NULL)))
-        return error;
-    gpu->objects[surface->index].backing = array.index;
-    gpu->objects[array.index].references++;
-    return OK;
-}
-
 Error gpu_release(Gpu *gpu, Handle *handle)
 {
     if (handle->device && (handle->device != gpu->number || is_live(gpu, *handle))) {
@@ -209,19 +180,18 @@ Error gpu_release(Gpu *gpu, Handle *handle)
         GpuObject *entry = look_up(gpu, *handle, ~0u, &error);
         if (!entry)
             return error;
-        if (gpu->busy && entry->references == 1)
+        if (gpu->busy)
             gpu_settle(gpu);
-        entry->generation++;
-        drop_reference(gpu, entry);
+        destroy(gpu, entry);
     }
     *handle = (Handle){0};
     return OK;
 }
 
-Error gpu_prepare(Gpu *gpu, Kernel kernel, Element element)
+Error gpu_prepare(Gpu *gpu, Kernel kernel)
 {
     const Error error = check_device(gpu);
-    return error ? error : gpu->api->prepare(gpu->device, kernel, element);
+    return error ? error : gpu->api->prepare(gpu->device, kernel);
 }
 
 static bool fits(size_t offset, size_t size, size_t room)
@@ -233,53 +203,33 @@ Error gpu_copy(Gpu *gpu, Queue queue, const GpuCopy *copy)
 {
     Error error = OK;
     const GpuObject *pinned = look_up(gpu, copy->pinned, 1 << OBJECT_PINNED, &error);
-    const GpuObject *target =
-        look_up(gpu, copy->target, 1 << OBJECT_SURFACE | 1 << OBJECT_BUFFER, &error);
-    if (!pinned || !target)
+    const GpuObject *buffer = look_up(gpu, copy->buffer, 1 << OBJECT_BUFFER, &error);
+    if (!pinned || !buffer)
         return error;
-
-    const ObjectSpec *spec = &target->spec;
-    Copy raw = {.to_device = copy->to_device,
-                .pinned = pinned->object,
-                .pinned_offset = copy->pinned_offset};
-    bool valid;
-    if (spec->kind == OBJECT_SURFACE) {
-        raw.array = spec->array;
-        raw.stride = copy->stride;
-        valid = copy->stride % 4 == 0 &&
-                copy->stride >= (size_t)spec->width * element_size(spec->element) &&
-                fits(copy->pinned_offset, copy->stride * spec->height, pinned->spec.size);
-    } else {
-        raw.buffer = target->object;
-        raw.buffer_offset = copy->buffer_offset;
-        raw.size = copy->size;
-        valid = fits(copy->buffer_offset, copy->size, spec->size) &&
-                fits(copy->pinned_offset, copy->size, pinned->spec.size);
-    }
-    if (!valid)
+    if (!fits(copy->buffer_offset, copy->size, buffer->spec.size) ||
+        !fits(copy->pinned_offset, copy->size, pinned->spec.size))
         return refuse(gpu, ERROR_ARGUMENT, "a copy is out of range or misaligned");
+    const Copy raw = {copy->to_device,     pinned->object,      buffer->object,
+                      copy->pinned_offset, copy->buffer_offset, copy->size};
     gpu->busy = true;
     return gpu->api->copy(gpu->device, queue, &raw);
+}
+
+Error gpu_clear(Gpu *gpu, Handle buffer)
+{
+    Error error = OK;
+    const GpuObject *entry = look_up(gpu, buffer, 1 << OBJECT_BUFFER, &error);
+    if (!entry)
+        return error;
+    gpu->busy = true;
+    return gpu->api->clear(gpu->device, entry->object, entry->spec.size);
 }
 
 Error gpu_launch(Gpu *gpu, const GpuLaunch *launch)
 {
     Error error = check_device(gpu);
-    Launch raw = {.kernel = launch->kernel,
-                  .groups_x = launch->groups_x,
-                  .groups_y = launch->groups_y,
+    Launch raw = {launch->kernel, launch->groups, launch->effort,
                   .independent = launch->independent};
-    unsigned elements = 0;
-    for (int i = 0; i < KERNEL_SURFACES; i++) {
-        const Handle handle = launch->surfaces[i];
-        const GpuObject *surface =
-            handle.device ? look_up(gpu, handle, 1 << OBJECT_SURFACE, &error) : NULL;
-        if (surface) {
-            raw.surfaces[i] = surface->object;
-            raw.element = surface->spec.element;
-            elements |= 1u << raw.element;
-        }
-    }
     for (int i = 0; i < KERNEL_BUFFERS; i++) {
         const Handle handle = launch->buffers[i];
         const GpuObject *buffer =
@@ -288,10 +238,7 @@ Error gpu_launch(Gpu *gpu, const GpuLaunch *launch)
     }
     if (error)
         return error;
-    if (elements & (elements - 1))
-        return refuse(gpu, ERROR_ARGUMENT, "a kernel's surfaces are of different types");
-    if (raw.groups_x < 1 || raw.groups_x > MAX_GROUPS || raw.groups_y < 1 ||
-        raw.groups_y > MAX_GROUPS)
+    if (raw.groups < 1 || raw.groups > MAX_GROUPS)
         return refuse(gpu, ERROR_ARGUMENT, "a kernel's grid is empty or too large");
     memcpy(raw.params, launch->params, sizeof(raw.params));
     gpu->busy = true;
@@ -333,6 +280,12 @@ Error gpu_wait(Gpu *gpu, Handle fence)
     Error error = OK;
     Object object = signalled_fence(gpu, fence, false, &error);
     return error ? error : gpu->api->wait(gpu->device, object);
+}
+
+Error gpu_finish(Gpu *gpu)
+{
+    const Error error = check_device(gpu);
+    return error ? error : gpu->api->finish(gpu->device);
 }
 
 Error gpu_elapsed(Gpu *gpu, Handle first, Handle second, double *seconds)

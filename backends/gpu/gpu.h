@@ -29,17 +29,14 @@ typedef struct Gpu {
 /* As Copy and Launch. */
 typedef struct GpuCopy {
     bool to_device;
-    Handle pinned, target; /* a surface or a buffer */
-    size_t pinned_offset;
-    size_t stride;              /* of a surface */
-    size_t buffer_offset, size; /* of a buffer */
+    Handle pinned, buffer;
+    size_t pinned_offset, buffer_offset, size;
 } GpuCopy;
 
 typedef struct GpuLaunch {
     Kernel kernel;
-    int groups_x, groups_y;
+    int groups, effort;
     bool independent;
-    Handle surfaces[KERNEL_SURFACES];
     Handle buffers[KERNEL_BUFFERS];
     int32_t params[KERNEL_PARAMS];
 } GpuLaunch;
@@ -50,7 +47,7 @@ void gpu_close(Gpu *gpu);
 
 /*
  * A thread has to enter a device before the calls below, and leave it afterwards, even if entering
- * has failed. Entering makes the driver's context current, in place of any other device's. It fails
+ * has failed. Entering makes the driver's context current until then. It fails
  * while another thread is inside, since Vulkan's queues and command pools have no locks.
  */
 Error gpu_enter(Gpu *gpu);
@@ -60,20 +57,20 @@ void gpu_leave(Gpu *gpu);
  * lost, so this cannot fail, and it leaves the reason for an earlier failure alone. */
 void gpu_settle(Gpu *gpu);
 
-/* For anything but a surface. `mapped` is for pinned memory, and may otherwise be NULL. */
+/* `mapped` is for pinned memory, and may otherwise be NULL. */
 Error gpu_create(Gpu *gpu, const ObjectSpec *spec, Handle *handle, void **mapped);
-/* A surface, which keeps its array alive. */
-Error gpu_view(Gpu *gpu, Handle array, Handle *surface);
 /* Waits for the device if need be. Releasing a handle again, or a copy of it, does nothing. */
 Error gpu_release(Gpu *gpu, Handle *handle);
 
-Error gpu_prepare(Gpu *gpu, Kernel kernel, Element element);
+Error gpu_prepare(Gpu *gpu, Kernel kernel);
 Error gpu_copy(Gpu *gpu, Queue queue, const GpuCopy *copy);
+Error gpu_clear(Gpu *gpu, Handle buffer);
 Error gpu_launch(Gpu *gpu, const GpuLaunch *launch);
 
 Error gpu_signal(Gpu *gpu, Queue queue, Handle fence);
 Error gpu_follow(Gpu *gpu, Queue queue, Handle fence);
 Error gpu_wait(Gpu *gpu, Handle fence);
+Error gpu_finish(Gpu *gpu);
 Error gpu_elapsed(Gpu *gpu, Handle first, Handle second, double *seconds);
 
 #endif

@@ -29,8 +29,6 @@ Error library_load(void *table, const char *const *files, const Symbol *symbols,
         return ERROR_DEVICE;
     for (int i = 0; i < count; i++) {
         void *address = dlsym(library, symbols[i].name);
-        if (!address && symbols[i].other_name)
-            address = dlsym(library, symbols[i].other_name);
         if (!address)
             return error_because(ERROR_DEVICE, reason, "%s lacks %s", file, symbols[i].name);
         memcpy((char *)table + symbols[i].offset, &address, sizeof(address));

@@ -8,8 +8,7 @@
 
 typedef struct Symbol {
     const char *name;
-    const char *other_name; /* tried second; may be NULL */
-    size_t offset;          /* of its pointer in the table */
+    size_t offset; /* of its pointer in the table */
 } Symbol;
 
 /*

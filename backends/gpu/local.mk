@@ -14,7 +14,7 @@ libdenoise_la_SOURCES += \
 
 # Everything that a compiled kernel depends on.
 gpu_kernel_sources = $(top_srcdir)/kernels/*.h $(top_srcdir)/kernels/gpu/*/*.k \
-    $(top_srcdir)/kernels/gpu/*/*.inc $(top_srcdir)/kernels/gpu/*.h \
+    $(top_srcdir)/kernels/gpu/*/*.inc $(top_srcdir)/kernels/gpu/*.inc $(top_srcdir)/kernels/gpu/*.h \
     $(top_srcdir)/kernels/gpu/*.cuh $(top_srcdir)/kernels/gpu/*.glsl kernels/gpu/generate
 EXTRA_DIST += $(gpu_kernel_sources) kernels/gpu/language.md tools/embed
 

@@ -13,13 +13,14 @@ void describe_follow(GpuLaunch *launch, const GpuEngine *engine, const StageJob 
         .noise = gpu_noise_at(job, pass->index),
         .tracking =
             round_recipe(engine->plan->rounds, pass->index)->track ? TRACK_NOISY : TRACK_NOTHING,
+        .steps = steps_from(job->anchor, job),
         .columns = ceil_div(shape->width, BLOCK),
         .rows = ceil_div(shape->height, BLOCK),
         .grids = {job->anchor},
     };
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(params.columns * params.rows, GROUP_SIZE);
-    launch->groups_y = DIRECTIONS;
+    launch->groups = ceil_div(params.columns * params.rows, GROUP_PATHS);
+    launch->effort = trace_effort(&params);
 }
 
 void describe_warp(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
@@ -33,8 +34,8 @@ void describe_warp(GpuLaunch *launch, const GpuEngine *engine, const StageJob *j
         .noise = gpu_noise_at(job, pass->index),
     };
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(params.ring.width, BLOCK);
-    launch->groups_y = ceil_div(params.ring.height, BLOCK);
+    launch->groups = ceil_div(params.ring.width, BLOCK) * ceil_div(params.ring.height, BLOCK);
+    launch->effort = 500 * job->count;
 }
 
 static FalloffParams falloff_params(const Falloff *falloff)
@@ -59,6 +60,8 @@ void describe_nlmeans(GpuLaunch *launch, const GpuEngine *engine, const StageJob
         .displaced = falloff_params(&rule->displaced),
     };
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(params.ring.width, NLMEANS_TILE);
-    launch->groups_y = ceil_div(params.ring.height, NLMEANS_TILE);
+    launch->groups =
+        ceil_div(params.ring.width, NLMEANS_TILE) * ceil_div(params.ring.height, NLMEANS_TILE);
+    const int own = 2 * rule->search_radius + 1, other = 2 * rule->neighbour_radius + 1;
+    launch->effort = 400 * (own * own + (job->count - 1) * other * other);
 }

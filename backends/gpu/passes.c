@@ -1,10 +1,7 @@
 #include "backends/gpu/passes.h"
 
-#define DESCRIBER(name, uses_surface, on_cpu, describe) {describe, uses_surface},
-static const struct {
-    Describe *describe;
-    bool uses_surface;
-} kernels[KERNELS] = {KERNEL_LIST(DESCRIBER)};
+/* Of a thread whose work does not grow with the settings. */
+#define USUAL_EFFORT 1000
 
 int gpu_slot_of(ResourceKind kind)
 {
@@ -13,18 +10,23 @@ int gpu_slot_of(ResourceKind kind)
     return slots[kind];
 }
 
-Error gpu_pass_prepare(GpuEngine *engine, const Pass *pass)
+/* A kernel may read one picture and write another of the same slot. */
+static int written_slot(ResourceKind kind)
 {
-    const Element element = sample_element(engine->plan->shapes[0].depth);
-    return gpu_prepare(engine->gpu, pass->kernel,
-                       kernels[pass->kernel].uses_surface ? element : ELEMENT_U8);
+    const bool picture =
+        kind == RESOURCE_PLANE || kind == RESOURCE_PACKED || kind == RESOURCE_PYRAMID;
+    return picture ? BUFFER_OUTPUT : gpu_slot_of(kind);
 }
 
-static void bind_resources(GpuLaunch *launch, const GpuEngine *engine, const ResourceId *by_kind)
+static void bind_resources(GpuLaunch *launch, const GpuEngine *engine, const Pass *pass)
 {
+    launch->buffers[BUFFER_CONSTANTS] = engine->constants; /* or else a pyramid */
     for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++)
-        if (by_kind[kind] && gpu_slot_of(kind) != NO_BUFFER)
-            launch->buffers[gpu_slot_of(kind)] = engine->placements[by_kind[kind]].buffer;
+        if (pass->reads[kind])
+            launch->buffers[gpu_slot_of(kind)] = engine->placements[pass->reads[kind]].buffer;
+    for (ResourceKind kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (pass->writes[kind])
+            launch->buffers[written_slot(kind)] = engine->placements[pass->writes[kind]].buffer;
 }
 
 /* Returns whether the pass can do without a barrier before it. */
@@ -50,13 +52,14 @@ static bool join_traffic(GpuEngine *engine, const Pass *pass)
 
 Error gpu_pass_launch(GpuEngine *engine, const Pass *pass, const StageJob *job)
 {
-    GpuLaunch launch = {.kernel = pass->kernel, .independent = join_traffic(engine, pass)};
-    launch.buffers[BUFFER_CONSTANTS] = engine->constants; /* or else a pyramid */
-    bind_resources(&launch, engine, pass->reads);
-    bind_resources(&launch, engine, pass->writes);
-    if (kernels[pass->kernel].uses_surface)
-        launch.surfaces[0] =
-            ((const GpuPicture *)job->pictures[job->anchor])->surfaces[pass->index];
-    kernels[pass->kernel].describe(&launch, engine, job, pass);
+#define DESCRIBER(name, on_cpu, describe, entry) describe,
+    static Describe *const describers[GPU_KERNELS] = {GPU_KERNEL_LIST(DESCRIBER)};
+
+    GpuLaunch launch = {.kernel = pass->kernel, .effort = USUAL_EFFORT};
+    bind_resources(&launch, engine, pass);
+    describers[pass->kernel](&launch, engine, job, pass);
+    if (!launch.groups)
+        return OK;
+    launch.independent = join_traffic(engine, pass);
     return gpu_launch(engine->gpu, &launch);
 }

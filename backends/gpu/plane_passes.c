@@ -2,15 +2,12 @@
 #include "backends/gpu/passes.h"
 #include "base/common.h"
 
-/* A thread for each word of a plane. */
 void describe_words(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
                     const Pass *pass)
 {
     const PlaneParams params = {ring_of_plane(engine, job, pass->index)};
-    const Resource *packed = resource_of(engine, pass->writes[RESOURCE_PACKED]);
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(gpu_pitch(packed), GROUP_SIZE);
-    launch->groups_y = packed->height;
+    launch->groups = groups_for(engine, pass->writes[RESOURCE_PACKED]);
 }
 
 void describe_cells(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
@@ -18,8 +15,8 @@ void describe_cells(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
 {
     const PlaneParams params = {ring_of_plane(engine, job, pass->index)};
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(params.ring.width, BLOCK * GROUP_SIZE);
-    launch->groups_y = ceil_div(params.ring.height, BLOCK);
+    launch->groups =
+        groups_for(engine, graph_find(&engine->plan->graph, RESOURCE_CELLS, pass->index));
 }
 
 void describe_reduce(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
@@ -33,9 +30,7 @@ void describe_reduce(GpuLaunch *launch, const GpuEngine *engine, const StageJob 
         chroma->shift_y,
     };
     SET_PARAMS(launch, params);
-    launch->groups_x =
-        ceil_div(gpu_pitch(resource_of(engine, pass->writes[RESOURCE_REDUCED])), GROUP_SIZE);
-    launch->groups_y = chroma->height;
+    launch->groups = groups_for(engine, pass->writes[RESOURCE_REDUCED]);
 }
 
 void describe_resolve(GpuLaunch *launch, const GpuEngine *engine, const StageJob *job,
@@ -45,12 +40,8 @@ void describe_resolve(GpuLaunch *launch, const GpuEngine *engine, const StageJob
     const ResolveParams params = {
         .ring = ring_of_plane(engine, job, pass->index),
         .sums_slot = sums_slot(engine, job),
-        .to_pilot = !last,
         .amount = last ? engine->plan->amounts[pass->index] : AMOUNT_ALL,
     };
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(params.ring.width, GROUP_SIZE);
-    launch->groups_y = params.ring.height;
-    if (last) /* what stands in for the pilot has to count as written */
-        launch->buffers[BUFFER_GUIDES] = launch->buffers[BUFFER_RESULT];
+    launch->groups = groups_for(engine, pass->reads[RESOURCE_PLANE]);
 }

@@ -32,7 +32,6 @@ static Error download(GpuEngine *engine, const Pinned *pinned, const void *to, R
     return copy_in_order(engine, &copy);
 }
 
-/* Luma goes up even if it is not filtered, since motion and brightness come from it. */
 static Error copy_planes(GpuEngine *engine, const StageJob *job, Queue queue)
 {
     const GpuPicture *picture = picture_of(job, 0);
@@ -40,14 +39,16 @@ static Error copy_planes(GpuEngine *engine, const StageJob *job, Queue queue)
     for (int p = 0; !error && p < engine->plan->planes && job_has_plane(job, engine->plan, p);
          p++) {
         const Surface *plane = &picture->base.planes[p];
+        const ResourceId id = graph_find(&engine->plan->graph, RESOURCE_PLANE, p);
         const GpuCopy copy = {
             .to_device = queue == QUEUE_UPLOAD,
             .pinned = picture->pinned.handle,
+            .buffer = engine->placements[id].buffer,
             .pinned_offset = plane->data - picture->pinned.memory,
-            .target = picture->surfaces[p],
-            .stride = plane->stride,
+            .buffer_offset = gpu_word_of(engine, id, &picture->base, 0) * sizeof(uint32_t),
+            .size = plane->stride * plane->height,
         };
-        if (engine->plan->filtered[p] || (p == 0 && copy.to_device))
+        if (copy.to_device ? gpu_has_plane(engine->plan, p) : engine->plan->filtered[p])
             error = gpu_copy(engine->gpu, queue, &copy);
     }
     return error;
@@ -74,7 +75,7 @@ static Error upload_noise(GpuEngine *engine, const StageJob *job)
         .to_device = true,
         .pinned = anchor->pinned.handle,
         .pinned_offset = staged - anchor->pinned.memory,
-        .target = engine->constants,
+        .buffer = engine->constants,
         .buffer_offset = gpu_noise_at(job, 0) * sizeof(uint32_t),
         .size = size,
     };
@@ -126,18 +127,18 @@ static Error download_output(GpuEngine *engine, const Pass *pass, const StageJob
     return OK;
 }
 
+/* Copies come last, since the launches on either side of one cannot overlap. */
 static Error run_passes(GpuEngine *engine, const StageJob *job)
 {
+    const Graph *graph = &engine->plan->graph;
     Error error = OK;
-    for (int i = 0; !error && i < engine->plan->graph.pass_count; i++) {
-        const Pass *pass = &engine->plan->graph.passes[i];
-        if (!job_has_pass(job, engine->plan, pass))
-            continue;
-        error =
-            engine->base.seconds ? time_pass(engine, i, job) : gpu_pass_launch(engine, pass, job);
-        if (!error)
-            error = download_output(engine, pass, job);
-    }
+    for (int i = 0; !error && i < graph->pass_count; i++)
+        if (job_has_pass(job, engine->plan, &graph->passes[i]))
+            error = engine->base.seconds ? time_pass(engine, i, job)
+                                         : gpu_pass_launch(engine, &graph->passes[i], job);
+    for (int i = 0; !error && i < graph->pass_count; i++)
+        if (job_has_pass(job, engine->plan, &graph->passes[i]))
+            error = download_output(engine, &graph->passes[i], job);
     return error;
 }
 
@@ -188,7 +189,7 @@ Error gpu_engine_read_vectors(Engine *base, Picture *picture, int direction, Vec
     const ResourceId id = graph_find(&engine->plan->graph, RESOURCE_VECTORS, 0);
     const GpuCopy copy = {
         .pinned = engine->staging.handle,
-        .target = engine->placements[id].buffer,
+        .buffer = engine->placements[id].buffer,
         .buffer_offset = gpu_word_of(engine, id, picture, direction) * sizeof(Vector),
         .size = gpu_cells(engine->plan, 0) * sizeof(Vector),
     };

@@ -49,11 +49,13 @@ void describe_trace(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
         .rows = extent.rows,
         .grid_count = recipe->grids,
     };
-    for (int i = 0; i < recipe->grids; i++)
+    for (int i = 0; i < recipe->grids; i++) {
         params.grids[i] = pack_grid(&grids[i]);
+        params.steps = imax(params.steps, steps_from(grids[i].anchor, job));
+    }
     SET_PARAMS(launch, params);
-    launch->groups_x = ceil_div(extent.columns * extent.rows, GROUP_SIZE);
-    launch->groups_y = DIRECTIONS * recipe->grids;
+    launch->groups = ceil_div(extent.columns * extent.rows * recipe->grids, GROUP_PATHS);
+    launch->effort = trace_effort(&params);
     if (recipe->guide) /* it tracks on that */
         launch->buffers[BUFFER_SAMPLES] = launch->buffers[BUFFER_GUIDES];
 }
@@ -75,7 +77,6 @@ void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
         .luma = luma_cells(engine->plan, pass->index),
         .blocks = job->count,
         .kind = tube_kind(job->count),
-        .columns = extent.columns,
         .noise = gpu_noise_at(job, pass->index),
         .units = job->noise ? job->noise[pass->index].units : 0,
         .guide = guides[recipe->guide],
@@ -89,8 +90,8 @@ void describe_tubes(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
         .fast_scale = band_scale(BAND_FAST, job->count, depth),
     };
     SET_PARAMS(launch, params);
-    launch->groups_x = extent.columns;
-    launch->groups_y = extent.rows * recipe->grids;
+    launch->groups = extent.columns * extent.rows * recipe->grids;
+    launch->effort = round->length * (300 + 12 * params.units + 500 * params.sweeps);
     if (!recipe->guide) /* the samples stand in */
         launch->buffers[BUFFER_GUIDES] = launch->buffers[BUFFER_SAMPLES];
 }
@@ -99,6 +100,6 @@ void describe_patch(GpuLaunch *launch, const GpuEngine *engine, const StageJob *
                     const Pass *pass)
 {
     describe_tubes(launch, engine, job, pass);
-    launch->groups_x = ceil_div(engine->plan->shapes[pass->index].width, BLOCK);
-    launch->groups_y = ceil_div(engine->plan->shapes[pass->index].height, BLOCK);
+    const PlaneShape *shape = &engine->plan->shapes[pass->index];
+    launch->groups = ceil_div(shape->width, BLOCK) * ceil_div(shape->height, BLOCK * PATCHED_CELLS);
 }

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/cuda/streams.h"
 #include "backends/gpu/library.h"
@@ -10,15 +11,14 @@
 
 extern const unsigned char rocm_kernels[];
 
-#define HIP_CALL_POINTER(name, symbol, parameters)             CALL_POINTER(name, parameters)
-#define HIP_SURFACE_POINTER(name, symbol, parameters, mangled) CALL_POINTER(name, parameters)
+#define HIP_CALL_POINTER(name, symbol, parameters) CALL_POINTER(name, parameters)
 
 typedef struct Hip {
     StreamDevice common;
     HIP_CALLS(HIP_CALL_POINTER)
-    HIP_SURFACE_CALLS(HIP_SURFACE_POINTER)
     HipErrorName *error_name;
     int index;
+    int displaced; /* the calling thread's */
 } Hip;
 
 static const char *error_name(const StreamDevice *device, DriverStatus status)
@@ -26,40 +26,59 @@ static const char *error_name(const StreamDevice *device, DriverStatus status)
     return ((const Hip *)device)->error_name(status);
 }
 
-static Error judge(StreamDevice *device, int gpu, Reason *unusable)
+static bool is_among(const char *word, const char *words)
 {
-    int has_images = 0;
-    const Error error = streams_attribute(device, gpu, HIP_ATTRIBUTE_IMAGE_SUPPORT, &has_images);
-    if (!error && !has_images)
-        error_because(ERROR_DEVICE, unusable, "it has no image support, which surfaces need");
-    return error;
+    const size_t length = strlen(word);
+    for (; *words; words += strspn(words, " ")) {
+        const size_t own = strcspn(words, " ");
+        if (own == length && !strncmp(words, word, length))
+            return true;
+        words += own;
+    }
+    return false;
 }
 
-static DriverStatus create_array(StreamDevice *device, const ObjectSpec *spec, Record *array)
+/* Old runtimes abort if they are given no code for the GPU, and before 6.2 call none integrated. */
+static Error judge(StreamDevice *device, int gpu, ProcessorInfo *info)
+{
+    static const char apus[] = "gfx902 gfx909 gfx90c gfx1013 gfx1033 gfx1035 gfx1036 gfx1103";
+    HipProperties properties = {0};
+    int integrated = 0;
+    Error error;
+    if ((error = streams_attribute(device, gpu, HIP_ATTRIBUTE_INTEGRATED, &integrated)) ||
+        (error = streams_check(device, ((Hip *)device)->device_properties(&properties, gpu),
+                               "query the device")))
+        return error;
+    char *architecture = properties.architecture;
+    architecture[sizeof(properties.architecture) - 1] = '\0';
+    architecture[strcspn(architecture, ":")] = '\0';
+    info->integrated = integrated || is_among(architecture, apus);
+    if (!is_among(architecture, ROCM_BUILT_FOR))
+        error_because(ERROR_DEVICE, &info->unusable, "it is a %s, and this build is for %s",
+                      architecture, ROCM_BUILT_FOR);
+    return OK;
+}
+
+static DriverStatus enter(StreamDevice *device)
+{
+    Hip *hip = (Hip *)device;
+    hip->displaced = hip->index;
+    const DriverStatus found = hip->device_get(&hip->displaced);
+    const DriverStatus entered = hip->device_set(hip->index);
+    return found ? found : entered;
+}
+
+static DriverStatus leave(StreamDevice *device)
 {
     const Hip *hip = (Hip *)device;
-    const HipFormat format = {{8 * element_size(spec->element)}, HIP_CHANNEL_UNSIGNED};
-    const unsigned flags = spec->load_store ? DRIVER_ARRAY_LOAD_STORE : 0;
-    DriverStatus status = hip->buffer_create(&array->staging, array->row_bytes * array->rows);
-    if (status)
-        return status;
-    status = hip->array_create(&array->array, &format, spec->width, spec->height, flags);
-    /* Old runtimes refuse the flag, and make every array writable without it. */
-    if (status == DRIVER_NOT_SUPPORTED && flags)
-        status = hip->array_create(&array->array, &format, spec->width, spec->height, 0);
-    if (status)
-        streams_note(device, hip->buffer_destroy(array->staging), "free a buffer");
-    return status;
+    return hip->device_set(hip->displaced);
 }
 
-static DriverStatus create_surface(StreamDevice *device, DriverArray array, Record *surface)
+/* ROCm 5.6 to 6.2 ignore an event's wish to sleep, and spin unless the device has it too. */
+static DriverStatus load_kernels(StreamDevice *device, DriverModule *module)
 {
-    HipResource resource = {.type = HIP_RESOURCE_ARRAY, .reserved = {0}};
-    resource.array = array;
-    HipSurface handle = NULL;
-    const DriverStatus status = ((Hip *)device)->surface_create(&handle, &resource);
-    surface->pointer = handle;
-    return status;
+    const DriverStatus status = ((Hip *)device)->device_flags(HIP_SCHEDULE_BLOCKING_SYNC);
+    return status ? status : device->calls.module_load(module, rocm_kernels);
 }
 
 static DriverStatus create_buffer(StreamDevice *device, size_t size, Record *buffer)
@@ -73,45 +92,9 @@ static DriverStatus clear_buffer(StreamDevice *device, const Record *buffer, siz
     return ((Hip *)device)->buffer_fill(buffer->pointer, 0, size, stream);
 }
 
-static DriverStatus destroy_array(StreamDevice *device, const Record *array)
-{
-    streams_note(device, ((Hip *)device)->buffer_destroy(array->staging), "free a buffer");
-    return device->calls.array_destroy(array->array);
-}
-
-static DriverStatus destroy_surface(StreamDevice *device, const Record *surface)
-{
-    return ((Hip *)device)->surface_destroy(surface->pointer);
-}
-
 static DriverStatus destroy_buffer(StreamDevice *device, const Record *buffer)
 {
     return ((Hip *)device)->buffer_destroy(buffer->pointer);
-}
-
-/*
- * Between an array and memory of its own, pinned memory included, AMD's runtime can disregard the
- * offset into the allocation, and old versions the pitch too. So the rows pass through a packed
- * buffer on the device, which needs neither.
- */
-static DriverStatus copy_array(StreamDevice *device, const Copy *copy, void *host,
-                               DriverStream stream)
-{
-    const Hip *hip = (Hip *)device;
-    const Record *array = copy->array;
-    const size_t width = array->row_bytes, rows = array->rows;
-    if (copy->to_device) {
-        const DriverStatus status = hip->rows_copy(array->staging, width, host, copy->stride, width,
-                                                   rows, HIP_TO_DEVICE, stream);
-        return status ? status
-                      : hip->array_write(array->array, 0, 0, array->staging, width, width, rows,
-                                         HIP_WITHIN_DEVICE, stream);
-    }
-    const DriverStatus status = hip->array_read(array->staging, width, array->array, 0, 0, width,
-                                                rows, HIP_WITHIN_DEVICE, stream);
-    return status ? status
-                  : hip->rows_copy(host, copy->stride, array->staging, width, width, rows,
-                                   HIP_TO_HOST, stream);
 }
 
 static DriverStatus copy_buffer(StreamDevice *device, const Copy *copy, void *host,
@@ -124,34 +107,25 @@ static DriverStatus copy_buffer(StreamDevice *device, const Copy *copy, void *ho
 }
 
 static const Dialect dialect = {
-    .kernels = rocm_kernels,
     .built_for = ROCM_BUILT_FOR,
     .launch_end = HIP_LAUNCH_END,
-    .integrated = HIP_ATTRIBUTE_INTEGRATED,
-    .max_width = HIP_ATTRIBUTE_IMAGE_WIDTH,
-    .max_height = HIP_ATTRIBUTE_IMAGE_HEIGHT,
     .error_name = error_name,
     .judge = judge,
-    .create_array = create_array,
-    .create_surface = create_surface,
+    .enter = enter,
+    .leave = leave,
+    .load_kernels = load_kernels,
     .create_buffer = create_buffer,
     .clear_buffer = clear_buffer,
-    .destroy_array = destroy_array,
-    .destroy_surface = destroy_surface,
     .destroy_buffer = destroy_buffer,
-    .copy_array = copy_array,
-    .copy_buffer = copy_buffer,
+    .copy = copy_buffer,
 };
 
 static Error load_runtime(Hip *hip, const Host *host)
 {
-#define COMMON_SYMBOL(name, cuda, symbol, parameters)                                              \
-    {#symbol, NULL, offsetof(Hip, common.calls.name)},
-#define OWN_SYMBOL(name, symbol, parameters)              {#symbol, NULL, offsetof(Hip, name)},
-#define SURFACE_SYMBOL(name, symbol, parameters, mangled) {#symbol, mangled, offsetof(Hip, name)},
-    static const Symbol symbols[] = {{"hipGetErrorName", NULL, offsetof(Hip, error_name)},
-                                     COMMON_CALLS(COMMON_SYMBOL) HIP_CALLS(OWN_SYMBOL)
-                                         HIP_SURFACE_CALLS(SURFACE_SYMBOL)};
+#define COMMON_SYMBOL(name, cuda, symbol, parameters) {#symbol, offsetof(Hip, common.calls.name)},
+#define OWN_SYMBOL(name, symbol, parameters)          {#symbol, offsetof(Hip, name)},
+    static const Symbol symbols[] = {{"hipGetErrorName", offsetof(Hip, error_name)},
+                                     COMMON_CALLS(COMMON_SYMBOL) HIP_CALLS(OWN_SYMBOL)};
     /* AMD's own packages do not always tell the loader of their folder. */
     static const char *const files[] = {
         "libamdhip64.so.7",
@@ -175,16 +149,9 @@ static Error list_devices(ProcessorList *list, const Host *host)
     return error ? error : streams_list(&hip.common, list);
 }
 
-static Error enter(Device *device)
-{
-    const Hip *hip = (Hip *)device;
-    return streams_check(&hip->common, hip->device_set(hip->index), "select the device");
-}
-
 static void close_device(Device *device)
 {
     Hip *hip = (Hip *)device;
-    streams_note(&hip->common, hip->device_set(hip->index), "select the device");
     streams_close(&hip->common);
     free(hip);
 }
@@ -201,8 +168,7 @@ static Error open_device(Device **device, const Host *host, int index)
         return error;
     }
     hip->index = index;
-    if ((error = streams_choose(common, index)) || (error = enter(&common->base)) ||
-        (error = streams_open(common))) {
+    if ((error = streams_choose(common, index)) || (error = streams_open(common))) {
         close_device(&common->base);
         return error;
     }
@@ -210,4 +176,4 @@ static Error open_device(Device **device, const Host *host, int index)
     return OK;
 }
 
-const DeviceApi device_api_rocm = STREAMS_API(list_devices, open_device, close_device, enter);
+const DeviceApi device_api_rocm = STREAMS_API(list_devices, open_device, close_device);

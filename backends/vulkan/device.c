@@ -49,9 +49,7 @@ static Error find_hardware(VulkanDevice *vulkan, int index)
     if (info.unusable.text[0])
         return error_because(ERROR_DEVICE, reason, "%s", info.unusable.text);
 
-    const VkPhysicalDeviceLimits *limits = &vulkan->hardware.properties.limits;
-    vulkan->base.max_side = (int)limits->maxImageDimension2D;
-    vulkan->base.max_buffer = limits->maxStorageBufferRange;
+    vulkan->base.max_buffer = vulkan->hardware.properties.limits.maxStorageBufferRange;
     vulkan_place_queues(vulkan->places, &vulkan->hardware);
     return OK;
 }
@@ -75,9 +73,13 @@ static Error create_device(VulkanDevice *vulkan)
             .pQueuePriorities = priorities,
         },
     };
-    const VkPhysicalDeviceFeatures features = {.shaderStorageImageExtendedFormats = VK_TRUE};
+    VkPhysicalDeviceShaderIntegerDotProductFeatures dot_products = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES,
+        .shaderIntegerDotProduct = VK_TRUE,
+    };
     const VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,
+        .pNext = vulkan_runs_rich_kernels(&vulkan->hardware) ? &dot_products : NULL,
         .timelineSemaphore = VK_TRUE,
     };
     const VkDeviceCreateInfo info = {
@@ -85,7 +87,6 @@ static Error create_device(VulkanDevice *vulkan)
         .pNext = &timelines,
         .queueCreateInfoCount = compute.family == last.family ? 1 : 2,
         .pQueueCreateInfos = queues,
-        .pEnabledFeatures = &features,
     };
     VkDevice handle;
     const VkResult result = vulkan->vk.CreateDevice(vulkan->hardware.handle, &info, NULL, &handle);
@@ -94,26 +95,12 @@ static Error create_device(VulkanDevice *vulkan)
     return vulkan_check(result, "vkCreateDevice", vulkan->base.host->reason);
 }
 
-static Error create_spares(VulkanDevice *vulkan)
-{
-    const ObjectSpec buffer = {.kind = OBJECT_BUFFER, .size = sizeof(uint32_t)};
-    const ObjectSpec array = {.kind = OBJECT_ARRAY, .width = 1, .height = 1, .load_store = true};
-    Error error;
-    if ((error = vulkan_create(&vulkan->base, &buffer, &vulkan->spare_buffer, NULL)) ||
-        (error = vulkan_create(&vulkan->base, &array, &vulkan->spare_array, NULL)))
-        return error;
-    const ObjectSpec surface = {.kind = OBJECT_SURFACE, .array = vulkan->spare_array};
-    return vulkan_create(&vulkan->base, &surface, &vulkan->spare_surface, NULL);
-}
-
 static void close_device(Device *device)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
     if (vulkan->handle) {
         vulkan_queues_close(vulkan);
         vulkan_pipelines_close(vulkan);
-        vulkan_destroy(device, OBJECT_SURFACE, vulkan->spare_surface);
-        vulkan_destroy(device, OBJECT_ARRAY, vulkan->spare_array);
         vulkan_destroy(device, OBJECT_BUFFER, vulkan->spare_buffer);
         vulkan->vk.DestroyDevice(vulkan->handle, NULL);
     }
@@ -128,11 +115,12 @@ static Error open_device(Device **device, const Host *host, int index)
         return error_because(ERROR_MEMORY, host->reason, "%s", error_string(ERROR_MEMORY));
     vulkan->base.host = host;
 
+    const ObjectSpec spare = {.kind = OBJECT_BUFFER, .size = sizeof(uint32_t)};
     Error error;
     if ((error = vulkan_loader_open(&vulkan->vk, host->reason)) ||
         (error = find_hardware(vulkan, index)) || (error = create_device(vulkan)) ||
         (error = vulkan_queues_open(vulkan)) || (error = vulkan_pipelines_open(vulkan)) ||
-        (error = create_spares(vulkan))) {
+        (error = vulkan_create(&vulkan->base, &spare, &vulkan->spare_buffer, NULL))) {
         close_device(&vulkan->base);
         return error;
     }
@@ -147,15 +135,22 @@ static Error enter(Device *device)
     return OK;
 }
 
+static void leave(Device *device)
+{
+    (void)device;
+}
+
 const DeviceApi device_api_vulkan = {
     .list = list_devices,
     .open = open_device,
     .close = close_device,
     .enter = enter,
+    .leave = leave,
     .prepare = vulkan_prepare,
     .create = vulkan_create,
     .destroy = vulkan_destroy,
     .copy = vulkan_copy,
+    .clear = vulkan_clear,
     .launch = vulkan_launch,
     .signal = vulkan_signal,
     .follow = vulkan_follow,

@@ -8,27 +8,26 @@
 #include "backends/vulkan/hardware.h"
 #include "backends/vulkan/loader.h"
 
-#define BATCHES        32 /* of a queue in flight, before the host waits for the oldest */
-#define BATCH_LAUNCHES 32
-#define SETS           (BATCHES * BATCH_LAUNCHES)
-#define SAMPLE_FORMATS 2 /* ELEMENT_U8 and ELEMENT_U16 */
-#define BINDINGS       (KERNEL_SURFACES + KERNEL_BUFFERS)
+#define BATCHES         32 /* of a queue in flight, before the host waits for the oldest */
+#define BATCH_LAUNCHES  32
+#define SETS            (BATCHES * BATCH_LAUNCHES)
+#define BATCH_DOWNLOADS 8
+/* Drivers reset a device that spends 2 s on one batch. This many instructions of single threads
+ * take about a tenth of that on the slowest integrated GPUs. */
+#define BATCH_EFFORT ((int64_t)1 << 33)
 
-static inline VkDescriptorType vulkan_binding_type(int binding)
-{
-    return binding < KERNEL_SURFACES ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
-                                     : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-}
-
-/* An Object of any kind but a fence. The handles that it does not need are null. */
+/* A buffer, or pinned memory. */
 typedef struct Storage {
     VkDeviceMemory memory;
+    VkDeviceSize allocated;
     VkBuffer buffer;
-    VkImage image; /* always in the general layout */
-    VkImageView view;
-    VkExtent3D extent;
-    Element element;
 } Storage;
+
+/* What a batch copies to the host, whose caches may hold older contents. */
+typedef struct Downloads {
+    uint32_t count;
+    VkMappedMemoryRange ranges[BATCH_DOWNLOADS];
+} Downloads;
 
 typedef struct Fence {
     Queue queue;
@@ -42,6 +41,7 @@ typedef struct Recorder {
     VkSemaphore timeline;
     VkCommandPool pool;
     VkCommandBuffer ring[BATCHES];
+    Downloads downloads[BATCHES];
     uint64_t submitted;
     uint64_t done;             /* as far as the host knows */
     uint64_t followed[QUEUES]; /* batches of other recorders that new work comes after */
@@ -50,7 +50,7 @@ typedef struct Recorder {
     VkCommandBuffer commands; /* NULL if there is none */
     unsigned waits;           /* a bit for each recorder whose `followed` it is the first to need */
     int launches;
-    bool downloads;
+    int64_t effort;
 } Recorder;
 
 typedef struct PipelineCache {
@@ -74,12 +74,12 @@ typedef struct VulkanDevice {
     VkPipelineLayout pipeline_layout;
     VkDescriptorPool set_pool;
     VkDescriptorSet sets[SETS];
-    VkPipeline pipelines[KERNELS][SAMPLE_FORMATS];
+    VkPipeline pipelines[GPU_KERNELS];
     PipelineCache cache;
 
-    /* For launches without surfaces or buffers. A recycled set could otherwise name a destroyed
-     * object, and some drivers look at all of a set. */
-    Object spare_array, spare_surface, spare_buffer;
+    /* For empty slots. A recycled set could otherwise name a destroyed buffer, and some drivers
+     * look at all of a set. */
+    Object spare_buffer;
 } VulkanDevice;
 
 /* Calls a function that takes the VkDevice first, and gives an Error. */
@@ -116,11 +116,11 @@ void vulkan_destroy(Device *device, ObjectKind kind, Object object);
 /* pipelines.c */
 Error vulkan_pipelines_open(VulkanDevice *vulkan);
 void vulkan_pipelines_close(VulkanDevice *vulkan);
-Error vulkan_prepare(Device *device, Kernel kernel, Element element);
-VkPipeline *vulkan_pipeline(VulkanDevice *vulkan, Kernel kernel, Element element);
+Error vulkan_prepare(Device *device, Kernel kernel);
 
 /* commands.c */
 Error vulkan_copy(Device *device, Queue queue, const Copy *copy);
+Error vulkan_clear(Device *device, Object buffer, size_t size);
 Error vulkan_launch(Device *device, const Launch *launch);
 
 #endif

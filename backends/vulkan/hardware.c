@@ -21,14 +21,21 @@ void vulkan_inspect(Hardware *hardware, const Loader *vk, VkPhysicalDevice handl
 {
     *hardware = (Hardware){.handle = handle, .family_count = MAX_QUEUE_FAMILIES};
     vk->GetPhysicalDeviceProperties(handle, &hardware->properties);
-    vk->GetPhysicalDeviceFeatures(handle, &hardware->features);
     vk->GetPhysicalDeviceMemoryProperties(handle, &hardware->memory);
     vk->GetPhysicalDeviceQueueFamilyProperties(handle, &hardware->family_count, hardware->families);
     if (hardware->properties.apiVersion < VK_API_VERSION_1_1)
         return;
 
+    VkPhysicalDeviceSubgroupSizeControlProperties widths = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES,
+    };
+    hardware->subgroups = (VkPhysicalDeviceSubgroupProperties){
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+        .pNext = hardware->properties.apiVersion >= VK_API_VERSION_1_3 ? &widths : NULL,
+    };
     VkPhysicalDeviceMaintenance3Properties limits = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
+        .pNext = &hardware->subgroups,
     };
     VkPhysicalDeviceProperties2 properties = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -36,6 +43,18 @@ void vulkan_inspect(Hardware *hardware, const Loader *vk, VkPhysicalDevice handl
     };
     vk->GetPhysicalDeviceProperties2(handle, &properties);
     hardware->max_allocation = limits.maxMemoryAllocationSize;
+    hardware->subgroups.pNext = NULL;
+    hardware->narrowest_subgroup = widths.minSubgroupSize;
+}
+
+/* Vulkan 1.3 promises the dot products. */
+bool vulkan_runs_rich_kernels(const Hardware *hardware)
+{
+    const VkSubgroupFeatureFlags needed =
+        VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+        VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT;
+    return hardware->narrowest_subgroup >= TEAM_SIZE &&
+           !(needed & ~hardware->subgroups.supportedOperations);
 }
 
 /* The first family that can do `needed` and nothing but `tolerated` besides, or -1. */
@@ -79,17 +98,21 @@ static int find_memory(const Hardware *hardware, uint32_t allowed, VkMemoryPrope
     return -1;
 }
 
-/* Every device has coherent memory, which needs no flushes. Where none of it is cached, the host
- * reads slowly but rightly. */
+/* The host reads every frame, which is slow unless it is cached. Recent Intel GPUs have no such
+ * memory that is also coherent, so pinned memory is always flushed and invalidated. */
 int vulkan_memory_type(const Hardware *hardware, uint32_t allowed, bool pinned)
 {
     if (!pinned)
         return find_memory(hardware, allowed, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
 
-    const VkMemoryPropertyFlags coherent =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    const int type = find_memory(hardware, allowed, coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
-    return type >= 0 ? type : find_memory(hardware, allowed, coherent);
+    const VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+    const VkMemoryPropertyFlags cached = visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    const VkMemoryPropertyFlags wishes[] = {cached | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, cached,
+                                            visible};
+    int type = -1;
+    for (int i = 0; type < 0 && i < COUNT_OF(wishes); i++)
+        type = find_memory(hardware, allowed, wishes[i]);
+    return type;
 }
 
 /* Vulkan 1.2 promises timeline semaphores, and enough of all that is not checked here. */
@@ -100,8 +123,6 @@ static const char *shortcoming(const Hardware *hardware)
         return "its driver is older than Vulkan 1.2";
     if (compute_family(hardware) < 0)
         return "it has no compute queue";
-    if (!hardware->features.shaderStorageImageExtendedFormats)
-        return "it has no 8-bit and 16-bit storage images";
     if (limits->maxPerStageDescriptorStorageBuffers < KERNEL_BUFFERS)
         return "it gives a kernel too few storage buffers";
     return NULL;

@@ -12,7 +12,8 @@ typedef struct Hardware {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkDeviceSize max_allocation;
-    VkPhysicalDeviceFeatures features;
+    VkPhysicalDeviceSubgroupProperties subgroups;
+    uint32_t narrowest_subgroup; /* 0 before Vulkan 1.3 */
     uint32_t family_count;
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
 } Hardware;
@@ -26,6 +27,9 @@ Error vulkan_enumerate(const Loader *vk, VkPhysicalDevice handles[MAX_PROCESSORS
                        Reason *reason);
 void vulkan_inspect(Hardware *hardware, const Loader *vk, VkPhysicalDevice handle);
 void vulkan_describe(ProcessorInfo *info, const Hardware *hardware);
+
+/* Whether it has dot products, and subgroups that hold whole teams. */
+bool vulkan_runs_rich_kernels(const Hardware *hardware);
 
 /* For usable hardware. Places coincide where it has too few queues. */
 void vulkan_place_queues(QueuePlace places[QUEUES], const Hardware *hardware);

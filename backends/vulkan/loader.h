@@ -14,15 +14,12 @@
     X(AllocateMemory) \
     X(BeginCommandBuffer) \
     X(BindBufferMemory) \
-    X(BindImageMemory) \
     X(CreateBuffer) \
     X(CreateCommandPool) \
     X(CreateComputePipelines) \
     X(CreateDescriptorPool) \
     X(CreateDescriptorSetLayout) \
     X(CreateDevice) \
-    X(CreateImage) \
-    X(CreateImageView) \
     X(CreatePipelineCache) \
     X(CreatePipelineLayout) \
     X(CreateQueryPool) \
@@ -31,8 +28,11 @@
     X(DeviceWaitIdle) \
     X(EndCommandBuffer) \
     X(EnumeratePhysicalDevices) \
+    X(FlushMappedMemoryRanges) \
     X(GetPipelineCacheData) \
     X(GetQueryPoolResults) \
+    X(GetSemaphoreCounterValue) \
+    X(InvalidateMappedMemoryRanges) \
     X(MapMemory) \
     X(QueueSubmit) \
     X(WaitSemaphores)
@@ -44,8 +44,6 @@
     X(DestroyDescriptorPool) \
     X(DestroyDescriptorSetLayout) \
     X(DestroyDevice) \
-    X(DestroyImage) \
-    X(DestroyImageView) \
     X(DestroyPipeline) \
     X(DestroyPipelineCache) \
     X(DestroyPipelineLayout) \
@@ -60,8 +58,6 @@
     X(CmdBindDescriptorSets) \
     X(CmdBindPipeline) \
     X(CmdCopyBuffer) \
-    X(CmdCopyBufferToImage) \
-    X(CmdCopyImageToBuffer) \
     X(CmdDispatch) \
     X(CmdFillBuffer) \
     X(CmdPipelineBarrier) \
@@ -70,8 +66,6 @@
     X(CmdWriteTimestamp) \
     X(GetBufferMemoryRequirements) \
     X(GetDeviceQueue) \
-    X(GetImageMemoryRequirements) \
-    X(GetPhysicalDeviceFeatures) \
     X(GetPhysicalDeviceMemoryProperties) \
     X(GetPhysicalDeviceProperties) \
     X(GetPhysicalDeviceProperties2) \

@@ -13,38 +13,31 @@ typedef struct Shader {
     const size_t *size;
 } Shader;
 
-/* compile-kernels defines these, with 16 bits only for the kernels that use surfaces. */
-#define DECLARE_SHADERS(name, uses_surfaces, ...)                                                  \
-    extern const unsigned char spirv_##name##_8[], spirv_##name##_16[];                            \
-    extern const size_t spirv_##name##_8_size, spirv_##name##_16_size;
-KERNEL_LIST(DECLARE_SHADERS)
+/* compile-kernels defines these. */
+#define DECLARE_SHADERS(name, ...)                                                                 \
+    extern const unsigned char spirv_##name##_plain[], spirv_##name##_rich[];                      \
+    extern const size_t spirv_##name##_plain_size, spirv_##name##_rich_size;
+GPU_KERNEL_LIST(DECLARE_SHADERS)
 
-/* clang-format off */
-#define SHADER(symbol)  {symbol, &symbol##_size}
-#define VARIANTS_0(name) {SHADER(spirv_##name##_8)},
-#define VARIANTS_1(name) {SHADER(spirv_##name##_8), SHADER(spirv_##name##_16)},
-#define VARIANTS(name, uses_surfaces, ...) VARIANTS_##uses_surfaces(name)
-/* clang-format on */
-static const Shader shaders[KERNELS][SAMPLE_FORMATS] = {KERNEL_LIST(VARIANTS)};
-
-static int variant_of(Kernel kernel, Element element)
+static const Shader *shader_of(const VulkanDevice *vulkan, Kernel kernel)
 {
-    return element == ELEMENT_U16 && shaders[kernel][1].code;
-}
-
-VkPipeline *vulkan_pipeline(VulkanDevice *vulkan, Kernel kernel, Element element)
-{
-    return &vulkan->pipelines[kernel][variant_of(kernel, element)];
+    /* clang-format off */
+#define SHADER(symbol)      {symbol, &symbol##_size}
+#define VARIANTS(name, ...) {SHADER(spirv_##name##_plain), SHADER(spirv_##name##_rich)},
+    /* clang-format on */
+    static const Shader shaders[GPU_KERNELS][2] = {GPU_KERNEL_LIST(VARIANTS)};
+    return &shaders[kernel][vulkan_runs_rich_kernels(&vulkan->hardware)];
 }
 
 /* The shaders are part of it, or the file would keep the pipelines of every version. */
-static uint64_t cache_key(const VkPhysicalDeviceProperties *properties)
+static uint64_t cache_key(const VulkanDevice *vulkan)
 {
+    const VkPhysicalDeviceProperties *properties = &vulkan->hardware.properties;
     uint64_t key =
         cache_checksum(properties->driverVersion, properties->pipelineCacheUUID, VK_UUID_SIZE);
-    for (int kernel = 0; kernel < KERNELS; kernel++)
-        for (int i = 0; i < SAMPLE_FORMATS && shaders[kernel][i].code; i++)
-            key = cache_checksum(key, shaders[kernel][i].code, *shaders[kernel][i].size);
+    for (Kernel kernel = 0; kernel < GPU_KERNELS; kernel++)
+        key =
+            cache_checksum(key, shader_of(vulkan, kernel)->code, *shader_of(vulkan, kernel)->size);
     return key;
 }
 
@@ -61,7 +54,7 @@ static void open_cache(VulkanDevice *vulkan)
         return;
 
     VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
-    cache->key = cache_key(properties);
+    cache->key = cache_key(vulkan);
     void *data = cache_read(cache->path, cache->key, &info.initialDataSize);
     info.pInitialData = data;
     cache->on_disk = cache_checksum(cache->key, data, info.initialDataSize);
@@ -91,17 +84,17 @@ static void save_cache(const VulkanDevice *vulkan)
 
 static Error create_layouts(VulkanDevice *vulkan)
 {
-    VkDescriptorSetLayoutBinding bindings[BINDINGS];
-    for (int i = 0; i < BINDINGS; i++)
+    VkDescriptorSetLayoutBinding bindings[KERNEL_BUFFERS];
+    for (int i = 0; i < KERNEL_BUFFERS; i++)
         bindings[i] = (VkDescriptorSetLayoutBinding){
             .binding = i,
-            .descriptorType = vulkan_binding_type(i),
+            .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
             .descriptorCount = 1,
             .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
         };
     const VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = BINDINGS,
+        .bindingCount = KERNEL_BUFFERS,
         .pBindings = bindings,
     };
     const Error error = VULKAN_CREATE(vulkan, DescriptorSetLayout, &set, &vulkan->set_layout);
@@ -110,7 +103,7 @@ static Error create_layouts(VulkanDevice *vulkan)
 
     const VkPushConstantRange params = {
         .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
-        .size = KERNEL_PARAMS * sizeof(int32_t),
+        .size = (1 + KERNEL_PARAMS) * sizeof(int32_t),
     };
     const VkPipelineLayoutCreateInfo pipeline = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -125,15 +118,12 @@ static Error create_layouts(VulkanDevice *vulkan)
 /* One for every launch that can be in flight. */
 static Error create_sets(VulkanDevice *vulkan)
 {
-    const VkDescriptorPoolSize sizes[] = {
-        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, SETS * KERNEL_SURFACES},
-        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, SETS * KERNEL_BUFFERS},
-    };
+    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, SETS * KERNEL_BUFFERS};
     const VkDescriptorPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
         .maxSets = SETS,
-        .poolSizeCount = COUNT_OF(sizes),
-        .pPoolSizes = sizes,
+        .poolSizeCount = 1,
+        .pPoolSizes = &size,
     };
     const Error error = VULKAN_CREATE(vulkan, DescriptorPool, &pool, &vulkan->set_pool);
     if (error)
@@ -164,23 +154,22 @@ void vulkan_pipelines_close(VulkanDevice *vulkan)
     const Loader *vk = &vulkan->vk;
     if (vulkan->cache.handle && !vulkan->broken)
         save_cache(vulkan);
-    for (int kernel = 0; kernel < KERNELS; kernel++)
-        for (int i = 0; i < SAMPLE_FORMATS; i++)
-            vk->DestroyPipeline(vulkan->handle, vulkan->pipelines[kernel][i], NULL);
+    for (int kernel = 0; kernel < GPU_KERNELS; kernel++)
+        vk->DestroyPipeline(vulkan->handle, vulkan->pipelines[kernel], NULL);
     vk->DestroyPipelineCache(vulkan->handle, vulkan->cache.handle, NULL);
     vk->DestroyDescriptorPool(vulkan->handle, vulkan->set_pool, NULL);
     vk->DestroyPipelineLayout(vulkan->handle, vulkan->pipeline_layout, NULL);
     vk->DestroyDescriptorSetLayout(vulkan->handle, vulkan->set_layout, NULL);
 }
 
-Error vulkan_prepare(Device *device, Kernel kernel, Element element)
+Error vulkan_prepare(Device *device, Kernel kernel)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
-    VkPipeline *pipeline = vulkan_pipeline(vulkan, kernel, element);
+    VkPipeline *pipeline = &vulkan->pipelines[kernel];
     if (*pipeline)
         return OK;
 
-    const Shader *shader = &shaders[kernel][variant_of(kernel, element)];
+    const Shader *shader = shader_of(vulkan, kernel);
     const VkShaderModuleCreateInfo source = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
         .codeSize = *shader->size,

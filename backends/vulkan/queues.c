@@ -73,6 +73,22 @@ static Error check_queued(VulkanDevice *vulkan, VkResult result, const char *fun
     return refuse_if_broken(vulkan);
 }
 
+/* Shows the host what those batches have downloaded. */
+static Error retire_batches(VulkanDevice *vulkan, Recorder *recorder, uint64_t batches)
+{
+    Error error = OK;
+    for (; !error && recorder->done < batches; recorder->done++) {
+        Downloads *downloads = &recorder->downloads[recorder->done % BATCHES];
+        if (downloads->count)
+            error = check_queued(vulkan,
+                                 vulkan->vk.InvalidateMappedMemoryRanges(
+                                     vulkan->handle, downloads->count, downloads->ranges),
+                                 "vkInvalidateMappedMemoryRanges");
+        downloads->count = 0;
+    }
+    return error;
+}
+
 static Error wait_for_batches(VulkanDevice *vulkan, Recorder *recorder, uint64_t batches)
 {
     if (vulkan->broken || batches <= recorder->done)
@@ -84,9 +100,9 @@ static Error wait_for_batches(VulkanDevice *vulkan, Recorder *recorder, uint64_t
         .pSemaphores = &recorder->timeline,
         .pValues = &batches,
     };
-    recorder->done = batches;
-    return check_queued(vulkan, vulkan->vk.WaitSemaphores(vulkan->handle, &info, UINT64_MAX),
-                        "vkWaitSemaphores");
+    const Error error = check_queued(
+        vulkan, vulkan->vk.WaitSemaphores(vulkan->handle, &info, UINT64_MAX), "vkWaitSemaphores");
+    return error ? error : retire_batches(vulkan, recorder, batches);
 }
 
 Error vulkan_open_batch(VulkanDevice *vulkan, Queue queue)
@@ -185,7 +201,7 @@ Error vulkan_submit(VulkanDevice *vulkan, Queue queue)
     Recorder *recorder = &vulkan->recorders[queue];
     if (vulkan->broken || !recorder->commands)
         return refuse_if_broken(vulkan);
-    if (recorder->downloads)
+    if (recorder->downloads[recorder->submitted % BATCHES].count)
         publish_downloads(vulkan, recorder);
 
     const VkResult ended = vulkan->vk.EndCommandBuffer(recorder->commands);
@@ -198,7 +214,7 @@ Error vulkan_submit(VulkanDevice *vulkan, Queue queue)
     recorder->commands = NULL;
     recorder->waits = 0;
     recorder->launches = 0;
-    recorder->downloads = false;
+    recorder->effort = 0;
     return OK;
 }
 
@@ -241,11 +257,25 @@ Error vulkan_follow(Device *device, Queue queue, Object object)
     return recorder->waits ? vulkan_open_batch(vulkan, queue) : OK;
 }
 
+/* The fence also stands for what its queue has followed. */
 Error vulkan_wait(Device *device, Object object)
 {
     VulkanDevice *vulkan = (VulkanDevice *)device;
     const Fence *fence = object;
-    return wait_for_batches(vulkan, &vulkan->recorders[fence->queue], fence->batches);
+    Error error = wait_for_batches(vulkan, &vulkan->recorders[fence->queue], fence->batches);
+    for (Recorder *other = vulkan->recorders; !error && other < vulkan->recorders + QUEUES;
+         other++) {
+        uint64_t done = 0;
+        if (other->done < other->submitted &&
+            !(error = check_queued(
+                  vulkan,
+                  vulkan->vk.GetSemaphoreCounterValue(vulkan->handle, other->timeline, &done),
+                  "vkGetSemaphoreCounterValue")))
+            /* A lost device may give any number. */
+            error =
+                retire_batches(vulkan, other, done < other->submitted ? done : other->submitted);
+    }
+    return error;
 }
 
 Error vulkan_finish(Device *device)

@@ -1,4 +1,4 @@
-/* The one argument of every CUDA and HIP kernel, which is passed by value. */
+/* The one argument of every entry point on CUDA and HIP, which is passed by value. */
 #ifndef KERNELS_GPU_ARGUMENTS_H
 #define KERNELS_GPU_ARGUMENTS_H
 
@@ -6,11 +6,18 @@
 
 #include "kernels/gpu/launch.h"
 
-typedef struct KernelArguments {
+#define KERNEL_PARTS 8
+
+typedef struct KernelPart {
+    uint64_t buffers[KERNEL_BUFFERS]; /* device addresses */
+    int32_t first_group, end_group;
+    int32_t kernel;
     int32_t params[KERNEL_PARAMS];
-    uint64_t surfaces[KERNEL_SURFACES]; /* surface objects */
-    uint64_t buffers[KERNEL_BUFFERS];   /* device addresses */
-    uint64_t wide;                      /* whether the surfaces hold 16 bits, not 8 */
+} KernelPart;
+
+/* One launch of the driver runs several independent ones of ours, each in a range of its groups. */
+typedef struct KernelArguments {
+    KernelPart parts[KERNEL_PARTS];
 } KernelArguments;
 
 #endif

@@ -16,6 +16,12 @@ STRUCT(PackedLevel)
     int width, height;
 };
 
+/* A level is made from one that is at most this far below, so that few have to wait for others. */
+#define MOST_HALVINGS 3
+
+/* A group of the kernel `settle` has a square of cells with this side. */
+#define SETTLED_SIDE 8
+
 /* Two fields of vectors, forward then backward, each vector a word with x in its low half. */
 STRUCT(FieldPair)
 {
@@ -27,18 +33,20 @@ STRUCT(PyramidParams)
 {
     PackedLevel level;
     PackedLevel below; /* to halve */
-    int depth;         /* to blur */
+    int halvings;
+    Ring ring; /* to blur */
 };
 
 STRUCT(MotionParams)
 {
     PackedLevel first, second; /* the two pictures */
     FieldPair source;          /* of the candidates */
-    FieldPair found, vectors;
+    FieldPair vectors;
     int fits;  /* FIT_PARTS fields for the backward direction, then for the forward one */
     int scale; /* of the source: 1 from this level, 2 from the one above, and 0 at the top */
-    int level, candidates, steps;
-    int camera_known, camera_x, camera_y;
+    int level, directions, candidates, steps;
+    int matches; /* whether they are wanted of this level */
+    int camera_x, camera_y;
 };
 
 #endif

@@ -18,14 +18,15 @@
 #define BUFFER_CONSTANTS 1
 #define BUFFER_SAMPLES   2
 #define BUFFER_GUIDES    3
+#define BUFFER_OUTPUT    3 /* a picture of any kind, while it is written */
 #define BUFFER_CELLS     4
 #define BUFFER_BACKDROPS 5
 #define BUFFER_PATHS     6
 #define BUFFER_RESULT    7 /* noise samples, sums or layers */
 
-#include "kernels/gpu/motion_params.h"
 #include "kernels/gpu/tube_params.h"
 
+#include "kernels/gpu/motion_params.h"
 #include "kernels/gpu/nlmeans_params.h"
 
 #endif

@@ -46,13 +46,6 @@ INTRINSIC unsigned __funnelshift_r(unsigned low, unsigned high, unsigned bits)
     return word;
 }
 
-INTRINSIC unsigned __vabsdiffu4(unsigned a, unsigned b)
-{
-    unsigned bytes;
-    asm("vabsdiff4.u32.u32.u32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(a), "r"(b), "r"(0));
-    return bytes;
-}
-
 INTRINSIC unsigned __vsadu4(unsigned a, unsigned b)
 {
     unsigned sum;
@@ -72,6 +65,23 @@ INTRINSIC int __dp4a(int a, int b, int sum)
     return sum;
 }
 
+INTRINSIC int __dp2a_lo(int a, int b, int sum)
+{
+    asm("dp2a.lo.s32.s32 %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+    return sum;
+}
+
+INTRINSIC int __dp2a_hi(int a, int b, int sum)
+{
+    asm("dp2a.hi.s32.s32 %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+    return sum;
+}
+
+INTRINSIC unsigned __byte_perm(unsigned a, unsigned b, unsigned selector)
+{
+    return __nvvm_prmt(a, b, selector);
+}
+
 INTRINSIC void atomicMin(int *word, int v)
 {
     __nvvm_atom_min_gen_i(word, v);
@@ -87,26 +97,27 @@ INTRINSIC unsigned atomicAdd(unsigned *sum, unsigned v)
     return __nvvm_atom_add_gen_i((int *)sum, v);
 }
 
-INTRINSIC void atomicOr(unsigned *word, unsigned v)
+template <typename Type> INTRINSIC void atomicOr(Type *word, Type v)
 {
     __nvvm_atom_or_gen_i((int *)word, v);
 }
 
-/* PTX has no registers of 8 bits, so both kinds of sample travel in 16. */
-template <typename Sample> INTRINSIC Sample surf2Dread(unsigned long long surface, int x, int y)
+INTRINSIC int __popc(unsigned v)
 {
-    unsigned short sample;
-    asm volatile("suld.b.2d.b%4.trap {%0}, [%1, {%2, %3}];"
-                 : "=h"(sample)
-                 : "l"(surface), "r"(x), "r"(y), "n"(8 * sizeof(Sample)));
-    return sample;
+    return __builtin_popcount(v);
 }
 
-template <typename Sample>
-INTRINSIC void surf2Dwrite(Sample sample, unsigned long long surface, int x, int y)
+INTRINSIC int __shfl_xor_sync(unsigned lanes, int v, int distance)
 {
-    asm volatile("sust.b.2d.b%4.trap [%1, {%2, %3}], {%0};"
-                 :
-                 : "h"((unsigned short)sample), "l"(surface), "r"(x), "r"(y),
-                   "n"(8 * sizeof(Sample)));
+    return __nvvm_shfl_sync_bfly_i32(lanes, v, distance, 31);
+}
+
+INTRINSIC unsigned __ballot_sync(unsigned lanes, bool voting)
+{
+    return __nvvm_vote_ballot_sync(lanes, voting);
+}
+
+INTRINSIC void __syncwarp()
+{
+    __nvvm_bar_warp_sync(~0u);
 }

@@ -2,13 +2,15 @@
 #ifndef KERNELS_GPU_TUBE_PARAMS_H
 #define KERNELS_GPU_TUBE_PARAMS_H
 
-/* BUFFER_CONSTANTS has Tables with a word for each entry, then the noise tables. */
+/* BUFFER_CONSTANTS has Tables with a word for each entry, the two bases again with half a word,
+ * and then the noise tables. */
 #define AT_BASIS      0
 #define AT_TRANSPOSED (AT_BASIS + BASIS_SHIFTS * BLOCK_AREA)
 #define AT_ODD        (AT_TRANSPOSED + BASIS_SHIFTS * BLOCK_AREA)
 #define AT_TURNS      (AT_ODD + TUBE_MAX * TUBE_MAX / 2)
 #define AT_WINDOW     (AT_TURNS + 4 * TURN_STEPS)
-#define AT_NOISE      (AT_WINDOW + BLOCK_AREA)
+#define AT_HALVES     (AT_WINDOW + BLOCK_AREA)
+#define AT_NOISE      (AT_HALVES + AT_ODD / 2)
 
 /* GainUnit, NoiseTable and NoiseSample are as on the host. */
 #define UNIT_LOCAL    0
@@ -34,7 +36,13 @@
  * `follow` leaves a place in them, as x and y. */
 #define PATH_WORDS 2
 
-/* The longest tube of the kernels `tubes` and `tubes_guided`. */
+/* A group of the kernels `trace` and `follow` has so many paths, with a thread for each way. */
+#define GROUP_PATHS (GROUP_SIZE / 2)
+
+/* A group of the kernel `patch` looks for holes in so many cells. */
+#define PATCHED_CELLS 8
+
+/* The longest tube of the kernels `measure`, `tubes` and `tubes_guided`. */
 #define SHORT_TUBE 8
 
 #define TRACK_NOTHING 0
@@ -46,12 +54,14 @@
 #define GUIDED_BY_PILOT   2
 
 /* A grid as one word: its anchor, then its x and y, each plus BLOCK. */
-#define TRACE_GRIDS      16
+#define TRACE_GRIDS      12
 #define GRID_ANCHOR_BITS 4
 #define GRID_OFFSET_BITS 13
 
-/* One plane of all pictures in use. Rows of samples are packed into whole words. Its cells and
- * vectors lie in rings with the same slots. */
+/* Rows of samples take a multiple of so many words, as on the host. */
+#define ROW_UNIT 16
+
+/* One plane of all pictures in use. Its cells and vectors lie in rings with the same slots. */
 STRUCT(Ring)
 {
     int width, height, depth;
@@ -82,6 +92,7 @@ STRUCT(TraceParams)
     Ring ring;
     LumaCells luma;
     int blocks, noise, tracking;
+    int steps;                  /* from any anchor to the farther end */
     int spacing, columns, rows; /* of the largest grid; the others end with the plane */
     int grid_count;
     int grids[TRACE_GRIDS];
@@ -91,7 +102,7 @@ STRUCT(TubeParams)
 {
     Ring ring;
     LumaCells luma;
-    int blocks, kind, columns;
+    int blocks, kind;
     int noise, units;
     int guide, sweeps;
     int moving_share, weight_limit;
@@ -103,7 +114,7 @@ STRUCT(ResolveParams)
 {
     Ring ring;
     int sums_slot;
-    int to_pilot, amount;
+    int amount;
 };
 
 #endif

@@ -54,6 +54,7 @@ libdenoise_la_SOURCES = \
     src/denoise/stream/scan.c src/denoise/stream/scan.h \
     src/denoise/stream/splitter.c src/denoise/stream/splitter.h \
     src/denoise/stream/transfer.c src/denoise/stream/transfer.h \
+    src/denoise/stream/understudy.c src/denoise/stream/understudy.h \
     src/denoise/stream/window.c src/denoise/stream/window.h
 
 # Raise the first and the last number when the API grows, which keeps the soname.

@@ -42,6 +42,7 @@ bool instance_open_device(Instance *instance, avd_device_options options)
 {
     char cache_folder[PATH_MAX], line[512];
     options.cache_folder = avd_cache_folder(cache_folder, sizeof(cache_folder));
+    options.settings = &instance->settings;
     options.log = log_from_library;
     options.log_opaque = instance;
     options.probe_timeout = PROBE_SECONDS;

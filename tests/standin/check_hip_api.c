@@ -16,60 +16,40 @@ SAME_VALUE(DRIVER_NOT_INITIALIZED, hipErrorNotInitialized);
 SAME_VALUE(DRIVER_NO_DEVICE, hipErrorNoDevice);
 SAME_VALUE(DRIVER_INVALID_DEVICE, hipErrorInvalidDevice);
 SAME_VALUE(DRIVER_LAUNCH_FAILED, hipErrorLaunchFailure);
-SAME_VALUE(DRIVER_NOT_SUPPORTED, hipErrorNotSupported);
 SAME_VALUE(DRIVER_UNKNOWN, hipErrorUnknown);
 SAME_VALUE(DRIVER_STREAM_NON_BLOCKING, hipStreamNonBlocking);
 SAME_VALUE(DRIVER_EVENT_BLOCKING_SYNC, hipEventBlockingSync);
 SAME_VALUE(DRIVER_EVENT_DISABLE_TIMING, hipEventDisableTiming);
-SAME_VALUE(DRIVER_ARRAY_LOAD_STORE, hipArraySurfaceLoadStore);
 SAME_VALUE(HIP_ATTRIBUTE_INTEGRATED, hipDeviceAttributeIntegrated);
-SAME_VALUE(HIP_ATTRIBUTE_IMAGE_WIDTH, hipDeviceAttributeMaxTexture2DWidth);
-SAME_VALUE(HIP_ATTRIBUTE_IMAGE_HEIGHT, hipDeviceAttributeMaxTexture2DHeight);
-SAME_VALUE(HIP_ATTRIBUTE_IMAGE_SUPPORT, hipDeviceAttributeImageSupport);
-SAME_VALUE(HIP_CHANNEL_UNSIGNED, hipChannelFormatKindUnsigned);
+SAME_VALUE(HIP_SCHEDULE_BLOCKING_SYNC, hipDeviceScheduleBlockingSync);
 SAME_VALUE(HIP_TO_DEVICE, hipMemcpyHostToDevice);
 SAME_VALUE(HIP_TO_HOST, hipMemcpyDeviceToHost);
-SAME_VALUE(HIP_WITHIN_DEVICE, hipMemcpyDeviceToDevice);
-SAME_VALUE(HIP_RESOURCE_ARRAY, hipResourceTypeArray);
 
 SAME_SIZE(DriverStatus, hipError_t);
 SAME_SIZE(DriverAttribute, hipDeviceAttribute_t);
 SAME_SIZE(HipDirection, hipMemcpyKind);
-SAME_SIZE(HipSurface, hipSurfaceObject_t);
 
-SAME_SIZE(HipFormat, hipChannelFormatDesc);
-SAME_MEMBER(HipFormat, bits[0], hipChannelFormatDesc, x);
-SAME_MEMBER(HipFormat, kind, hipChannelFormatDesc, f);
-
-SAME_SIZE(HipResource, hipResourceDesc);
-SAME_MEMBER(HipResource, type, hipResourceDesc, resType);
-SAME_MEMBER(HipResource, array, hipResourceDesc, res.array.array);
+/* Later headers give the plain names to a new layout, and do not declare the old one. */
+#if HIP_VERSION_MAJOR < 6
+SAME_MEMBER(HipProperties, architecture, hipDeviceProp_t, gcnArchName);
+_Static_assert(sizeof(HipProperties) >= sizeof(hipDeviceProp_t), "HipProperties");
+#endif
 
 /* With AMD's types in place of ours, the prototypes must be the very same. */
 #define DriverStatus    hipError_t
 #define DriverAttribute hipDeviceAttribute_t
-#define DriverArray     hipArray_t
 #define DriverEvent     hipEvent_t
 #define DriverFunction  hipFunction_t
 #define DriverModule    hipModule_t
 #define DriverStream    hipStream_t
-#define HipConstArray   hipArray_const_t
+#define HipProperties   hipDeviceProp_t
 #define HipDirection    hipMemcpyKind
-#define HipFormat       hipChannelFormatDesc
-#define HipResource     hipResourceDesc
-#define HipSurface      hipSurfaceObject_t
 
 #define SAME_COMMON_CALL(name, cuda, hip, parameters) SAME_CALL(name, hip, parameters)
 COMMON_CALLS(SAME_COMMON_CALL)
 HIP_CALLS(SAME_CALL)
 _Static_assert(__builtin_types_compatible_p(__typeof__(hipGetErrorName), const char *(hipError_t)),
                "hipGetErrorName");
-
-/* Older headers hide these from C; there, the C++ names spell out the parameters. */
-#if HIP_VERSION_MAJOR >= 6
-#define SAME_SURFACE_CALL(name, symbol, parameters, mangled) SAME_CALL(name, symbol, parameters)
-HIP_SURFACE_CALLS(SAME_SURFACE_CALL)
-#endif
 
 int main(void)
 {

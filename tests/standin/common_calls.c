@@ -4,7 +4,7 @@
 #include "backends/cuda/driver_api.h"
 #include "backends/rocm/runtime_api.h"
 #include "base/common.h"
-#include "kernels/gpu/arguments.h"
+#include "config.h"
 #include "kernels/list.h"
 #include "tests/standin/core.h"
 
@@ -18,8 +18,14 @@
 #define DECLARE_CALL(name, cuda, hip, parameters) EXPORT DriverStatus PICK(cuda, hip) parameters;
 COMMON_CALLS(DECLARE_CALL)
 
-#define DECLARE_KERNEL(name, uses_surfaces, ...) void avd_##name(void);
-KERNEL_LIST(DECLARE_KERNEL)
+#define DECLARE_KERNEL(name, ...) void avd_##name(void);
+GPU_KERNEL_LIST(DECLARE_KERNEL)
+
+#define DESCRIBE_KERNEL(name, on_cpu, describe, entry) {"avd_" #entry, avd_##name},
+static const struct {
+    const char *entry;
+    void (*run)(void);
+} kernels[] = {GPU_KERNEL_LIST(DESCRIBE_KERNEL)};
 
 DriverStatus PICK(cuInit, hipInit)(unsigned flags)
 {
@@ -83,6 +89,18 @@ static bool is_ptx(const char *text)
     const char *last = strrchr(text, '}');
     return last && last[1 + strspn(last + 1, "\n")] == '\0';
 }
+
+/* The CUDA whose driver is the first to read it. PTX 7.0 came with CUDA 11.0, and 8.0 with 12.0. */
+static int version_needed(const char *image)
+{
+    if (is_ptx(image))
+        return 1000 * (4 + (int)strtol(strstr(image, "\n.version ") + 10, NULL, 10));
+#ifdef CUDA_TOOLKIT_MAJOR
+    return 1000 * CUDA_TOOLKIT_MAJOR;
+#else
+    return 0;
+#endif
+}
 #endif
 
 DriverStatus PICK(cuModuleLoadData, hipModuleLoadData)(DriverModule *module, const void *image)
@@ -92,6 +110,16 @@ DriverStatus PICK(cuModuleLoadData, hipModuleLoadData)(DriverModule *module, con
     REQUIRE(PICK(starts_with(image, "\x50\xed\x55\xba") || is_ptx(image),
                  starts_with(image, "__CLANG_OFFLOAD_BUNDLE__") || starts_with(image, "CCOB")),
             "the image is not of this API's compiler");
+    if (standin.first_is_faulty && current_device() == 0)
+        return DRIVER_UNKNOWN;
+#ifdef STANDIN_HIP
+    REQUIRE(!standin.first_is_unfit || current_device() != 0, "there is no code for this GPU");
+#else
+    REQUIRE(version_needed(image) <= standin.cuda_version, "the driver is too old for the image");
+    standin.loaded_ptx = is_ptx(image);
+    if (!standin.loaded_ptx && current_device() == 1) /* the second is newer than the build */
+        return CUDA_NO_BINARY;
+#endif
     *module = as_pointer(thing_create(KIND_MODULE, 0)->handle);
     return DRIVER_SUCCESS;
 }
@@ -106,21 +134,14 @@ DriverStatus PICK(cuModuleUnload, hipModuleUnload)(DriverModule module)
 DriverStatus PICK(cuModuleGetFunction, hipModuleGetFunction)(DriverFunction *function,
                                                              DriverModule module, const char *name)
 {
-#define ENTRY_POINT(name, uses_surfaces, ...) {"avd_" #name, avd_##name},
-    static const struct {
-        const char *name;
-        void (*kernel)(void);
-    } entries[] = {KERNEL_LIST(ENTRY_POINT)};
-
     BEGIN_CALL(NEEDS_DEVICE);
     int i = 0;
-    while (i < COUNT_OF(entries) && strcmp(entries[i].name, name))
+    while (i < COUNT_OF(kernels) && strcmp(kernels[i].entry, name))
         i++;
-    REQUIRE(i < COUNT_OF(entries), "there is no such kernel");
+    REQUIRE(i < COUNT_OF(kernels), "there is no such kernel");
     Thing *thing = thing_create(KIND_FUNCTION, 0);
     thing->parent = FIND(module, KIND_MODULE);
-    thing->name = entries[i].name;
-    thing->kernel = entries[i].kernel;
+    thing->name = kernels[i].entry;
     *function = as_pointer(thing->handle);
     return DRIVER_SUCCESS;
 }
@@ -133,8 +154,7 @@ DriverStatus PICK(cuLaunchKernel, hipModuleLaunchKernel)(DriverFunction function
                                                          void **extra)
 {
     BEGIN_CALL(NEEDS_DEVICE);
-    REQUIRE(groups_x > 0 && groups_x <= INT32_MAX / GROUP_SIZE && groups_y > 0 &&
-                groups_y <= UINT16_MAX && groups_z == 1,
+    REQUIRE(groups_x > 0 && groups_x <= INT32_MAX / GROUP_SIZE && groups_y == 1 && groups_z == 1,
             "the grid is out of range");
     REQUIRE(threads_x == GROUP_SIZE && threads_y == 1 && threads_z == 1 && shared_bytes == 0,
             "the kernels were compiled for another group");
@@ -142,7 +162,19 @@ DriverStatus PICK(cuLaunchKernel, hipModuleLaunchKernel)(DriverFunction function
                 extra[2] == DRIVER_LAUNCH_SIZE && *(size_t *)extra[3] == sizeof(KernelArguments) &&
                 extra[4] == PICK(CUDA_LAUNCH_END, HIP_LAUNCH_END),
             "the arguments are malformed");
-    queue_launch(stream, FIND(function, KIND_FUNCTION), groups_x, groups_y, extra[1]);
+    Thing *entry = FIND(function, KIND_FUNCTION);
+    const KernelPart *parts = ((const KernelArguments *)extra[1])->parts;
+    int count = 0;
+    for (int end = 0; end != (int)groups_x; end = parts[count++].end_group)
+        REQUIRE(count < KERNEL_PARTS && parts[count].first_group == end &&
+                    parts[count].end_group > end &&
+                    !strcmp(kernels[parts[count].kernel].entry, entry->name),
+                "the parts do not make up the grid, or belong to another entry point");
+    /* The last first, which shows if they are not independent. */
+    while (count--)
+        queue_launch(stream, entry, &parts[count], kernels[parts[count].kernel].run);
+    /* As with a real fault, a later call is the first to tell. */
+    standin.lost |= standin.launches++ == standin.lose_after;
     return DRIVER_SUCCESS;
 }
 
@@ -212,6 +244,9 @@ DriverStatus PICK(cuEventRecord, hipEventRecord)(DriverEvent event, DriverStream
 DriverStatus PICK(cuEventSynchronize, hipEventSynchronize)(DriverEvent event)
 {
     BEGIN_CALL(NEEDS_DEVICE);
+    REQUIRE(PICK(find_recorded(event)->flags & DRIVER_EVENT_BLOCKING_SYNC,
+                 devices_that_sleep >> current_device() & 1),
+            "the wait would spin");
     run_until(find_recorded(event)->mark);
     return DRIVER_SUCCESS;
 }
@@ -241,15 +276,8 @@ DriverStatus PICK(cuMemHostAlloc, hipHostMalloc)(void **memory, size_t size, uns
 DriverStatus PICK(cuMemFreeHost, hipHostFree)(void *memory)
 {
     BEGIN_RELEASE(NEEDS_DEVICE);
-    const Place place = in_pinned(memory, 0);
+    const Place place = in_pinned(memory);
     REQUIRE(place.offset == 0, "that is not the start of the allocation");
     thing_destroy(place.memory);
-    return injected;
-}
-
-DriverStatus PICK(cuArrayDestroy, hipFreeArray)(DriverArray array)
-{
-    BEGIN_RELEASE(NEEDS_DEVICE);
-    thing_destroy(FIND(array, KIND_ARRAY));
     return injected;
 }

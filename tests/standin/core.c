@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/common.h"
-#include "kernels/gpu/arguments.h"
 
 /* A handle is a serial number, a slot, and room for an offset into a buffer. */
 #define OFFSET_BITS 34
@@ -26,11 +25,12 @@ typedef enum WorkKind {
 typedef struct Work {
     WorkKind kind;
     struct Work *next;
-    Thing *uses[1 + KERNEL_SURFACES + KERNEL_BUFFERS];
+    Thing *uses[1 + KERNEL_BUFFERS];
     int use_count;
 
     Place to, from;
-    size_t row_bytes, rows;
+    size_t size;
+    bool spoils;
     int byte;
     Execution execution;
     Handle event;
@@ -73,6 +73,8 @@ __attribute__((constructor)) static void read_settings(void)
     standin.lose_after = setting("AVD_STANDIN_LOSE_AFTER", -1);
     standin.memory = setting("AVD_STANDIN_MEMORY", 4LL << 30);
     standin.devices = setting("AVD_STANDIN_DEVICES", 1);
+    standin.cuda_version = setting("AVD_STANDIN_CUDA", 99000);
+    standin.current_device = current_device;
     RULE(standin.devices <= MAX_DEVICES, "too many devices");
 }
 
@@ -122,7 +124,7 @@ DriverStatus start_up(void)
     return standin.devices ? DRIVER_SUCCESS : DRIVER_NO_DEVICE;
 }
 
-static int current_device(void)
+int current_device(void)
 {
     return needs_context ? chosen_device : imax(chosen_device, 0);
 }
@@ -223,31 +225,6 @@ DriverStatus memory_create(Kind kind, size_t size, Thing **memory)
     return DRIVER_SUCCESS;
 }
 
-DriverStatus array_create(DriverArray *array, size_t width, size_t height, bool wide,
-                          unsigned flags)
-{
-    REQUIRE(width > 0 && width <= MAX_SIDE && height > 0 && height <= MAX_SIDE,
-            "the size is out of range");
-    REQUIRE(!(flags & ~DRIVER_ARRAY_LOAD_STORE), "unknown flags");
-    Thing *thing;
-    const DriverStatus status = memory_create(KIND_ARRAY, width * height << wide, &thing);
-    if (status)
-        return status;
-    thing->flags = flags;
-    thing->image =
-        (Image){thing->bytes, allocate(width * height * sizeof(uint32_t)), width, height, wide};
-    *array = as_pointer(thing->handle);
-    return DRIVER_SUCCESS;
-}
-
-Handle surface_create(Thing *array)
-{
-    REQUIRE(array->flags & DRIVER_ARRAY_LOAD_STORE, "the array was not made for load and store");
-    Thing *surface = thing_create(KIND_SURFACE, 0);
-    surface->parent = array;
-    return surface->handle;
-}
-
 static Thing *find_if_alive(Handle handle)
 {
     Thing *thing = things[slot_of(handle)];
@@ -263,24 +240,15 @@ Thing *find(Handle handle, Kind kind)
     return thing;
 }
 
-Place in_array(const struct DriverArray *array, size_t x_bytes, size_t y, size_t row_bytes)
-{
-    Thing *thing = FIND(array, KIND_ARRAY);
-    const size_t pitch = (size_t)thing->image.width << thing->image.wide;
-    REQUIRE(x_bytes + row_bytes <= pitch, "the rows are wider than the array");
-    REQUIRE(!((x_bytes | row_bytes) & thing->image.wide), "the copy splits an element");
-    return (Place){thing, y * pitch + x_bytes, pitch};
-}
-
-Place in_buffer(Handle address, size_t pitch)
+Place in_buffer(Handle address)
 {
     const Handle start = address >> OFFSET_BITS << OFFSET_BITS;
-    return (Place){find(start, KIND_BUFFER), address - start, pitch};
+    return (Place){find(start, KIND_BUFFER), address - start};
 }
 
-Place in_pinned(const void *pointer, size_t pitch)
+Place in_pinned(const void *pointer)
 {
-    Place place = {.pitch = pitch};
+    Place place = {0};
     for (int slot = 0; slot < slots_used && !place.memory; slot++) {
         Thing *thing = things[slot];
         if (!thing || thing->kind != KIND_PINNED)
@@ -310,62 +278,50 @@ static Thing *use(Work *work, Thing *thing)
     return work->uses[work->use_count++] = thing;
 }
 
-static Place use_rows(Work *work, Place place)
+static Place use_range(Work *work, Place place)
 {
-    REQUIRE(work->row_bytes > 0 && work->rows > 0, "the range is empty");
-    REQUIRE(place.pitch >= work->row_bytes, "the pitch is less than a row");
-    REQUIRE(place.offset + (work->rows - 1) * place.pitch + work->row_bytes <= place.memory->size,
-            "the range leaves its allocation");
+    REQUIRE(work->size > 0, "the range is empty");
+    /* ROCm copies other ranges piece by piece. */
+    REQUIRE((place.offset | work->size) % sizeof(uint32_t) == 0, "the range splits a word");
+    REQUIRE(place.offset + work->size <= place.memory->size, "the range leaves its allocation");
     use(work, place.memory);
     return place;
 }
 
-void queue_copy(DriverStream stream, Place to, Place from, size_t row_bytes, size_t rows)
+void queue_copy(DriverStream stream, Place to, Place from, size_t size)
 {
     Work *work = queue_work(stream, WORK_COPY);
-    work->row_bytes = row_bytes;
-    work->rows = rows;
-    work->to = use_rows(work, to);
-    work->from = use_rows(work, from);
+    work->size = size;
+    work->to = use_range(work, to);
+    work->from = use_range(work, from);
+    /* Pictures come down in a stream of their own. */
+    work->spoils = computes_wrongly && to.memory->kind == KIND_PINNED &&
+                   !FIND(stream, KIND_STREAM)->has_launched;
 }
 
 void queue_fill(DriverStream stream, Place to, int byte, size_t size)
 {
     Work *work = queue_work(stream, WORK_FILL);
-    work->row_bytes = size;
-    work->rows = 1;
+    work->size = size;
     work->byte = byte;
-    work->to = use_rows(work, to);
+    work->to = use_range(work, to);
 }
 
-void queue_launch(DriverStream stream, Thing *function, int groups_x, int groups_y,
-                  const void *packed_arguments)
+void queue_launch(DriverStream stream, Thing *function, const KernelPart *part,
+                  void (*kernel)(void))
 {
-    const KernelArguments *arguments = packed_arguments;
     Work *work = queue_work(stream, WORK_LAUNCH);
     Execution *execution = &work->execution;
-    *execution = (Execution){.name = function->name,
-                             .kernel = function->kernel,
-                             .groups_x = groups_x,
-                             .groups_y = groups_y};
+    *execution = (Execution){function->name, kernel, .groups = part->end_group - part->first_group};
     use(work, function->parent);
-    memcpy(execution->params, arguments->params, sizeof(execution->params));
-    for (int i = 0; i < KERNEL_SURFACES; i++) {
-        if (!arguments->surfaces[i])
-            continue;
-        const Thing *surface = use(work, find(arguments->surfaces[i], KIND_SURFACE));
-        execution->surfaces[i] = surface->parent->image;
-        REQUIRE(surface->parent->image.wide == arguments->wide,
-                "a surface has another element size");
-    }
+    memcpy(execution->params, part->params, sizeof(execution->params));
     for (int i = 0; i < KERNEL_BUFFERS; i++) {
-        if (!arguments->buffers[i])
+        if (!part->buffers[i])
             continue;
-        const Thing *buffer = use(work, find(arguments->buffers[i], KIND_BUFFER));
+        const Thing *buffer = use(work, find(part->buffers[i], KIND_BUFFER));
         execution->buffers[i] = (Words){(uint32_t *)buffer->bytes, buffer->size / sizeof(uint32_t)};
     }
-    /* As with a real fault, a later call is the first to tell. */
-    standin.lost |= standin.launches++ == standin.lose_after;
+    FIND(stream, KIND_STREAM)->has_launched = true;
 }
 
 void queue_record(DriverStream stream, Thing *event)
@@ -381,14 +337,10 @@ void queue_follow(DriverStream stream, Mark mark)
 
 static void run_copy(const Work *work)
 {
-    const Place *to = &work->to, *from = &work->from;
-    const bool spoil = computes_wrongly && from->memory->kind == KIND_ARRAY;
-    for (size_t y = 0; y < work->rows; y++) {
-        uint8_t *row = to->memory->bytes + to->offset + y * to->pitch;
-        memcpy(row, from->memory->bytes + from->offset + y * from->pitch, work->row_bytes);
-        for (size_t x = 0; spoil && x < work->row_bytes; x++)
-            row[x] ^= 0x15;
-    }
+    uint8_t *to = work->to.memory->bytes + work->to.offset;
+    memcpy(to, work->from.memory->bytes + work->from.offset, work->size);
+    for (size_t i = 0; work->spoils && i < work->size; i++)
+        to[i] ^= 0x15;
 }
 
 static void run_work(const Work *work)
@@ -398,7 +350,7 @@ static void run_work(const Work *work)
         run_copy(work);
         break;
     case WORK_FILL:
-        memset(work->to.memory->bytes + work->to.offset, work->byte, work->row_bytes);
+        memset(work->to.memory->bytes + work->to.offset, work->byte, work->size);
         break;
     case WORK_LAUNCH:
         execute(&work->execution);
@@ -453,7 +405,6 @@ static void thing_free(Thing *thing)
         memory_used[thing->device] -= (long long)thing->size;
     things[slot_of(thing->handle)] = NULL;
     standin.alive--;
-    free(thing->image.writers);
     free(thing->bytes);
     free(thing);
 }
@@ -466,11 +417,8 @@ void thing_destroy(Thing *thing)
     REQUIRE(!thing->queued_uses, "queued work still uses the object");
     run_until((Mark){thing->handle, thing->queued});
 
-    for (int slot = 0; slot < slots_used; slot++) {
-        if (things[slot] && things[slot]->parent == thing) {
-            REQUIRE(thing->kind == KIND_MODULE, "a surface still views the array");
+    for (int slot = 0; slot < slots_used; slot++)
+        if (things[slot] && things[slot]->parent == thing)
             thing_free(things[slot]);
-        }
-    }
     thing_free(thing);
 }

@@ -3,19 +3,20 @@
 #define TESTS_STANDIN_CORE_H
 
 #include "backends/cuda/common_api.h"
+#include "kernels/gpu/arguments.h"
 #include "tests/standin/execute.h"
 #include "tests/standin/rule.h"
 #include "tests/standin/standin.h"
 
 #define EXPORT      __attribute__((visibility("default")))
 #define MAX_DEVICES 32
-#define MAX_SIDE    16384
 
 /* Each front end defines these. */
 extern const bool needs_context; /* or else a thread starts on device 0 */
 bool attribute_value(DriverAttribute attribute, bool unfit, int *value);
 
 extern Standin standin;
+extern uint32_t devices_that_sleep; /* in HIP, a bit for each */
 
 typedef enum Needs {
     NEEDS_NOTHING,
@@ -40,14 +41,13 @@ void call_end(const DriverStatus *status);
 extern const char *call_name;
 
 DriverStatus start_up(void);
+int current_device(void);
 void check_device(int device);
 void set_device(int device); /* of this thread; -1 for none */
 void retain_device(int device);
 void release_device(int device);
 
 typedef enum Kind {
-    KIND_ARRAY,
-    KIND_SURFACE,
     KIND_BUFFER,
     KIND_PINNED,
     KIND_STREAM,
@@ -72,20 +72,19 @@ typedef struct Thing {
     int device;
     unsigned flags;
     int queued_uses;
-    struct Thing *parent; /* a surface's array, a function's module */
+    struct Thing *parent; /* a function's module */
 
-    uint8_t *bytes; /* array, buffer, pinned */
+    uint8_t *bytes; /* buffer, pinned */
     size_t size;
-    Image image; /* array */
 
     struct Work *first, *last; /* stream */
     uint64_t queued, done;
+    bool has_launched;
 
     Mark mark; /* event */
     double seconds;
 
     const char *name; /* function */
-    void (*kernel)(void);
 } Thing;
 
 static inline void *as_pointer(Handle handle)
@@ -95,9 +94,6 @@ static inline void *as_pointer(Handle handle)
 
 Thing *thing_create(Kind kind, unsigned flags);
 DriverStatus memory_create(Kind kind, size_t size, Thing **memory);
-DriverStatus array_create(DriverArray *array, size_t width, size_t height, bool wide,
-                          unsigned flags);
-Handle surface_create(Thing *array);
 void thing_destroy(Thing *thing);
 
 /* Each insists on a live object of that kind on the current device. */
@@ -107,17 +103,16 @@ Thing *find(Handle handle, Kind kind);
 /* One end of a copy. */
 typedef struct Place {
     Thing *memory;
-    size_t offset, pitch;
+    size_t offset;
 } Place;
 
-Place in_array(const struct DriverArray *array, size_t x_bytes, size_t y, size_t row_bytes);
-Place in_buffer(Handle address, size_t pitch);
-Place in_pinned(const void *pointer, size_t pitch);
+Place in_buffer(Handle address);
+Place in_pinned(const void *pointer);
 
-void queue_copy(DriverStream stream, Place to, Place from, size_t row_bytes, size_t rows);
+void queue_copy(DriverStream stream, Place to, Place from, size_t size);
 void queue_fill(DriverStream stream, Place to, int byte, size_t size);
-void queue_launch(DriverStream stream, Thing *function, int groups_x, int groups_y,
-                  const void *packed_arguments);
+void queue_launch(DriverStream stream, Thing *function, const KernelPart *part,
+                  void (*kernel)(void));
 void queue_record(DriverStream stream, Thing *event);
 void queue_follow(DriverStream stream, Mark mark);
 

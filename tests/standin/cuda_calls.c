@@ -1,6 +1,5 @@
 /* The calls that only libcuda has. */
 #include "backends/cuda/driver_api.h"
-#include "base/common.h"
 #include "tests/standin/core.h"
 
 #define DECLARE_CALL(name, symbol, parameters) EXPORT DriverStatus symbol parameters;
@@ -9,6 +8,8 @@ CUDA_CALLS(DECLARE_CALL)
 struct CudaContext {
     int device;
 };
+
+static struct CudaContext contexts[MAX_DEVICES];
 
 const bool needs_context = true;
 
@@ -23,13 +24,15 @@ bool attribute_value(DriverAttribute attribute, bool unfit, int *value)
     case CUDA_ATTRIBUTE_MAJOR:
         *value = unfit ? 3 : 99;
         return true;
-    case CUDA_ATTRIBUTE_SURFACE_WIDTH:
-    case CUDA_ATTRIBUTE_SURFACE_HEIGHT:
-        *value = MAX_SIDE;
-        return true;
     default:
         return false;
     }
+}
+
+DriverStatus cuDriverGetVersion(int *version)
+{
+    *version = (int)standin.cuda_version;
+    return DRIVER_SUCCESS;
 }
 
 DriverStatus cuGetErrorName(DriverStatus status, const char **name)
@@ -42,7 +45,6 @@ DriverStatus cuGetErrorName(DriverStatus status, const char **name)
 
 DriverStatus cuDevicePrimaryCtxRetain(CudaContext *context, int device)
 {
-    static struct CudaContext contexts[MAX_DEVICES];
     BEGIN_CALL(NEEDS_INIT);
     retain_device(device);
     contexts[device].device = device;
@@ -65,50 +67,14 @@ DriverStatus cuCtxSetCurrent(CudaContext context)
     return injected;
 }
 
-DriverStatus cuArray3DCreate_v2(DriverArray *array, const CudaArraySpec *spec)
-{
-    BEGIN_CALL(NEEDS_DEVICE);
-    REQUIRE(spec->depth == 0 && spec->channels == 1, "the array is not a 2D plane");
-    REQUIRE(spec->format == CUDA_FORMAT_U8 || spec->format == CUDA_FORMAT_U16, "unknown format");
-    return array_create(array, spec->width, spec->height, spec->format == CUDA_FORMAT_U16,
-                        spec->flags);
-}
-
-static Place place_of(const CudaCopyEnd *end, size_t row_bytes)
-{
-    if (end->memory == CUDA_MEMORY_ARRAY)
-        return in_array(end->array, end->x_bytes, end->y, row_bytes);
-    REQUIRE(end->memory == CUDA_MEMORY_HOST, "unknown type of memory");
-    return in_pinned((char *)end->host + end->y * end->pitch + end->x_bytes, end->pitch);
-}
-
-DriverStatus cuMemcpy2DAsync_v2(const CudaCopy *copy, DriverStream stream)
-{
-    BEGIN_CALL(NEEDS_DEVICE);
-    queue_copy(stream, place_of(&copy->to, copy->row_bytes), place_of(&copy->from, copy->row_bytes),
-               copy->row_bytes, copy->rows);
-    return DRIVER_SUCCESS;
-}
-
 #ifndef STANDIN_INCOMPLETE
-DriverStatus cuSurfObjectCreate(CudaSurface *surface, const CudaResource *resource)
+DriverStatus cuCtxGetCurrent(CudaContext *context)
 {
-    BEGIN_CALL(NEEDS_DEVICE);
-    REQUIRE(resource->type == CUDA_RESOURCE_ARRAY && resource->flags == 0,
-            "a surface can only view an array");
-    for (int i = sizeof(resource->array) / sizeof(int); i < COUNT_OF(resource->reserved); i++)
-        REQUIRE(resource->reserved[i] == 0, "reserved words are not zero");
-    *surface = surface_create(FIND(resource->array, KIND_ARRAY));
-    return DRIVER_SUCCESS;
-}
-#endif
-
-DriverStatus cuSurfObjectDestroy(CudaSurface surface)
-{
-    BEGIN_RELEASE(NEEDS_DEVICE);
-    thing_destroy(find(surface, KIND_SURFACE));
+    BEGIN_RELEASE(NEEDS_INIT);
+    *context = current_device() < 0 ? NULL : &contexts[current_device()];
     return injected;
 }
+#endif
 
 DriverStatus cuMemAlloc_v2(CudaAddress *address, size_t size)
 {
@@ -133,7 +99,7 @@ DriverStatus cuMemsetD32Async(CudaAddress address, unsigned word, size_t words, 
     REQUIRE(address % sizeof(word) == 0, "the address is misaligned");
     REQUIRE(word == (word & 255) * 0x01010101, "the stand-in fills with one byte only");
     const size_t size = words * sizeof(word);
-    queue_fill(stream, in_buffer(address, size), word & 255, size);
+    queue_fill(stream, in_buffer(address), word & 255, size);
     return DRIVER_SUCCESS;
 }
 
@@ -141,13 +107,13 @@ DriverStatus cuMemcpyHtoDAsync_v2(CudaAddress to, const void *from, size_t size,
                                   DriverStream stream)
 {
     BEGIN_CALL(NEEDS_DEVICE);
-    queue_copy(stream, in_buffer(to, size), in_pinned(from, size), size, 1);
+    queue_copy(stream, in_buffer(to), in_pinned(from), size);
     return DRIVER_SUCCESS;
 }
 
 DriverStatus cuMemcpyDtoHAsync_v2(void *to, CudaAddress from, size_t size, DriverStream stream)
 {
     BEGIN_CALL(NEEDS_DEVICE);
-    queue_copy(stream, in_pinned(to, size), in_buffer(from, size), size, 1);
+    queue_copy(stream, in_pinned(to), in_buffer(from), size);
     return DRIVER_SUCCESS;
 }

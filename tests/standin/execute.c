@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "kernels/constants.h"
 #include "tests/standin/fiber.h"
 #include "tests/standin/rule.h"
 
@@ -42,11 +41,9 @@ static bool run_threads(bool start, bool backward)
 void execute(const Execution *execution)
 {
     const bool odd = ++launch_number & 1;
-    const int64_t groups = (int64_t)execution->groups_x * execution->groups_y;
-    for (int64_t i = 0; i < groups; i++) {
-        const int64_t group = odd ? groups - 1 - i : i;
-        running_lane =
-            (Lane){execution, 0, group % execution->groups_x, group / execution->groups_x};
+    for (int i = 0; i < execution->groups; i++) {
+        const int group = odd ? execution->groups - 1 - i : i;
+        running_lane = (Lane){execution, 0, group};
         /* One pattern is a NaN, the other a large integer. */
         memset(shared_start, group & 2 ? 0xff : 0x5b,
                (uintptr_t)shared_end - (uintptr_t)shared_start);
@@ -55,40 +52,6 @@ void execute(const Execution *execution)
             start = false;
     }
     running_lane.execution = NULL;
-}
-
-static const Image *image_with(int slot, int x, int y)
-{
-    const Execution *execution = running_lane.execution;
-    RULE(slot >= 0 && slot < KERNEL_SURFACES, "%s: there is no surface %d", execution->name, slot);
-    const Image *image = &execution->surfaces[slot];
-    RULE(x >= 0 && x < image->width && y >= 0 && y < image->height,
-         "%s: (%d, %d) is outside surface %d, of %dx%d", execution->name, x, y, slot, image->width,
-         image->height);
-    return image;
-}
-
-int load_sample(int slot, int x, int y)
-{
-    const Image *image = image_with(slot, x, y);
-    const size_t i = (size_t)y * image->width + x;
-    RULE(image->writers[i] != launch_number, "%s: reads back what it stored in surface %d",
-         running_lane.execution->name, slot);
-    return image->wide ? ((uint16_t *)image->samples)[i] : ((uint8_t *)image->samples)[i];
-}
-
-void store_sample(int slot, int x, int y, int value)
-{
-    const Image *image = image_with(slot, x, y);
-    const size_t i = (size_t)y * image->width + x;
-    /* One GPU would wrap such a value and another would clamp it. */
-    RULE(value >= 0 && value <= (image->wide ? UINT16_MAX : UINT8_MAX),
-         "%s: %d does not fit surface %d", running_lane.execution->name, value, slot);
-    image->writers[i] = launch_number;
-    if (image->wide)
-        ((uint16_t *)image->samples)[i] = value;
-    else
-        ((uint8_t *)image->samples)[i] = value;
 }
 
 uint32_t *word_at(int slot, int index)
@@ -105,10 +68,4 @@ const uint32_t *quad_at(int slot, int index)
 {
     RULE(index % 4 == 0, "%s: word %d starts no quad", running_lane.execution->name, index);
     return word_at(slot, index + 3) - 3;
-}
-
-void accumulate(int slot, int index, uint32_t value)
-{
-    uint32_t *sum = word_at(slot, index);
-    *sum = (*sum + value) | (*sum & SUM_FULL);
 }

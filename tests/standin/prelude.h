@@ -28,6 +28,11 @@ typedef struct Quad {
 #define FUNCTION static inline
 #define UNROLL
 #define ROLLED
+#define NEVER_UNROLL
+
+#define HINT(name) static bool name
+/* It changes from group to group, so that both versions are tried. */
+#define SPECIALISE(hint, condition, call) ((hint) = (condition) && GROUP % 2, call)
 
 #define KERNEL_BEGIN(Params)                                                                       \
     static Params params;                                                                          \
@@ -41,12 +46,12 @@ typedef struct Quad {
     }
 
 #define THREAD    (running_lane.thread)
-#define GROUP_X   (running_lane.group_x)
-#define GROUP_Y   (running_lane.group_y)
+#define GROUP     (running_lane.group)
 #define BARRIER() barrier_at(__LINE__)
 
 #define shared_min(word, v) ((word) = imin(word, v))
 #define shared_max(word, v) ((word) = imax(word, v))
+#define shared_or(word, v)  ((word) |= (v))
 
 static inline uint load_word(int slot, int index)
 {
@@ -58,10 +63,15 @@ static inline void store_word(int slot, int index, uint value)
     *word_at(slot, index) = value;
 }
 
-static inline Quad load_quad(int slot, int index)
+#define load_later(slot, i, n) load_word(slot, (i) + (n))
+#define load_half(slot, i, n)  ((int)(int16_t)(load_later(slot, i, (n) >> 1) >> 16 * ((n)&1)))
+#define add_word(slot, i, v)   (*word_at(slot, i) += (v))
+#define or_word(slot, i, v)    (*word_at(slot, i) |= (v))
+
+static inline Quad load_quad(int slot, int index, int later)
 {
     Quad quad;
-    memcpy(&quad, quad_at(slot, index), sizeof(quad));
+    memcpy(&quad, quad_at(slot, index + 4 * later), sizeof(quad));
     return quad;
 }
 
@@ -75,25 +85,27 @@ static inline uint shift_bytes(uint low, uint high, int bytes)
     return ((uint64_t)high << 32 | low) >> 8 * bytes;
 }
 
-static inline int byte_difference(uint a, uint b, int byte)
-{
-    return (int)(a >> 8 * byte & 255) - (int)(b >> 8 * byte & 255);
-}
-
 static inline int sad_bytes(uint a, uint b)
 {
     int sum = 0;
-    for (int byte = 0; byte < 4; byte++)
-        sum += abs(byte_difference(a, b, byte));
+    for (int bit = 0; bit < 32; bit += 8)
+        sum += abs((uint8_t)(a >> bit) - (uint8_t)(b >> bit));
     return sum;
 }
 
-static inline int ssd_bytes(uint a, uint b)
+static inline int dot_samples(uint a, uint b, int sum)
 {
-    int sum = 0;
-    for (int byte = 0; byte < 4; byte++)
-        sum += byte_difference(a, b, byte) * byte_difference(a, b, byte);
+    for (int bit = 0; bit < 32; bit += 8)
+        sum += (uint8_t)(a >> bit) * (uint8_t)(b >> bit);
     return sum;
+}
+
+/* Only AMD's compiler has it otherwise, and nothing here can run that code. */
+#define HAS_DOT_HALVES
+
+static inline int dot_halves(int a, int b, int sum)
+{
+    return sum + (int16_t)a * (int16_t)b + (a >> 16) * (b >> 16);
 }
 
 static inline int dot_bytes(int a, int b, int sum)

@@ -8,6 +8,7 @@
  *   AVD_STANDIN_LOSE_AFTER  the devices are lost for good after this many launches
  *   AVD_STANDIN_MEMORY      bytes of each device
  *   AVD_STANDIN_DEVICES     how many there are; 1 by default
+ *   AVD_STANDIN_CUDA        the version of the driver, such as 12040
  */
 #ifndef TESTS_STANDIN_STANDIN_H
 #define TESTS_STANDIN_STANDIN_H
@@ -21,9 +22,13 @@ typedef struct Standin {
     long long calls, launches, failures, allocations, alive;
 
     long long fail_call, lose_after, memory, devices; /* from the environment; -1 for never */
+    long long cuda_version;
     bool lost;
-    bool first_is_unfit;          /* too old, or without images */
-    bool refuses_load_store_flag; /* as old HIP runtimes do */
+    bool first_is_unfit;         /* too old, or of an architecture that was not built */
+    bool first_is_an_apu;        /* which the runtime does not call integrated */
+    bool first_is_faulty;        /* it loads no kernels */
+    bool loaded_ptx;             /* last time */
+    int (*current_device)(void); /* of the calling thread; -1 for none */
 } Standin;
 
 __attribute__((visibility("default"))) Standin *standin_state(void);

@@ -39,9 +39,7 @@ static bool aborted(int status)
 
 enum {
     EARLY_RETURN,
-    OUTSIDE_SURFACE,
     OUTSIDE_BUFFER,
-    READ_BACK,
     NO_BARRIER,
     NO_STORE,
     NO_FAULT,
@@ -49,9 +47,7 @@ enum {
 
 static const char *const kernel_complaints[] = {
     [EARLY_RETURN] = "threads diverge",
-    [OUTSIDE_SURFACE] = "(64, 0) is outside surface 0",
     [OUTSIDE_BUFFER] = "word 64 is outside buffer 0",
-    [READ_BACK] = "reads back",
 };
 
 STRUCT(PlantedParams)
@@ -73,9 +69,6 @@ FUNCTION void run()
     if (params.fault != NO_BARRIER)
         BARRIER();
     store_word(0, THREAD + (params.fault == OUTSIDE_BUFFER), numbers[imax(THREAD - 1, 0)]);
-    store_sample(0, THREAD + (params.fault == OUTSIDE_SURFACE), 0, 1);
-    if (params.fault == READ_BACK)
-        load_sample(0, THREAD, 0);
 }
 
 KERNEL_END(planted)
@@ -84,15 +77,7 @@ static uint32_t fetched[GROUP_SIZE];
 
 static void launch_planted(int fault)
 {
-    static uint8_t samples[GROUP_SIZE];
-    static uint32_t writers[GROUP_SIZE];
-    execute(&(Execution){"planted",
-                         avd_planted,
-                         1,
-                         1,
-                         {fault},
-                         {{samples, writers, GROUP_SIZE, 1, false}},
-                         {{fetched, GROUP_SIZE}}});
+    execute(&(Execution){"planted", avd_planted, 1, {fault}, {{fetched, GROUP_SIZE}}});
 }
 
 static int right_launches_of_two(int fault)
@@ -119,7 +104,7 @@ START_TEST(a_missing_barrier_or_store_shows)
 }
 END_TEST
 
-#define SIDE 8
+#define SIZE 64
 
 static const Backend *backends[2];
 static const DeviceApi *api;
@@ -132,6 +117,7 @@ static void open_device(const Backend *backend)
     load_standin(backend, "")->devices = 2;
     api = backend->api;
     ck_assert_int_eq(api->open(&device, &host, 0), OK);
+    ck_assert_int_eq(api->enter(device), OK);
 }
 
 static Object create(ObjectSpec spec, void **mapped)
@@ -141,20 +127,19 @@ static Object create(ObjectSpec spec, void **mapped)
     return object;
 }
 
-static Object create_array(bool load_store)
+static Object create_buffer(void)
 {
-    return create((ObjectSpec){OBJECT_ARRAY, ELEMENT_U8, SIDE, SIDE, .load_store = load_store},
-                  NULL);
+    return create((ObjectSpec){OBJECT_BUFFER, .size = SIZE}, NULL);
 }
 
 /* Whether a picture comes back that is uploaded in one queue and downloaded in another. */
 static bool round_trip_works(bool follow, bool wait)
 {
     void *in, *out;
-    const ObjectSpec pinned = {OBJECT_PINNED, .size = SIDE * SIDE}, fence = {.kind = OBJECT_FENCE};
-    Object array = create_array(false), up = create(fence, NULL), down = create(fence, NULL);
-    const Copy upload = {true, create(pinned, &in), .array = array, .stride = SIDE};
-    const Copy download = {false, create(pinned, &out), .array = array, .stride = SIDE};
+    const ObjectSpec pinned = {OBJECT_PINNED, .size = SIZE}, fence = {.kind = OBJECT_FENCE};
+    Object buffer = create_buffer(), up = create(fence, NULL), down = create(fence, NULL);
+    const Copy upload = {true, create(pinned, &in), buffer, .size = SIZE};
+    const Copy download = {false, create(pinned, &out), buffer, .size = SIZE};
     memset(in, 1, pinned.size);
 
     ck_assert(!api->copy(device, QUEUE_UPLOAD, &upload) && !api->signal(device, QUEUE_UPLOAD, up));
@@ -165,7 +150,7 @@ static bool round_trip_works(bool follow, bool wait)
     const bool works = !memcmp(in, out, pinned.size);
 
     ck_assert_int_eq(api->finish(device), OK);
-    api->destroy(device, OBJECT_ARRAY, array);
+    api->destroy(device, OBJECT_BUFFER, buffer);
     api->destroy(device, OBJECT_FENCE, up);
     api->destroy(device, OBJECT_FENCE, down);
     api->destroy(device, OBJECT_PINNED, upload.pinned);
@@ -179,15 +164,14 @@ START_TEST(a_missing_follow_or_wait_shows)
     ck_assert(round_trip_works(true, true));
     ck_assert(!round_trip_works(false, true));
     ck_assert(!round_trip_works(true, false));
+    api->leave(device);
     api->close(device);
 }
 END_TEST
 
 enum {
-    NO_FLAG,
-    STILL_VIEWED,
     STILL_QUEUED,
-    SHORT_PITCH,
+    SPLIT_WORD,
     PAST_THE_END,
     OTHER_DEVICE,
     LEAK,
@@ -195,10 +179,8 @@ enum {
 };
 
 static const char *const misuse_complaints[MISUSES] = {
-    [NO_FLAG] = "not made for load and store",
-    [STILL_VIEWED] = "still views",
     [STILL_QUEUED] = "still uses",
-    [SHORT_PITCH] = "the pitch is less",
+    [SPLIT_WORD] = "splits a word",
     [PAST_THE_END] = "leaves its allocation",
     [OTHER_DEVICE] = "not of the current device",
     [LEAK] = "objects left alive",
@@ -209,19 +191,14 @@ static void misuse(int number)
 {
     const int fault = number % MISUSES;
     static Copy copy;
-    static ObjectSpec view = {.kind = OBJECT_SURFACE};
-    static Object surface;
     void *mapped;
     open_device(backends[number / MISUSES]);
-    copy.pinned = create((ObjectSpec){OBJECT_PINNED, .size = SIDE * SIDE}, &mapped);
-    copy.array = view.array = create_array(fault != NO_FLAG);
-    copy.stride = fault == SHORT_PITCH ? SIDE - 4 : SIDE;
+    copy.pinned = create((ObjectSpec){OBJECT_PINNED, .size = SIZE}, &mapped);
+    copy.buffer = create_buffer();
+    copy.size = fault == SPLIT_WORD ? SIZE - 2 : SIZE;
     copy.pinned_offset = fault == PAST_THE_END ? 4 : 0;
-    ck_assert_int_eq(api->create(device, &view, &surface, NULL), OK);
-    if (fault == STILL_VIEWED)
-        api->destroy(device, OBJECT_ARRAY, copy.array);
     if (fault == OTHER_DEVICE)
-        ck_assert_int_eq(api->open(&other_device, &host, 1), OK);
+        ck_assert(!api->open(&other_device, &host, 1) && !api->enter(other_device));
     ck_assert_int_eq(api->copy(device, QUEUE_DOWNLOAD, &copy), OK);
     if (fault == STILL_QUEUED)
         api->destroy(device, OBJECT_PINNED, copy.pinned);

@@ -23,6 +23,7 @@ typedef struct Rig {
     Reason reason;
     Host host;
     Processor *processor;
+    bool restarts;
 } Rig;
 
 static const Backend *backend;
@@ -67,6 +68,13 @@ static Video denoise(Rig *rig, const Video *in, const avd_settings *wanted)
     ck_assert_ptr_nonnull(denoiser);
     EXPECT_OK(rig, settings_init(&settings, &in->format, wanted));
     EXPECT_OK(rig, denoiser_open(denoiser, rig->processor, rig->host.pool, &settings));
+    /* What was under way before a restart must leave no trace. */
+    for (int i = 0; rig->restarts && !denoiser_ready(denoiser); i++) {
+        const avd_planes planes = video_planes(in, (3 * i + 1) % in->frames);
+        EXPECT_OK(rig, denoiser_send(denoiser, &planes));
+    }
+    if (rig->restarts)
+        EXPECT_OK(rig, denoiser_restart(denoiser, wanted->first_frame));
     for (int sent = 0, received = 0; received < in->frames;) {
         if (denoiser_ready(denoiser)) {
             const avd_planes planes = video_planes(&out, received);
@@ -189,6 +197,18 @@ START_TEST(pictures_are_identical)
     for (int i = 0; getenv("AVD_TEST_FULL") && i < 40; i++) {
         const Case c = random_case(100 + i);
         expect_the_same_pictures(&c, tubes, 100 + i);
+    }
+}
+END_TEST
+
+START_TEST(a_restart_leaves_no_trace)
+{
+    avd_settings settings = AVD_SETTINGS_INIT;
+    tested.restarts = true;
+    for (int i = 0; i < 2; i++) {
+        settings.dust = settings.deflicker = i;
+        const Case c = {AVD_PRESET_MEDIUM, 16, 16, 8, 1, 1, 10, {0}, 10, 1, 1, -1};
+        ck_assert(expect_the_same_pictures(&c, settings, i));
     }
 }
 END_TEST
@@ -366,8 +386,17 @@ START_TEST(noise_samples_and_filled_holes_are_identical)
 }
 END_TEST
 
+static Pass *pass_of(Plan *plan, Kernel kernel)
+{
+    Pass *pass = plan->graph.passes;
+    while (pass->kernel != kernel)
+        pass++;
+    return pass;
+}
+
 /* Both fields of vectors between the two frames, followed by their matches. */
-static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size_t *size)
+static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, bool inherits,
+                         size_t *size)
 {
     const Backend *on = rig->processor->backend;
     Settings settings;
@@ -376,6 +405,7 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size
     double seconds[MAX_PASSES] = {0};
     EXPECT_OK(rig, settings_init(&settings, &video->format, &(avd_settings)AVD_SETTINGS_INIT));
     settings.preset.motion = effort;
+    settings.inherits_vectors = inherits;
     plan_build(&plan, &settings, 2, on->api);
     EXPECT_OK(rig, on->compile(&engine, rig->processor, &plan));
     engine->seconds = seconds;
@@ -392,7 +422,7 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, size
     }
     EXPECT_OK(rig, on->run(engine, &motion));
     EXPECT_OK(rig, on->wait(engine, motion.pictures[1], STAGE_MOTION));
-    ck_assert_double_gt(seconds[plan.levels], 0);
+    ck_assert_double_gt(seconds[pass_of(&plan, KERNEL_search) - plan.graph.passes], 0);
 
     const Level *coarse = &plan.pyramid[plan.match_level];
     const size_t cells = (size_t)plan.pyramid[0].columns * plan.pyramid[0].rows;
@@ -429,8 +459,8 @@ static void expect_the_same_motion(int trial)
     Video noisy = video_noisy(&pair, 5 * (trial % 5), false, trial);
 
     size_t size;
-    void *expected = find_motion(&reference, &noisy, trial / PAIRS, &size);
-    void *found = find_motion(&tested, &noisy, trial / PAIRS, &size);
+    void *expected = find_motion(&reference, &noisy, trial / PAIRS, trial % PAIRS == 4, &size);
+    void *found = find_motion(&tested, &noisy, trial / PAIRS, trial % PAIRS == 4, &size);
     ck_assert_msg(!memcmp(found, expected, size), "trial %d differs", trial);
     free(expected);
     free(found);
@@ -455,14 +485,14 @@ START_TEST(a_graph_that_cannot_work_is_refused)
     Engine *engine;
     EXPECT_OK(&tested, settings_init(&settings, &format, &(avd_settings)AVD_SETTINGS_INIT));
     plan_build(&plan, &settings, 2, backend->api);
-    Pass *search = &plan.graph.passes[plan.levels];
+    Pass *search = pass_of(&plan, KERNEL_search);
     const ResourceId level = search->reads[RESOURCE_PYRAMID];
     if (_i == 0)
         search->kernel = KERNELS;
     else if (_i == 1) /* nothing writes it */
         search[-1].writes[RESOURCE_PYRAMID] = 0;
     else if (_i == 2) /* it is written too late */
-        search->reads[RESOURCE_FOUND] = search[1].writes[RESOURCE_FOUND];
+        search->reads[RESOURCE_VECTORS] = graph_find(&plan.graph, RESOURCE_VECTORS, 1);
     else /* it does not last */
         plan.graph.resources[level].lifetime = LIFETIME_JOB;
     ck_assert_int_eq(backend->compile(&engine, tested.processor, &plan),
@@ -481,6 +511,7 @@ const char *add_tests(TCase *tests)
 
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, pictures_are_identical);
+    tcase_add_test(tests, a_restart_leaves_no_trace);
     tcase_add_loop_test(tests, flicker_and_dust_are_identical, 0, 2);
     tcase_add_test(tests, the_coarse_scale_is_identical);
     tcase_add_test(tests, non_local_means_are_identical);

@@ -5,7 +5,7 @@
 #include "backends/gpu/gpu.h"
 #include "tests/support/runner.h"
 
-static int alive[OBJECT_FENCE + 1], devices, launches;
+static int alive[OBJECT_FENCE + 1], devices, launches, entered;
 static bool unfinished;
 
 static Error mock_open(Device **device, const Host *host, int index)
@@ -13,7 +13,7 @@ static Error mock_open(Device **device, const Host *host, int index)
     (void)index;
     *device = malloc(sizeof(**device));
     ck_assert_ptr_nonnull(*device);
-    **device = (Device){.host = host, .max_side = 64, .max_buffer = 1024};
+    **device = (Device){.host = host, .max_buffer = 1024};
     devices++;
     return OK;
 }
@@ -27,7 +27,14 @@ static void mock_close(Device *device)
 static Error mock_enter(Device *device)
 {
     (void)device;
+    entered++;
     return OK;
+}
+
+static void mock_leave(Device *device)
+{
+    (void)device;
+    entered--;
 }
 
 static Error mock_create(Device *device, const ObjectSpec *spec, Object *object, void **mapped)
@@ -42,7 +49,6 @@ static void mock_destroy(Device *device, ObjectKind kind, Object object)
 {
     (void)device;
     ck_assert(!unfinished && object == &alive[kind] && alive[kind]-- > 0);
-    ck_assert_msg(!alive[OBJECT_SURFACE] || alive[OBJECT_ARRAY], "a surface outlived its array");
 }
 
 static Error mock_copy(Device *device, Queue queue, const Copy *copy)
@@ -71,6 +77,7 @@ static const DeviceApi api = {
     .open = mock_open,
     .close = mock_close,
     .enter = mock_enter,
+    .leave = mock_leave,
     .create = mock_create,
     .destroy = mock_destroy,
     .copy = mock_copy,
@@ -80,7 +87,7 @@ static const DeviceApi api = {
 static Reason reason;
 static const Host host = {.reason = &reason};
 static Gpu gpu;
-static Handle array, surface;
+static Handle buffer;
 
 static Handle create(ObjectSpec spec)
 {
@@ -91,7 +98,7 @@ static Handle create(ObjectSpec spec)
 
 static Error launch_on(Gpu *on, Handle handle)
 {
-    return gpu_launch(on, &(GpuLaunch){.groups_x = 1, .groups_y = 1, .surfaces = {handle}});
+    return gpu_launch(on, &(GpuLaunch){.groups = 1, .buffers = {handle}});
 }
 
 static void set_up(void)
@@ -99,49 +106,28 @@ static void set_up(void)
     launches = 0;
     ck_assert_int_eq(gpu_open(&gpu, &api, &host, 0), OK);
     ck_assert_int_eq(gpu_enter(&gpu), OK);
-    array = create((ObjectSpec){OBJECT_ARRAY, ELEMENT_U16, 8, 4, .load_store = true});
-    ck_assert_int_eq(gpu_view(&gpu, array, &surface), OK);
+    buffer = create((ObjectSpec){OBJECT_BUFFER, .size = 32});
 }
 
 static void tear_down(void)
 {
     gpu_close(&gpu);
     ck_assert_int_eq(devices, 0);
+    ck_assert_int_eq(entered, 0);
     for (int kind = 0; kind <= OBJECT_FENCE; kind++)
         ck_assert_int_eq(alive[kind], 0);
 }
 
-START_TEST(a_surface_keeps_its_array_alive)
-{
-    ck_assert_int_eq(gpu_release(&gpu, &array), OK);
-    ck_assert_int_eq(alive[OBJECT_ARRAY], 1);
-    ck_assert_int_eq(launch_on(&gpu, surface), OK);
-    ck_assert_int_eq(gpu_release(&gpu, &surface), OK);
-    ck_assert_int_eq(alive[OBJECT_ARRAY], 0);
-}
-END_TEST
-
 START_TEST(releasing_twice_is_harmless)
 {
-    Handle stale = surface, successor;
-    ck_assert_int_eq(gpu_release(&gpu, &surface), OK);
-    ck_assert_int_eq(gpu_release(&gpu, &surface), OK);
-    ck_assert_int_eq(gpu_view(&gpu, array, &successor), OK);
+    Handle stale = buffer;
+    ck_assert_int_eq(gpu_release(&gpu, &buffer), OK);
+    ck_assert_int_eq(gpu_release(&gpu, &buffer), OK);
+    const Handle successor = create((ObjectSpec){OBJECT_BUFFER, .size = 4});
     ck_assert_int_eq(successor.index, stale.index);
     ck_assert_int_eq(launch_on(&gpu, stale), ERROR_HANDLE);
     ck_assert_int_eq(gpu_release(&gpu, &stale), OK);
     ck_assert_int_eq(launch_on(&gpu, successor), OK);
-}
-END_TEST
-
-START_TEST(only_load_store_memory_has_surfaces)
-{
-    Handle view;
-    const Handle plain = create((ObjectSpec){OBJECT_ARRAY, ELEMENT_U8, 8, 4, .load_store = false});
-    const Handle buffer = create((ObjectSpec){OBJECT_BUFFER, .size = 64});
-    ck_assert_int_eq(gpu_view(&gpu, plain, &view), ERROR_ARGUMENT);
-    ck_assert_int_eq(gpu_view(&gpu, buffer, &view), ERROR_ARGUMENT);
-    ck_assert_int_eq(alive[OBJECT_SURFACE], 1);
 }
 END_TEST
 
@@ -150,12 +136,12 @@ START_TEST(handles_of_other_and_closed_devices_are_refused)
     Gpu other;
     ck_assert_int_eq(gpu_open(&other, &api, &host, 0), OK);
     ck_assert_int_eq(gpu_enter(&other), OK);
-    ck_assert_int_eq(launch_on(&gpu, surface), ERROR_THREAD); /* its context is not current */
-    ck_assert_int_eq(launch_on(&other, surface), ERROR_HANDLE);
-    ck_assert_int_eq(gpu_release(&other, &surface), ERROR_HANDLE);
+    ck_assert_int_eq(launch_on(&gpu, buffer), ERROR_THREAD); /* its context is not current */
+    ck_assert_int_eq(launch_on(&other, buffer), ERROR_HANDLE);
+    ck_assert_int_eq(gpu_release(&other, &buffer), ERROR_HANDLE);
     gpu_close(&other);
 
-    const Handle old = surface;
+    const Handle old = buffer;
     gpu_close(&gpu);
     ck_assert_int_eq(launch_on(&gpu, old), ERROR_HANDLE);
     set_up();
@@ -168,9 +154,9 @@ END_TEST
 static void *launch_elsewhere(void *results)
 {
     Error *errors = results;
-    errors[0] = launch_on(&gpu, surface);
+    errors[0] = launch_on(&gpu, buffer);
     errors[1] = gpu_enter(&gpu);
-    errors[2] = launch_on(&gpu, surface);
+    errors[2] = launch_on(&gpu, buffer);
     gpu_leave(&gpu);
     return NULL;
 }
@@ -187,7 +173,7 @@ START_TEST(another_thread_has_to_enter_after_the_first_has_left)
     ck_assert_int_eq(errors[0], ERROR_THREAD);
     ck_assert_int_eq(errors[1], left ? OK : ERROR_THREAD);
     ck_assert_int_eq(errors[2], left ? OK : ERROR_THREAD);
-    ck_assert_int_eq(launch_on(&gpu, surface), left ? ERROR_THREAD : OK);
+    ck_assert_int_eq(launch_on(&gpu, buffer), left ? ERROR_THREAD : OK);
     ck_assert_int_eq(launches, 1);
 }
 END_TEST
@@ -196,14 +182,10 @@ START_TEST(ranges_and_limits_are_checked)
 {
     Handle handle;
     const Handle pinned = create((ObjectSpec){OBJECT_PINNED, .size = 64});
-    const Handle buffer = create((ObjectSpec){OBJECT_BUFFER, .size = 32});
     const struct {
         GpuCopy copy;
         Error error;
     } copies[] = {
-        {{true, pinned, surface, .stride = 16}, OK},
-        {{true, pinned, surface, .stride = 12}, ERROR_ARGUMENT},
-        {{true, pinned, surface, .pinned_offset = 4, .stride = 16}, ERROR_ARGUMENT},
         {{false, pinned, buffer, .pinned_offset = 32, .size = 32}, OK},
         {{false, pinned, buffer, .buffer_offset = 4, .size = 32}, ERROR_ARGUMENT},
         {{false, pinned, buffer, .buffer_offset = 2, .size = 4}, ERROR_ARGUMENT},
@@ -215,17 +197,14 @@ START_TEST(ranges_and_limits_are_checked)
     ck_assert_int_eq(gpu_create(&gpu, &(ObjectSpec){OBJECT_BUFFER, .size = 1028}, &handle, NULL),
                      ERROR_DEVICE_MEMORY);
     ck_assert_int_eq(gpu_wait(&gpu, create((ObjectSpec){.kind = OBJECT_FENCE})), ERROR_ARGUMENT);
-    ck_assert_int_eq(gpu_launch(&gpu, &(GpuLaunch){.groups_x = 65536, .groups_y = 1}),
-                     ERROR_ARGUMENT);
+    ck_assert_int_eq(gpu_launch(&gpu, &(GpuLaunch){.groups = MAX_GROUPS + 1}), ERROR_ARGUMENT);
 }
 END_TEST
 
 const char *add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_test(tests, a_surface_keeps_its_array_alive);
     tcase_add_test(tests, releasing_twice_is_harmless);
-    tcase_add_test(tests, only_load_store_memory_has_surfaces);
     tcase_add_test(tests, handles_of_other_and_closed_devices_are_refused);
     tcase_add_loop_test(tests, another_thread_has_to_enter_after_the_first_has_left, 0, 2);
     tcase_add_test(tests, ranges_and_limits_are_checked);

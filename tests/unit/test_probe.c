@@ -58,7 +58,8 @@ static void set_up(void)
     fake.open = fake_open;
     while_listing = while_opening = NULL;
     logged[0] = '\0';
-    probe = (Probe){ANY_PROCESSOR, false, self_test_briefly, FOREVER, NULL};
+    probe = (Probe){ANY_PROCESSOR, false, self_test_briefly, FOREVER, NULL, ""};
+    ck_assert_int_eq(self_test_describe(probe.job, &(avd_settings)AVD_SETTINGS_INIT), OK);
 }
 
 static void run(void)
@@ -222,6 +223,34 @@ START_TEST(the_known_answer_needs_every_stage)
 }
 END_TEST
 
+static bool deep_fails;
+
+/* Only the later rounds of the slow presets, and deep video, would show these faults. */
+static Error run_with_a_rare_fault(Engine *engine, const StageJob *job)
+{
+    const bool rare =
+        deep_fails ? job->pictures[0]->planes->element == ELEMENT_U16 : job->round > 0;
+    return job->stage == STAGE_FILTER && rare ? OK : backend_cpu.run(engine, job);
+}
+
+START_TEST(the_job_has_the_users_settings_and_both_depths)
+{
+    avd_settings settings = AVD_SETTINGS_INIT;
+    settings.preset = AVD_PRESET_SLOW;
+    fake.compile = compile_for_fake;
+    fake.run = run_with_a_rare_fault;
+    deep_fails = true;
+    run();
+    assert_faulty(&report.processor, "16 bits");
+    deep_fails = false;
+    run();
+    assert_good();
+    ck_assert_int_eq(self_test_describe(probe.job, &settings), OK);
+    run();
+    assert_faulty(&report.processor, "wrong answer");
+}
+END_TEST
+
 static void print(void)
 {
     (void)fputs("first\n", stderr);
@@ -336,6 +365,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_fault_in_listing_is_the_drivers, 0, COUNT_OF(faults));
     tcase_add_test(tests, a_later_fault_is_the_processors);
     tcase_add_loop_test(tests, the_known_answer_needs_every_stage, 0, STAGES);
+    tcase_add_test(tests, the_job_has_the_users_settings_and_both_depths);
     tcase_add_test(tests, printing_goes_to_the_debug_log);
     tcase_add_test(tests, the_parents_handlers_do_not_run);
     tcase_add_test(tests, the_child_has_no_input_descriptors_or_core);

@@ -110,15 +110,6 @@ static VkResult create_buffer(VkDevice device, const VkBufferCreateInfo *info,
     return real.CreateBuffer(device, &single, allocator, buffer);
 }
 
-static VkResult create_image(VkDevice device, const VkImageCreateInfo *info,
-                             const VkAllocationCallbacks *allocator, VkImage *image)
-{
-    require_shared(info->sharingMode, info->queueFamilyIndexCount, info->pQueueFamilyIndices);
-    VkImageCreateInfo single = *info;
-    single.sharingMode = VK_SHARING_MODE_EXCLUSIVE;
-    return real.CreateImage(device, &single, allocator, image);
-}
-
 static void require_main_family(VkCommandBuffer commands, const char *rule)
 {
     for (int i = 0; i < command_count; i++)
@@ -153,7 +144,6 @@ void pretend_copy_engine(Loader *vk)
     vk->CreateCommandPool = create_pool;
     vk->AllocateCommandBuffers = allocate_commands;
     vk->CreateBuffer = create_buffer;
-    vk->CreateImage = create_image;
     vk->CmdPipelineBarrier = barrier;
     vk->CmdResetQueryPool = reset_queries;
 }

@@ -28,7 +28,8 @@ long live_objects(void)
 
 Error rig_open(Rig *rig, const char *cache_folder)
 {
-    *rig = (Rig){.host = {.reason = &rig->reason, .cache_folder = cache_folder}};
+    *rig = (Rig){
+        .host = {.reason = &rig->reason, .cache_folder = cache_folder}, .groups = 1, .effort = 1};
     if (!(rig->error = api->open(&rig->device, &rig->host, 0)))
         rig->error = api->enter(rig->device);
     return rig->error;
@@ -58,23 +59,16 @@ Object rig_make(Rig *rig, ObjectSpec spec, void **mapped)
 }
 
 enum {
-    SIDE = 4,
-    STRIDE = 2 * SIDE,
-    PICTURE_BYTES = SIDE * STRIDE,
-    PITCH = BORDER_LEFT + 1,
-    LEVEL_BYTES = 4 * PITCH,
+    PICTURE_BYTES = PINNED_LINE,
 };
 
-/* One row of a pyramid level. Blurring leaves a flat picture's top eight bits as they are. */
-static Launch blur_launch(Element element, Object surface, Object buffer)
+/* Copies a picture of one row. */
+static Launch pack_launch(const Rig *rig, Object from, Object to)
 {
-    const PyramidParams params = {
-        .level = {BORDER_ROWS * PITCH + BORDER_LEFT, PITCH, SIDE, SIDE},
-        .depth = 8 * element_size(element),
-    };
-    Launch launch = {.kernel = KERNEL_blur, .element = element, .groups_x = 1, .groups_y = 1};
-    launch.surfaces[0] = surface;
-    launch.buffers[BUFFER_PYRAMIDS] = buffer;
+    const PlaneParams params = {{.width = PICTURE_BYTES, .height = 1, .depth = 8, .slots = 1}};
+    Launch launch = {.kernel = KERNEL_pack, .groups = rig->groups, .effort = rig->effort};
+    launch.buffers[BUFFER_SAMPLES] = from;
+    launch.buffers[BUFFER_OUTPUT] = to;
     memcpy(launch.params, &params, sizeof(params));
     return launch;
 }
@@ -84,23 +78,23 @@ static uint8_t shade_of(int round)
     return 1 + round % 255;
 }
 
-int rig_round_trips(Rig *rig, Element element, int rounds, int launches)
+int rig_round_trips(Rig *rig, int rounds, int launches)
 {
     void *in = NULL, *out = NULL;
-    const ObjectSpec array = {OBJECT_ARRAY, element, SIDE, SIDE, .load_store = true};
-    Copy up = {.to_device = true, .stride = STRIDE}, down = {.size = LEVEL_BYTES};
-    up.array = rig_make(rig, array, NULL);
-    up.pinned = rig_make(rig, (ObjectSpec){OBJECT_PINNED, .size = rounds * PICTURE_BYTES}, &in);
-    down.buffer = rig_make(rig, (ObjectSpec){OBJECT_BUFFER, .size = LEVEL_BYTES}, NULL);
-    down.pinned = rig_make(rig, (ObjectSpec){OBJECT_PINNED, .size = rounds * LEVEL_BYTES}, &out);
-    Object surface = rig_make(rig, (ObjectSpec){OBJECT_SURFACE, element, .array = up.array}, NULL);
-    const Launch launch = blur_launch(element, surface, down.buffer);
+    const ObjectSpec buffer = {OBJECT_BUFFER, .size = PICTURE_BYTES};
+    const ObjectSpec pinned = {OBJECT_PINNED, .size = rounds * PICTURE_BYTES};
+    Copy up = {.to_device = true, .size = PICTURE_BYTES}, down = {.size = PICTURE_BYTES};
+    up.buffer = rig_make(rig, buffer, NULL);
+    up.pinned = rig_make(rig, pinned, &in);
+    down.buffer = rig_make(rig, buffer, NULL);
+    down.pinned = rig_make(rig, pinned, &out);
+    const Launch launch = pack_launch(rig, up.buffer, down.buffer);
     Object fence = rig_make(rig, (ObjectSpec){.kind = OBJECT_FENCE}, NULL);
-    RIG_STEP(rig, prepare, KERNEL_blur, element);
+    RIG_STEP(rig, prepare, KERNEL_pack);
 
     for (int round = 0; round < rounds && !rig->error; round++) {
         up.pinned_offset = round * PICTURE_BYTES;
-        down.pinned_offset = round * LEVEL_BYTES;
+        down.pinned_offset = round * PICTURE_BYTES;
         memset((char *)in + up.pinned_offset, shade_of(round), PICTURE_BYTES);
 
         RIG_STEP(rig, copy, QUEUE_UPLOAD, &up);
@@ -118,9 +112,9 @@ int rig_round_trips(Rig *rig, Element element, int rounds, int launches)
 
     int right = 0;
     for (int round = 0; round < rounds && !rig->error; round++) {
-        uint8_t expected[LEVEL_BYTES];
+        uint8_t expected[PICTURE_BYTES];
         memset(expected, shade_of(round), sizeof(expected));
-        right += !memcmp((char *)out + round * LEVEL_BYTES, expected, sizeof(expected));
+        right += !memcmp((char *)out + round * PICTURE_BYTES, expected, sizeof(expected));
     }
     return right;
 }

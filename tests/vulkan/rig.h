@@ -11,6 +11,7 @@ typedef struct Rig {
     Host host;
     Device *device;
     int count;
+    int groups, effort; /* of the launches in round trips; 1 at first */
     struct {
         ObjectKind kind;
         Object object;
@@ -36,6 +37,6 @@ Object rig_make(Rig *rig, ObjectSpec spec, void **mapped);
  * Sends flat pictures up one queue, through a kernel and down another, and returns how many came
  * back right. Every round reuses the same memory on the device, and the host waits only at the end.
  */
-int rig_round_trips(Rig *rig, Element element, int rounds, int launches);
+int rig_round_trips(Rig *rig, int rounds, int launches);
 
 #endif

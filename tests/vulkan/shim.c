@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "backends/vulkan/loader.h"
+#include "base/common.h"
 #include "config.h"
 #include "tests/vulkan/copy_engine.h"
 
@@ -104,17 +105,13 @@ COUNTED(Buffer)
 COUNTED(CommandPool)
 COUNTED(DescriptorPool)
 COUNTED(DescriptorSetLayout)
-COUNTED(Image)
-COUNTED(ImageView)
 COUNTED(PipelineLayout)
 COUNTED(QueryPool)
 COUNTED(Semaphore)
-CREATOR(AllocateMemory, VkDevice, VkMemoryAllocateInfo, VkDeviceMemory)
 CREATOR(CreateDevice, VkPhysicalDevice, VkDeviceCreateInfo, VkDevice)
 DESTROYER(DestroyPipeline, VkPipeline)
 DESTROYER(DestroyPipelineCache, VkPipelineCache)
 DESTROYER(DestroyShaderModule, VkShaderModule)
-DESTROYER(FreeMemory, VkDeviceMemory)
 
 FALLIBLE(AllocateCommandBuffers,
          (VkDevice device, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *made),
@@ -127,9 +124,6 @@ FALLIBLE(BeginCommandBuffer, (VkCommandBuffer commands, const VkCommandBufferBeg
 FALLIBLE(BindBufferMemory,
          (VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset),
          device, buffer, memory, offset)
-FALLIBLE(BindImageMemory,
-         (VkDevice device, VkImage image, VkDeviceMemory memory, VkDeviceSize offset),
-         device, image, memory, offset)
 FALLIBLE(DeviceWaitIdle, (VkDevice device), device)
 FALLIBLE(EndCommandBuffer, (VkCommandBuffer commands), commands)
 FALLIBLE(GetPipelineCacheData, (VkDevice device, VkPipelineCache cache, size_t *size, void *data),
@@ -138,13 +132,95 @@ FALLIBLE(GetQueryPoolResults,
          (VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count, size_t size,
           void *data, VkDeviceSize stride, VkQueryResultFlags flags),
          device, pool, first, count, size, data, stride, flags)
-FALLIBLE(MapMemory,
-         (VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
-          VkMemoryMapFlags flags, void **mapped),
-         device, memory, offset, size, flags, mapped)
+FALLIBLE(GetSemaphoreCounterValue, (VkDevice device, VkSemaphore semaphore, uint64_t *value),
+         device, semaphore, value)
 FALLIBLE(WaitSemaphores, (VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout),
          device, info, timeout)
 /* clang-format on */
+
+typedef struct Allocation {
+    VkDeviceMemory memory; /* null if it is free */
+    size_t size;
+    char *mapped, *cached;
+} Allocation;
+
+static Allocation *allocation_of(VkDeviceMemory memory)
+{
+    static Allocation allocations[4096];
+    for (int i = 0; i < COUNT_OF(allocations); i++)
+        if (allocations[i].memory == memory)
+            return &allocations[i];
+    abort();
+}
+
+static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                               Allocator allocator, VkDeviceMemory *made)
+{
+    if (fails("vkAllocateMemory"))
+        return fail_with_junk(made, sizeof(*made));
+    const VkResult result = count_created(real.AllocateMemory(device, info, allocator, made));
+    if (result == VK_SUCCESS)
+        *allocation_of(VK_NULL_HANDLE) = (Allocation){*made, .size = info->allocationSize};
+    return result;
+}
+
+static void FreeMemory(VkDevice device, VkDeviceMemory memory, Allocator allocator)
+{
+    Allocation *allocation = allocation_of(memory);
+    free(allocation->cached);
+    *allocation = (Allocation){0};
+    shim_state.live -= memory != VK_NULL_HANDLE;
+    real.FreeMemory(device, memory, allocator);
+}
+
+static VkResult MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset,
+                          VkDeviceSize size, VkMemoryMapFlags flags, void **mapped)
+{
+    if (fails("vkMapMemory"))
+        return shim_state.failure;
+    Allocation *allocation = allocation_of(memory);
+    const VkResult result = real.MapMemory(device, memory, offset, size, flags, mapped);
+    allocation->mapped = *mapped;
+    if (result != VK_SUCCESS || offset || posix_memalign(mapped, 64, allocation->size))
+        abort();
+    allocation->cached = memset(*mapped, 0xa7, allocation->size);
+    return VK_SUCCESS;
+}
+
+static void exchange(uint32_t count, const VkMappedMemoryRange *ranges, bool flush)
+{
+    for (const VkMappedMemoryRange *range = ranges; range < ranges + count; range++) {
+        const Allocation *allocation = allocation_of(range->memory);
+        char *mapped = allocation->mapped + range->offset;
+        char *cached = allocation->cached + range->offset;
+        memcpy(flush ? mapped : cached, flush ? cached : mapped, range->size);
+    }
+}
+
+static VkResult FlushMappedMemoryRanges(VkDevice device, uint32_t count,
+                                        const VkMappedMemoryRange *ranges)
+{
+    if (fails("vkFlushMappedMemoryRanges"))
+        return shim_state.failure;
+    exchange(count, ranges, true);
+    return real.FlushMappedMemoryRanges(device, count, ranges);
+}
+
+static VkResult InvalidateMappedMemoryRanges(VkDevice device, uint32_t count,
+                                             const VkMappedMemoryRange *ranges)
+{
+    if (fails("vkInvalidateMappedMemoryRanges"))
+        return shim_state.failure;
+    exchange(count, ranges, false);
+    return real.InvalidateMappedMemoryRanges(device, count, ranges);
+}
+
+static void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
+{
+    if ((shim_state.groups += x) > shim_state.most_groups)
+        shim_state.most_groups = shim_state.groups;
+    real.CmdDispatch(commands, x, y, z);
+}
 
 static VkResult CreateInstance(const VkInstanceCreateInfo *info, Allocator allocator,
                                VkInstance *made)
@@ -240,6 +316,7 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
 static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
     shim_state.submissions++;
+    shim_state.groups = 0;
     if (fails("vkQueueSubmit"))
         return shim_state.failure;
     return real.QueueSubmit(queue, count, infos, fence);
@@ -251,7 +328,7 @@ static void CmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags be
                                uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
                                uint32_t image_count, const VkImageMemoryBarrier *images)
 {
-    if (image_count || !has_fault("no-barriers"))
+    if (!has_fault("no-barriers"))
         real.CmdPipelineBarrier(commands, before, after, flags, memory_count, memory, buffer_count,
                                 buffers, image_count, images);
 }
@@ -276,6 +353,7 @@ PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name)
     VULKAN_FALLIBLE_FUNCTIONS(INTERCEPT)
     VULKAN_RELEASING_FUNCTIONS(INTERCEPT)
     INTERCEPT(CreateInstance)
+    INTERCEPT(CmdDispatch)
     INTERCEPT(CmdPipelineBarrier)
 #define FORWARD(function)                                                                          \
     if (!strcmp(name, "vk" #function))                                                             \

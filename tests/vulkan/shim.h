@@ -1,5 +1,6 @@
 /*
- * A libvulkan.so.1 for tests, which forwards to the real one. Its environment:
+ * A libvulkan.so.1 for tests, which forwards to the real one. Mapped memory is never coherent:
+ * the host has a copy, and only flushing and invalidating bring the two together. Its environment:
  *
  * AVD_STANDIN_FAULT      no-device, crash, abort, exit, hang or print: does that at start-up;
  *                        wrong: kernels do nothing; no-barriers: leaves out memory barriers
@@ -20,9 +21,10 @@ typedef struct ShimState {
     long created, live; /* objects, other than instances */
     long instances;     /* live */
     long submissions;
-    size_t cache_size;  /* of the data that the last pipeline cache started with */
-    bool copy_engine;   /* the next instance pretends to have one */
-    bool empty_kernels; /* spares lavapipe seconds of compiling */
+    long groups, most_groups; /* dispatched since the last submission, and before any one */
+    size_t cache_size;        /* of the data that the last pipeline cache started with */
+    bool copy_engine;         /* the next instance pretends to have one */
+    bool empty_kernels;       /* spares lavapipe seconds of compiling */
 } ShimState;
 
 #endif

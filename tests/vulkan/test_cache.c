@@ -44,7 +44,7 @@ static size_t run_with(const char *cache_folder)
     Rig rig;
     shim()->cache_size = 0;
     ck_assert_int_eq(rig_open(&rig, cache_folder), OK);
-    ck_assert_int_eq(api->prepare(rig.device, KERNEL_halve, ELEMENT_U8), OK);
+    ck_assert_int_eq(api->prepare(rig.device, KERNEL_halve), OK);
     ck_assert_int_eq(rig_close(&rig), OK);
     ck_assert_str_eq(rig.reason.text, "");
     return shim()->cache_size;

@@ -50,38 +50,6 @@ START_TEST(lavapipe_is_listed_as_software_and_no_other_device_opens)
 }
 END_TEST
 
-START_TEST(an_array_comes_back_at_another_stride_and_offset)
-{
-    enum {
-        WIDTH = 7,
-        HEIGHT = 5,
-        UP_STRIDE = 16,
-        DOWN_STRIDE = 20,
-        DOWN_OFFSET = 100,
-        SIZE = 200
-    };
-    const Element element = _i & 1 ? ELEMENT_U16 : ELEMENT_U8;
-    open_rig(_i & 2);
-    uint8_t *bytes, expected[SIZE];
-    Object pinned = make_pinned(SIZE, &bytes);
-    Object array = rig_make(
-        &rig, (ObjectSpec){OBJECT_ARRAY, element, WIDTH, HEIGHT, .load_store = false}, NULL);
-    for (int i = 0; i < SIZE; i++)
-        bytes[i] = expected[i] = i;
-    for (int y = 0; y < HEIGHT; y++)
-        memcpy(expected + DOWN_OFFSET + y * DOWN_STRIDE, bytes + 4 + y * UP_STRIDE,
-               WIDTH * element_size(element));
-
-    const Copy up = {true, pinned, 4, array, .stride = UP_STRIDE};
-    const Copy down = {false, pinned, DOWN_OFFSET, array, .stride = DOWN_STRIDE};
-    RIG_STEP(&rig, copy, QUEUE_UPLOAD, &up);
-    RIG_STEP(&rig, copy, QUEUE_UPLOAD, &down);
-    finish();
-    ck_assert_mem_eq(bytes, expected, SIZE);
-    close_rig();
-}
-END_TEST
-
 START_TEST(a_buffer_is_zero_around_what_was_copied)
 {
     static const uint8_t expected[16] = {[8] = 7, 7, 7, 7};
@@ -105,14 +73,13 @@ START_TEST(the_rings_go_round_with_one_submission_for_each_signal)
 {
     const int rounds = 2 * BATCHES + 1;
     open_rig(_i);
-    const Element element = _i ? ELEMENT_U16 : ELEMENT_U8;
-    ck_assert_int_eq(rig_round_trips(&rig, element, 1, 2), 1);
+    ck_assert_int_eq(rig_round_trips(&rig, 1, 2), 1);
 
-    /* Setting up takes two submissions and nine objects, however many rounds follow. */
+    /* Setting up takes two submissions and eight objects, however many rounds follow. */
     const ShimState before = *shim();
-    ck_assert_int_eq(rig_round_trips(&rig, element, rounds, 2), rounds);
+    ck_assert_int_eq(rig_round_trips(&rig, rounds, 2), rounds);
     ck_assert_int_eq(shim()->submissions - before.submissions, 2 + QUEUES * rounds);
-    ck_assert_int_eq(shim()->created - before.created, 9);
+    ck_assert_int_eq(shim()->created - before.created, 8);
     close_rig();
 }
 END_TEST
@@ -120,7 +87,18 @@ END_TEST
 START_TEST(a_signal_may_cover_more_launches_than_there_are_sets)
 {
     open_rig(false);
-    ck_assert_int_eq(rig_round_trips(&rig, ELEMENT_U8, 2, SETS + 1), 2);
+    ck_assert_int_eq(rig_round_trips(&rig, 2, SETS + 1), 2);
+    close_rig();
+}
+END_TEST
+
+START_TEST(a_long_launch_is_spread_over_submissions)
+{
+    open_rig(false);
+    rig.groups = 1000;
+    rig.effort = BATCH_EFFORT / GROUP_SIZE / 128;
+    ck_assert_int_eq(rig_round_trips(&rig, 2, 3), 2);
+    ck_assert_int_eq(shim()->most_groups, 128);
     close_rig();
 }
 END_TEST
@@ -156,7 +134,7 @@ START_TEST(timed_fences_measure_the_work_between_them_every_time)
         RIG_STEP(&rig, signal, QUEUE_COMPUTE, first);
         RIG_STEP(&rig, wait, first);
         const double work_start = clock_seconds();
-        rig_round_trips(&rig, ELEMENT_U8, 1, 1);
+        rig_round_trips(&rig, 1, 1);
         const double work = clock_seconds() - work_start;
         RIG_STEP(&rig, signal, QUEUE_COMPUTE, second);
         RIG_STEP(&rig, wait, second);
@@ -175,7 +153,7 @@ START_TEST(too_much_memory_is_refused_and_the_device_goes_on)
     void *mapped;
     open_rig(false);
     ck_assert_int_eq(api->create(rig.device, &spec, &object, &mapped), ERROR_DEVICE_MEMORY);
-    ck_assert_int_eq(rig_round_trips(&rig, ELEMENT_U8, 1, 1), 1);
+    ck_assert_int_eq(rig_round_trips(&rig, 1, 1), 1);
     close_rig();
 }
 END_TEST
@@ -183,10 +161,10 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, lavapipe_is_listed_as_software_and_no_other_device_opens);
-    tcase_add_loop_test(tests, an_array_comes_back_at_another_stride_and_offset, 0, 4);
     tcase_add_loop_test(tests, a_buffer_is_zero_around_what_was_copied, 0, QUEUES);
     tcase_add_loop_test(tests, the_rings_go_round_with_one_submission_for_each_signal, 0, 2);
     tcase_add_test(tests, a_signal_may_cover_more_launches_than_there_are_sets);
+    tcase_add_test(tests, a_long_launch_is_spread_over_submissions);
     tcase_add_test(tests, a_fence_covers_what_its_idle_queue_followed);
     tcase_add_test(tests, timed_fences_measure_the_work_between_them_every_time);
     tcase_add_loop_test(tests, too_much_memory_is_refused_and_the_device_goes_on, 0, 2);

@@ -64,7 +64,7 @@ static Error use_every_function(Reason *reason)
     Object first = rig_make(&rig, (ObjectSpec){OBJECT_FENCE, .timed = true}, NULL);
     Object second = rig_make(&rig, (ObjectSpec){OBJECT_FENCE, .timed = true}, NULL);
     RIG_STEP(&rig, signal, QUEUE_COMPUTE, first);
-    const int right = rig_round_trips(&rig, ELEMENT_U8, 2, 1);
+    const int right = rig_round_trips(&rig, 2, 1);
     ck_assert(rig.error || right == 2);
     RIG_STEP(&rig, signal, QUEUE_COMPUTE, second);
     RIG_STEP(&rig, wait, second);

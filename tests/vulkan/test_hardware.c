@@ -48,7 +48,6 @@ static Hardware discrete_card(void)
         .properties.apiVersion = VK_API_VERSION_1_2,
         .properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
         .properties.limits.maxPerStageDescriptorStorageBuffers = KERNEL_BUFFERS,
-        .features.shaderStorageImageExtendedFormats = VK_TRUE,
         .memory.memoryTypeCount = 6,
         .memory.memoryTypes = {{0, 0},
                                {LOCAL, 1},
@@ -62,12 +61,13 @@ static Hardware discrete_card(void)
     };
 }
 
-START_TEST(pinned_memory_is_coherent_and_if_possible_cached)
+START_TEST(pinned_memory_is_cached_and_if_possible_coherent)
 {
     const Hardware card = discrete_card();
     ck_assert_int_eq(vulkan_memory_type(&card, ~0u, true), 4);
-    ck_assert_int_eq(vulkan_memory_type(&card, ~(1u << 4), true), 2);
-    ck_assert_int_eq(vulkan_memory_type(&card, 1u << 3, true), -1);
+    ck_assert_int_eq(vulkan_memory_type(&card, ~(1u << 4), true), 3);
+    ck_assert_int_eq(vulkan_memory_type(&card, 1u << 2, true), 2);
+    ck_assert_int_eq(vulkan_memory_type(&card, 1u << 1, true), -1);
     ck_assert_int_eq(vulkan_memory_type(&card, ~0u, false), 1);
 }
 END_TEST
@@ -91,12 +91,11 @@ END_TEST
 
 START_TEST(an_unusable_device_says_what_it_lacks)
 {
-    static const char *const words[] = {"1.2", "compute", "16-bit", "too few"};
-    Hardware cards[] = {discrete_card(), discrete_card(), discrete_card(), discrete_card()};
+    static const char *const words[] = {"1.2", "compute", "too few"};
+    Hardware cards[] = {discrete_card(), discrete_card(), discrete_card()};
     cards[0].properties.apiVersion = VK_API_VERSION_1_1;
     cards[1].families[0].queueFlags = COPY;
-    cards[2].features.shaderStorageImageExtendedFormats = VK_FALSE;
-    cards[3].properties.limits.maxPerStageDescriptorStorageBuffers--;
+    cards[2].properties.limits.maxPerStageDescriptorStorageBuffers--;
     for (int i = 0; i < COUNT_OF(cards); i++) {
         ProcessorInfo info;
         vulkan_describe(&info, &cards[i]);
@@ -109,7 +108,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, copies_get_their_own_queues_where_there_are_any, 0,
                         COUNT_OF(layouts));
-    tcase_add_test(tests, pinned_memory_is_coherent_and_if_possible_cached);
+    tcase_add_test(tests, pinned_memory_is_cached_and_if_possible_coherent);
     tcase_add_test(tests, only_a_card_has_memory_of_its_own);
     tcase_add_test(tests, an_unusable_device_says_what_it_lacks);
     return NULL;

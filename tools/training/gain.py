@@ -87,7 +87,8 @@ class Gain(nn.Module):
                     + by_spectrum * spectrum.view(count, 2, 1, AREA)
                     + by_picture * picture.view(count, 2, 1, AREA))
         times = self.times.view(SETS, self.units, -1)[sets].gather(
-            3, (lengths.long() + torch.arange(TUBE_MAX))[:, None, None].expand(-1, 2, self.units, -1))
+            3, (lengths.long() + torch.arange(TUBE_MAX))[:, None, None]
+            .expand(-1, 2, self.units, -1))
         return torch.cat([weights, position, times + by_plane * planes[:, None, None]], -1)
 
 
@@ -125,6 +126,7 @@ def weights_text(gain: Gain) -> str:
         parts = gain.even_positions()[kind, number], gain.times[kind * gain.units + number], dials
         return "{" + "".join(initialiser(part, 3) for part in parts) + "},\n"
 
-    sets = ("{" + "".join(unit(kind, u) for u in range(gain.units)) + "},\n" for kind in range(SETS))
+    sets = ("{" + "".join(unit(kind, u) for u in range(gain.units)) + "},\n"
+            for kind in range(SETS))
     return (f"{PREAMBLE}{gain.units},\n" + initialiser(gain.facts.rows, 3)
             + initialiser(gain.traits.rows, 3) + "{" + "".join(sets) + "}\n")

@@ -199,7 +199,8 @@ def with_missiles(scene: Tensor) -> Tensor:
     for _ in range(one_of([1, 2, 4])):
         speed, swing = spread(3, 25), between(0.1, 0.6)
         x, y = (torch.arange(side).view(shape) - between(0.2, 0.8) * side
-                - between(-1, 1) * min(speed / swing, side / 2) * torch.sin(swing * time + between(0, 7))
+                - between(-1, 1) * min(speed / swing, side / 2)
+                * torch.sin(swing * time + between(0, 7))
                 for side, shape in ((WIDTH, (1, -1)), (HEIGHT, (-1, 1))))
         angle = between(0, 7) + between(-0.3, 0.3) * time
         along, across = x * angle.cos() + y * angle.sin(), y * angle.cos() - x * angle.sin()

@@ -56,12 +56,12 @@ void tracer_init_avx512(Tracer *tracer);
 
 /* A tube as the gain sees it. */
 typedef struct Spectrum {
+    Cube guide_cube;
+    Mixing mixing; /* only if the recipe has sweeps */
     Cube *cube;
     const Cube *guide; /* NULL, or else `guide_cube` */
     Gain gain;
-    Cube guide_cube;
-    bool mixed; /* by the next; only if the recipe has sweeps */
-    Mixing mixing;
+    bool mixed;
 } Spectrum;
 
 /* Before and after Dsp.isolate_noise. At the end, the cube holds the noise of the blocks. */

@@ -6,13 +6,14 @@ KERNEL_BEGIN(MotionParams)
 
 FUNCTION void run()
 {
-    if (!has_cell())
+    const int cell = group_of_direction() * GROUP_SIZE + THREAD;
+    if (cell >= cell_count())
         return;
     const int shift = VECTOR_SHIFT + 3, centre = BLOCK * VECTOR_ONE / 2;
-    const Pair place = own_place(), here = own_vector(params.vectors, place.x, place.y);
+    const Pair place = place_of(cell), here = own_vector(params.vectors, place.x, place.y);
     const Pair there = own_vector(params.vectors, place.x + ((centre - here.x) >> shift),
                                   place.y + ((centre - here.y) >> shift));
-    store_pair(params.vectors.forward, pair_of(-there.x, -there.y));
+    store_pair(params.vectors.forward, place, pair_of(-there.x, -there.y));
 }
 
 KERNEL_END(invert)

@@ -1,25 +1,32 @@
-/* What the motion kernels share. A thread has one cell. GROUP_Y is 0 backward and 1 forward. */
+/* What the motion kernels share. If both directions are searched, groups have them in turn. */
 
 #include "kernels/gpu/motion/vectors.inc"
+#include "kernels/gpu/planes/fixed.inc"
 
-FUNCTION int own_cell()
+FUNCTION bool goes_forward()
 {
-    return GROUP_X * GROUP_SIZE + THREAD;
+    return (GROUP & (params.directions - 1)) != 0;
 }
 
-FUNCTION bool has_cell()
+FUNCTION int group_of_direction()
 {
-    return own_cell() < params.found.columns * params.found.rows;
+    return GROUP >> (params.directions - 1);
 }
 
-FUNCTION Pair own_place()
+FUNCTION int cell_count()
 {
-    return pair_of(own_cell() % params.found.columns, own_cell() / params.found.columns);
+    return params.vectors.columns * params.vectors.rows;
+}
+
+FUNCTION Pair place_of(int cell)
+{
+    const int row = quotient(cell, params.vectors.columns);
+    return pair_of(cell - row * params.vectors.columns, row);
 }
 
 FUNCTION int own_field(FieldPair fields)
 {
-    return GROUP_Y == 0 ? fields.backward : fields.forward;
+    return goes_forward() ? fields.forward : fields.backward;
 }
 
 FUNCTION Pair own_vector(FieldPair fields, int column, int row)
@@ -27,15 +34,14 @@ FUNCTION Pair own_vector(FieldPair fields, int column, int row)
     return load_vector(own_field(fields), fields.columns, fields.rows, column, row);
 }
 
-FUNCTION void store_pair(int field, Pair pair)
+FUNCTION void store_pair(int field, Pair place, Pair pair)
 {
-    store_word(BUFFER_VECTORS, field + own_cell(),
-               (to_uint(pair.x) & 0xffffu) | to_uint(pair.y) << 16);
+    store_word(BUFFER_VECTORS, field + place.y * params.vectors.columns + place.x, pack_pair(pair));
 }
 
 FUNCTION int fit_field(int part)
 {
-    return params.fits + (GROUP_Y * FIT_PARTS + part) * params.found.columns * params.found.rows;
+    return params.fits + ((goes_forward() ? FIT_PARTS : 0) + part) * cell_count();
 }
 
 /* 0 is the cell itself; then come its four neighbours, and the four at its corners. */

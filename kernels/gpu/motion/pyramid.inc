@@ -1,14 +1,11 @@
-/* Writing a pyramid level: a thread makes one word, borders included, from level_sample(). */
+/* Writing a pyramid level: a thread makes one word, borders included, from level_word(). */
 
 FUNCTION void run()
 {
-    const int word = GROUP_X * GROUP_SIZE + THREAD - BORDER_LEFT, row = GROUP_Y - BORDER_ROWS;
-    if (word + BORDER_LEFT >= params.level.pitch)
-        return;
-    const int y = iclip(row, 0, params.level.height - 1);
-    uint bytes = 0u;
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        bytes |= to_uint(level_sample(iclip(4 * word + i, 0, params.level.width - 1), y)) << 8 * i;
-    store_word(BUFFER_PYRAMIDS, params.level.origin + row * params.level.pitch + word, bytes);
+    const int at = GROUP * GROUP_SIZE + THREAD, row = quotient(at, params.level.pitch);
+    if (row < params.level.height + 2 * BORDER_ROWS)
+        store_word(BUFFER_OUTPUT,
+                   params.level.origin - BORDER_ROWS * params.level.pitch - BORDER_LEFT + at,
+                   level_word(4 * (at - row * params.level.pitch - BORDER_LEFT),
+                              iclip(row - BORDER_ROWS, 0, params.level.height - 1)));
 }

@@ -32,15 +32,30 @@ FUNCTION int run_y()
     return THREAD / NLMEANS_TILE * RUN;
 }
 
+FUNCTION int tile_columns()
+{
+    return (params.ring.width + NLMEANS_TILE - 1) / NLMEANS_TILE;
+}
+
+FUNCTION int tile_top()
+{
+    return quotient(GROUP, tile_columns()) * NLMEANS_TILE;
+}
+
+FUNCTION int tile_left()
+{
+    return GROUP * NLMEANS_TILE - tile_top() * tile_columns();
+}
+
 /* From a place in the tile to the nearest in the plane. */
 FUNCTION int plane_x(int x)
 {
-    return inside_x(GROUP_X * NLMEANS_TILE + x);
+    return inside_x(tile_left() + x);
 }
 
 FUNCTION int plane_y(int y)
 {
-    return inside_y(GROUP_Y * NLMEANS_TILE + y);
+    return inside_y(tile_top() + y);
 }
 
 FUNCTION int layer_sample(int t, int x, int y)
@@ -164,12 +179,25 @@ FUNCTION Means weigh_layer(Means means, int t)
 }
 
 /* A sample is its own candidate, so it has a weight. */
-FUNCTION void subtract(int x, int y, int removed, int weight)
+FUNCTION int result_at(int x, int y, int removed, int weight)
 {
     const int mean = divide(removed + (removed < 0 ? -(weight >> 1) : weight >> 1), weight);
-    const int noise =
-        round_shift(mean * params.amount, LAYER_BITS + AMOUNT_BITS - params.ring.depth);
-    store_sample(0, x, y, iclip(ring_sample(params.anchor, x, y) - noise, 0, sample_limit()));
+    const int noise = round_shift(mean * params.amount, LAYER_BITS + AMOUNT_BITS - depth());
+    return iclip(ring_sample(params.anchor, x, y) - noise, 0, sample_limit());
+}
+
+/* From `squares`, in words. */
+FUNCTION void store_tile()
+{
+    for (int i = THREAD << word_shift(); i < NLMEANS_TILE * NLMEANS_TILE;
+         i += GROUP_SIZE << word_shift()) {
+        const int x = tile_left() + i % NLMEANS_TILE, y = tile_top() + i / NLMEANS_TILE;
+        uint word = 0u;
+        for (int j = 0; j < 1 << word_shift(); j++)
+            word |= to_uint(squares[i + j]) << j * sample_bits();
+        if (y < params.ring.height)
+            store_word(BUFFER_OUTPUT, word_index(params.ring, params.anchor, x, y), word);
+    }
 }
 
 FUNCTION void run()
@@ -182,11 +210,15 @@ FUNCTION void run()
     for (int t = 0; t < params.count; t++)
         means = weigh_layer(means, t);
 
-    const int x = GROUP_X * NLMEANS_TILE + run_x(), y = GROUP_Y * NLMEANS_TILE + run_y();
+    const int x = tile_left() + run_x(), y = tile_top() + run_y();
     UNROLL
     for (int i = 0; i < RUN; i++)
-        if (x < params.ring.width && y + i < params.ring.height)
-            subtract(x, y + i, means.removed[i], means.weight[i]);
+        squares[(run_y() + i) * NLMEANS_TILE + run_x()] =
+            x < params.ring.width && y + i < params.ring.height
+                ? result_at(x, y + i, means.removed[i], means.weight[i])
+                : 0;
+    BARRIER();
+    store_tile();
 }
 
 KERNEL_END(nlmeans)

@@ -11,10 +11,20 @@ KERNEL_BEGIN(WarpParams)
 
 #include "kernels/gpu/nlmeans/layers.inc"
 
+FUNCTION int own_row()
+{
+    return quotient(GROUP, cell_columns());
+}
+
+FUNCTION int own_column()
+{
+    return GROUP - own_row() * cell_columns();
+}
+
 FUNCTION int narrowed_sample(int t, int x, int y)
 {
     const int value = imin(ring_sample(t, inside_x(x), inside_y(y)), sample_limit());
-    return value << LAYER_BITS >> params.ring.depth;
+    return value << LAYER_BITS >> depth();
 }
 
 FUNCTION int interpolate(int before, int own, int next, int last, int phase)
@@ -26,7 +36,7 @@ FUNCTION int interpolate(int before, int own, int next, int last, int phase)
 /* How far the cell has moved along one axis, with PHASES to the sample. */
 FUNCTION int motion_of(int t, int axis)
 {
-    const int path = (GROUP_Y * cell_columns() + GROUP_X) * params.count * PATH_WORDS + axis;
+    const int path = GROUP * params.count * PATH_WORDS + axis;
     const int start = to_int(load_word(BUFFER_PATHS, path + params.anchor * PATH_WORDS));
     const int place = to_int(load_word(BUFFER_PATHS, path + t * PATH_WORDS));
     return round_shift(place - start, PLACE_SHIFT - PHASE_BITS);
@@ -71,8 +81,8 @@ FUNCTION uint match_of(int t, int noise_left)
 
 FUNCTION void warp_to_layer(int t, int x, int y, int own, int scale)
 {
-    const int from_x = GROUP_X * BLOCK * PHASES + motion_of(t, 0);
-    const int from_y = GROUP_Y * BLOCK * PHASES + motion_of(t, 1);
+    const int from_x = own_column() * BLOCK * PHASES + motion_of(t, 0);
+    const int from_y = own_row() * BLOCK * PHASES + motion_of(t, 1);
     const int value = warp_sample(t, from_x, from_y);
     warped[THREAD] = value;
     squares[THREAD] = square(own - value, scale);
@@ -90,9 +100,9 @@ FUNCTION void warp_to_layer(int t, int x, int y, int own, int scale)
 
 FUNCTION void run()
 {
-    const int x = GROUP_X * BLOCK + (THREAD & 7), y = GROUP_Y * BLOCK + (THREAD >> 3);
+    const int x = own_column() * BLOCK + (THREAD & 7), y = own_row() * BLOCK + (THREAD >> 3);
     const int own = narrowed_sample(params.anchor, x, y);
-    const int scale = scale_at(GROUP_X * BLOCK, GROUP_Y * BLOCK);
+    const int scale = scale_at(own_column() * BLOCK, own_row() * BLOCK);
     for (int t = 0; t < params.count; t++)
         warp_to_layer(t, x, y, own, scale);
 }

@@ -2,13 +2,15 @@
 
 KERNEL_BEGIN(PlaneParams)
 
+#include "kernels/gpu/planes/fixed.inc"
 #include "kernels/gpu/planes/ring.inc"
 
 FUNCTION void run()
 {
     const int columns = cell_columns(), rows = cell_rows();
-    const int column = GROUP_X * GROUP_SIZE + THREAD, row = GROUP_Y;
-    if (column >= columns)
+    const int cell = GROUP * GROUP_SIZE + THREAD, row = quotient(cell, columns);
+    const int column = cell - row * columns;
+    if (row >= rows)
         return;
     uint sum = 4u;
     ROLLED

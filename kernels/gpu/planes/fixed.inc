@@ -20,9 +20,15 @@ FUNCTION int times(int value, int fraction)
     return round_shift(value * fraction, 15);
 }
 
+/* Of numbers that are not negative. */
+FUNCTION int quotient(int value, int divisor)
+{
+    return to_int(to_uint(value) / to_uint(divisor));
+}
+
 /* Towards zero, which GLSL does not promise. The divisor is positive. */
 FUNCTION int divide(int value, int divisor)
 {
-    const int quotient = to_int(to_uint(iabs(value)) / to_uint(divisor));
-    return value < 0 ? -quotient : quotient;
+    const int size = quotient(iabs(value), divisor);
+    return value < 0 ? -size : size;
 }

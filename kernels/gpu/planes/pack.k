@@ -1,4 +1,4 @@
-/* Copies a plane from its surface to its ring. A thread has one word. */
+/* Copies a plane. A thread has one word. */
 
 KERNEL_BEGIN(PlaneParams)
 
@@ -6,13 +6,9 @@ KERNEL_BEGIN(PlaneParams)
 
 FUNCTION void run()
 {
-    const int x = (GROUP_X * GROUP_SIZE + THREAD) << word_shift(), y = GROUP_Y;
-    if (x >= params.ring.width)
-        return;
-    uint word = 0u;
-    for (int i = 0; i < 1 << word_shift(); i++)
-        word |= to_uint(load_sample(0, imin(x + i, params.ring.width - 1), y)) << i * sample_bits();
-    store_word(BUFFER_SAMPLES, word_index(params.ring, 0, x, y), word);
+    const int word = GROUP * GROUP_SIZE + THREAD, at = word_index(params.ring, 0, 0, 0) + word;
+    if (word < row_words(params.ring) * params.ring.height)
+        store_word(BUFFER_OUTPUT, at, load_word(BUFFER_SAMPLES, at));
 }
 
 KERNEL_END(pack)

@@ -2,6 +2,7 @@
 
 KERNEL_BEGIN(ReduceParams)
 
+#include "kernels/gpu/planes/fixed.inc"
 #include "kernels/gpu/planes/ring.inc"
 
 /* The mean of the corners of a chroma sample's area. */
@@ -18,13 +19,14 @@ FUNCTION int reduced_sample(int x, int y)
 
 FUNCTION void run()
 {
-    const int x = (GROUP_X * GROUP_SIZE + THREAD) << word_shift(), y = GROUP_Y;
-    if (x >= params.reduced.width)
+    const int number = GROUP * GROUP_SIZE + THREAD, y = quotient(number, row_words(params.reduced));
+    const int x = (number - y * row_words(params.reduced)) << word_shift();
+    if (x >= params.reduced.width || y >= params.reduced.height)
         return;
     uint word = 0u;
     for (int i = 0; i < 1 << word_shift(); i++)
         word |= to_uint(reduced_sample(x + i, y)) << i * sample_bits();
-    store_word(BUFFER_GUIDES, word_index(params.reduced, 0, x, y), word);
+    store_word(BUFFER_OUTPUT, word_index(params.reduced, 0, x, y), word);
 }
 
 KERNEL_END(reduce)

@@ -1,5 +1,12 @@
 /* Where a plane's samples and cells are. `t` counts from the job's first picture. */
 
+HINT(known_narrow);
+
+FUNCTION int depth()
+{
+    return known_narrow ? 8 : params.ring.depth;
+}
+
 FUNCTION int slot_after(int first, int t, int slots)
 {
     return first + t < slots ? first + t : first + t - slots;
@@ -13,7 +20,7 @@ FUNCTION int ring_slot(int t)
 /* log2 of the samples in a word. */
 FUNCTION int word_shift()
 {
-    return params.ring.depth > 8 ? 1 : 2;
+    return depth() > 8 ? 1 : 2;
 }
 
 FUNCTION int sample_bits()
@@ -23,12 +30,12 @@ FUNCTION int sample_bits()
 
 FUNCTION int sample_limit()
 {
-    return (1 << params.ring.depth) - 1;
+    return (1 << depth()) - 1;
 }
 
 FUNCTION int row_words(Ring ring)
 {
-    return ((ring.width - 1) >> word_shift()) + 1;
+    return ((ring.width - 1) >> word_shift() | (ROW_UNIT - 1)) + 1;
 }
 
 FUNCTION int word_index(Ring ring, int t, int x, int y)
@@ -45,6 +52,14 @@ FUNCTION int sample_in(uint word, int x)
 FUNCTION int ring_sample(int t, int x, int y)
 {
     return sample_in(load_word(BUFFER_SAMPLES, word_index(params.ring, t, x, y)), x);
+}
+
+/* Two deep samples at 8 bits. */
+FUNCTION uint narrow_pair(uint word)
+{
+    const int low = imin(to_int(word & 0xffffu), sample_limit()) >> (depth() - 8);
+    const int high = imin(to_int(word >> 16), sample_limit()) >> (depth() - 8);
+    return to_uint(low | high << 8);
 }
 
 FUNCTION int cell_columns()

@@ -4,24 +4,35 @@
 
 #include "kernels/gpu/tubes/flicker.inc"
 
-/* Neighbouring threads add to neighbouring samples, so that their atomics merge. */
+/* Neighbouring threads add to neighbouring samples, so that their atomics merge. Nothing waits for
+ * an atomic's answer until all have been sent. */
 FUNCTION void add_column(int t, Zoom zoom, int weight)
 {
     const Block block = block_at(t);
     if (!block.counted)
         return;
     const Line column = read_column(t);
-    const int first = sums_index(t, block.x + minor(), block.y);
+    const int first = sums_index(t, block.x + member(), block.y);
+    uint words[BLOCK], full_rows = 0u;
     ROLLED
     for (int y = 0; y < BLOCK; y++) {
-        const int share = (constant(AT_WINDOW + y * BLOCK + minor()) * weight >> 16) + 1;
+        const int share =
+            (to_int(load_later(BUFFER_CONSTANTS, AT_WINDOW + member(), y * BLOCK)) * weight >> 16) +
+            1;
         const int removed = round_shift(removed_at(column, block, zoom, y) * share, SHARE_SHIFT);
-        accumulate(BUFFER_RESULT, first + y * sums_pitch(),
-                   to_uint((share << WEIGHT_SHIFT) + removed));
+        words[y] = to_uint((share << WEIGHT_SHIFT) + removed);
     }
+    ROLLED
+    for (int y = 0; y < BLOCK; y++)
+        full_rows =
+            full_rows << 1 | add_word(BUFFER_RESULT, first + y * sums_pitch(), words[y]) >> 31;
+    NEVER_UNROLL
+    for (int y = BLOCK - 1; full_rows != 0u; y--, full_rows >>= 1)
+        if ((full_rows & 1u) != 0u)
+            or_word(BUFFER_RESULT, first + y * sums_pitch(), SUM_FULL);
 }
 
-FUNCTION void run()
+FUNCTION void filter_tube()
 {
     if (!load_path())
         return;
@@ -36,14 +47,22 @@ FUNCTION void run()
         concentrate();
         mix_planes(false);
     }
-    const int kept = group_sum(isolate_noise(level));
+    post_sum(TALLY_KEPT, isolate_noise(level));
     if (mixed)
         mix_planes(true);
     keep_points(level);
     invert_tube();
 
     const int half_at = HALF_WEIGHT_AT << GAIN_BITS;
-    const int weight = divide(params.weight_limit * half_at, half_at + (kept >> GAIN_BITS));
-    for (int t = major(); t < blocks(); t += BLOCK)
-        add_column(t, zoom, weight);
+    const int weight =
+        quotient(params.weight_limit * half_at, half_at + (total(TALLY_KEPT) >> GAIN_BITS));
+    ROLLED
+    for (int first = 0; first < LONGEST; first += TEAMS)
+        if (first + team() < blocks())
+            add_column(first + team(), zoom, weight);
+}
+
+FUNCTION void run()
+{
+    RUN_TUBE(filter_tube());
 }

@@ -1,237 +1,191 @@
-/* The trained gain. A word of magnitudes has the tube's in its low half, and the guide's in its
- * high one, so that one addition does for both. */
+/* The trained gain. */
 
-SHARED int magnitudes[LONGEST * BLOCK_AREA]; /* laid out like a cube */
-SHARED int plane_sums[LONGEST];
+/* A thread has so many of its coefficients in registers at a time. */
+#define BATCH (LONGEST < 8 ? LONGEST : 8)
+
 SHARED int biases[MAX_UNITS * LONGEST]; /* of a unit's sum, the part that a plane shares */
+SHARED int points[2 * BLOCK_AREA];
 
-#include "kernels/gpu/tubes/tube.inc"
+#include "kernels/gpu/tubes/magnitudes.inc"
 
-STRUCT(NoiseScale)
+FUNCTION int set_offset(int t)
 {
-    int inverse, cap;
-};
-
-FUNCTION NoiseScale noise_scale(int inverse)
-{
-    NoiseScale level;
-    level.inverse = inverse;
-    level.cap = divide(65535, inverse);
-    return level;
+    return (t > 0 ? SET_MOVING : SET_STILL) * MAX_UNITS * UNIT_WORDS;
 }
 
-FUNCTION int inverse_level()
+/* What a unit makes of the means of a cube's magnitudes. */
+FUNCTION int broad_part(int cube, int t, int weights)
 {
-    return constant(noise_level(block_at(0).level));
+    return times(4 * plane_total(cube, t), low_half(weights)) +
+           times(4 * total(TALLY_CUBE + cube) >> length_bits(), weights >> 16);
 }
 
-/* From an array of 16-bit numbers. */
-FUNCTION int constant_half(int at, int index)
-{
-    return low_half(constant(at + (index >> 1)) >> 16 * (index & 1));
-}
-
-FUNCTION uint inverse_spectrum(int t)
-{
-    return to_uint(constant_half(params.noise + NOISE_AT_SPECTRUM, t * BLOCK_AREA + THREAD)) &
-           0xffffu;
-}
-
-FUNCTION int magnitude(int coefficient, NoiseScale level, uint inverse)
-{
-    const uint levelled = to_uint(imin(iabs(coefficient), level.cap) * level.inverse);
-    return imin(to_int(levelled * inverse >> 16), MAGNITUDE_LIMIT);
-}
-
-/* The map is coarse, and a clean tube may lie in a noisy cell of it. Has barriers. */
-FUNCTION NoiseScale own_scale(Zoom zoom)
-{
-    const int last = blocks() - 1,
-              inverse = imin(inverse_level() >> zoom.bits, INVERSE_LEVEL_LIMIT);
-    const int sum =
-        group_sum(magnitude(cubes[own_index(last)], noise_scale(inverse), inverse_spectrum(last)));
-    const int at = params.noise + NOISE_AT_SHARE;
-    const int share = imin(constant(at) + (sum * constant(at + 1) >> SHARE_BITS), SHARE_ALL);
-    return noise_scale(imin(divide(inverse * SHARE_ALL, share), INVERSE_LEVEL_LIMIT));
-}
-
-/* Fills `magnitudes`, and returns the means of this thread's in planes 1 and up. */
-FUNCTION int find_magnitudes(NoiseScale level)
-{
-    const NoiseScale doubled = noise_scale(2 * level.inverse);
-    int moving = 0;
-    for (int t = 0; t < blocks(); t++) {
-        const uint inverse = inverse_spectrum(t);
-        int both = magnitude(cubes[own_index(t)], level, inverse);
-        if (guided())
-            both |= magnitude(cubes[own_index(GUIDE_CUBE + t)], doubled, inverse) << 16;
-        magnitudes[own_index(t)] = both;
-        moving += t > 0 ? both : 0;
-    }
-    return times(moving & 0xffff, params.moving_share) | times(moving >> 16, params.moving_share)
-                                                             << 16;
-}
-
-FUNCTION int unit_at(int t, int unit)
-{
-    return params.noise + ((t > 0 ? SET_MOVING : SET_STILL) * MAX_UNITS + unit) * UNIT_WORDS;
-}
-
-/* Starts and ends with a barrier. */
-FUNCTION void sum_planes()
-{
-    BARRIER();
-    for (int t = major(); t < blocks(); t += BLOCK) {
-        int sum = 0;
-        ROLLED
-        for (int u = 0; u < BLOCK; u++)
-            sum += magnitudes[cube_index(t, minor(), u)];
-        thread_sums[t * BLOCK + minor()] = sum;
-    }
-    BARRIER();
-    if (THREAD < blocks())
-        plane_sums[THREAD] = sum_of_eight(THREAD * BLOCK);
-    BARRIER();
-}
-
-/* Ends with a barrier. */
 FUNCTION void find_biases()
 {
-    int tube = 0, guide = 0;
-    for (int t = 0; t < blocks(); t++) {
-        const int both = plane_sums[t];
-        tube += 4 * (both & 0xffff);
-        guide += 4 * (both >> 16);
+    for (int i = THREAD; i < params.units * LONGEST; i += GROUP_SIZE) {
+        const int t = i & (LONGEST - 1),
+                  unit = params.noise + set_offset(t) + quotient(i, LONGEST) * UNIT_WORDS;
+        const Quad broad = load_quad(BUFFER_CONSTANTS, unit, UNIT_BROAD / 4);
+        biases[i] = load_half(BUFFER_CONSTANTS, unit, 2 * UNIT_TIME + t) +
+                    broad_part(0, t, broad.x) + (guided() ? broad_part(CUBES - 1, t, broad.y) : 0);
     }
-    for (int i = THREAD; i < params.units * blocks(); i += GROUP_SIZE) {
-        const int t = i & (blocks() - 1), unit = unit_at(t, i >> params.kind), both = plane_sums[t];
-        const Quad broad = load_quad(BUFFER_CONSTANTS, unit + UNIT_BROAD);
-        biases[i] =
-            constant_half(unit + UNIT_TIME, t) + times(4 * (both & 0xffff), low_half(broad.x)) +
-            times(tube >> params.kind, broad.x >> 16) + times(4 * (both >> 16), low_half(broad.y)) +
-            times(guide >> params.kind, broad.y >> 16);
-    }
-    BARRIER();
 }
 
-/* An index that is at most one out of range, reflected about the first or last entry. */
-FUNCTION int mirror(int index, int count)
+/* A word for each plane of a batch. Local inputs are four to the word, in their weights' order. */
+STRUCT(Batch)
 {
-    return imax(index < count ? iabs(index) : count - 2, 0) & (count - 1);
-}
-
-FUNCTION int magnitude_near(int t, int down, int right)
-{
-    return magnitudes[cube_index(t, mirror(major() + down, BLOCK), mirror(minor() + right, BLOCK))];
-}
-
-/* The mean of the neighbours at (down, right) and at its three turns by a right angle. */
-FUNCTION int neighbours(int t, int down, int right)
-{
-    const int sum = magnitude_near(t, down, right) + magnitude_near(t, -right, down) +
-                    magnitude_near(t, -down, -right) + magnitude_near(t, right, -down);
-    return sum >> 2 & 0xff00ff;
-}
-
-/* Four local inputs to the word, in the order of their weights. */
-STRUCT(Inputs)
-{
-    int own, guide, others;
+    int at[BATCH];
 };
 
-FUNCTION Inputs local_inputs(int t, int still, int frequency, NoiseScale level)
+/* `sum` is that of the thread's magnitudes in the cube. */
+FUNCTION Batch cube_inputs(int cube, int first, int sum)
 {
-    const int spatial = magnitudes[own_index(t)] | neighbours(t, 0, 1) << 8;
-    const int temporal = still | frequency << 8;
-    Inputs inputs;
-    inputs.own = (spatial & 0xffff) | (temporal & 0xffff) << 16;
-    inputs.guide = spatial >> 16 | (temporal & ~0xffff);
-    inputs.others = 0;
-    if (guided()) {
-        const int surprise = saturate(cubes[own_index(t)] - cubes[own_index(GUIDE_CUBE + t)]);
-        const int along = magnitudes[own_index(mirror(t - 1, blocks()))] +
-                          magnitudes[own_index(mirror(t + 1, blocks()))];
-        inputs.others = magnitude(surprise, level, inverse_spectrum(t)) | (along & 0xfe) << 7;
+    const int still = magnitudes[magnitude_index(THREAD, cube, 0)] & 255;
+    const int temporal = still << 16 | times(sum - still, params.moving_share) << 24;
+    Batch inputs;
+    int even = 0, odd = 0;
+    UNROLL
+    for (int t = 0; t < BATCH; t++) {
+        if ((t & 3) == 0) {
+            const int word = (first + t) >> 2,
+                      own = magnitudes[magnitude_index(THREAD, cube, word)];
+            const int around = neighbours(cube, word, 0, 1);
+            even = (own & EVEN_BYTES) | (around & EVEN_BYTES) << 8;
+            odd = (own >> 8 & EVEN_BYTES) | (around & ~EVEN_BYTES);
+        }
+        inputs.at[t] = (((t & 1) != 0 ? odd : even) >> 8 * (t & 2) & 0xffff) | temporal;
+    }
+    if (first == 0)
+        inputs.at[0] += ((neighbours(cube, 0, 1, 1) & 255) - still) * 65536;
+    return inputs;
+}
+
+FUNCTION Batch other_inputs(int first, NoiseScale level)
+{
+    Batch inputs;
+    int along = 0;
+    UNROLL
+    for (int t = 0; t < BATCH; t++) {
+        if ((t & 3) == 0)
+            along = neighbours_in_time((first + t) >> 2);
+        const int surprise =
+            saturate(cubes[own_index(first + t)] - cubes[own_index(GUIDE_CUBE + first + t)]);
+        inputs.at[t] = magnitude(surprise, level, inverse_spectrum(first + t)) |
+                       (along >> 8 * (t & 3) & 255) << 8;
     }
     return inputs;
 }
 
-/* Keeps of the thread's coefficient in one plane the part that is noise. Returns its gain. */
-FUNCTION int isolate_coefficient(int t, Inputs inputs)
+/* Keeps of a coefficient the part that is noise. Returns its gain. */
+FUNCTION int isolate_coefficient(int t, int gain_sum, int trust_sum, bool forced)
 {
-    int gain = 0, trust = 0;
-    for (int u = 0; u < params.units; u++) {
-        const int unit = unit_at(t, u);
-        const Quad weights = load_quad(BUFFER_CONSTANTS, unit + UNIT_LOCAL);
-        int sum = biases[u * blocks() + t] + constant_half(unit + UNIT_POSITION, THREAD);
-        sum = dot_bytes(weights.x, inputs.own, sum);
-        if (guided())
-            sum = dot_bytes(weights.z, inputs.others, dot_bytes(weights.y, inputs.guide, sum));
-        sum = u > 0 ? imax(sum, 0) : sum;
-        gain += times(sum, low_half(weights.w));
-        trust += times(sum, weights.w >> 16);
-    }
-
     int coefficient = cubes[own_index(t)];
     if (guided()) {
-        trust = iclip(low_half(trust), -GAIN_LIMIT, GAIN_LIMIT) * (1 << (15 - GAIN_BITS));
+        const int trust =
+            iclip(low_half(trust_sum), -GAIN_LIMIT, GAIN_LIMIT) * (1 << (15 - GAIN_BITS));
         coefficient = saturate(coefficient - times(cubes[own_index(GUIDE_CUBE + t)], trust));
     }
-    const bool forced = imax(inputs.own & 255, inputs.others & 255) == MAGNITUDE_LIMIT;
-    gain = forced ? GAIN_LIMIT : iclip(low_half(gain), 0, GAIN_LIMIT);
-    cubes[own_index(t)] = times(coefficient, (GAIN_LIMIT - gain) << (15 - GAIN_BITS));
+    const int gain = forced ? GAIN_LIMIT : iclip(low_half(gain_sum), 0, GAIN_LIMIT);
+    cubes[own_index(t)] = round_shift(coefficient * (GAIN_LIMIT - gain), GAIN_BITS);
     return gain;
 }
 
-/* Has barriers. Returns the sum of this thread's squared gains. */
-FUNCTION int isolate_noise(NoiseScale level)
+/* Returns the sum of its squared gains. */
+FUNCTION int isolate_batch(int first, int own_sum, int guide_sum, NoiseScale level)
 {
-    const int frequency = find_magnitudes(level);
-    sum_planes();
-    find_biases();
+    const Batch own = cube_inputs(0, first, own_sum);
+    Batch guide, others, gains, trusts;
+    UNROLL
+    for (int t = 0; t < BATCH; t++)
+        guide.at[t] = others.at[t] = gains.at[t] = trusts.at[t] = 0;
+    if (guided()) {
+        guide = cube_inputs(CUBES - 1, first, guide_sum);
+        others = other_inputs(first, level);
+    }
 
-    const int diagonal = neighbours(0, 1, 1), still = magnitudes[own_index(0)];
+    NEVER_UNROLL
+    for (int u = 0; u < params.units; u++) {
+        const int least = u > 0 ? 0 : -0x7fffffff;
+        Quad weights;
+        int position;
+        UNROLL
+        for (int t = 0; t < BATCH; t++) {
+            if (t < GAIN_SETS) {
+                const int unit = params.noise + u * UNIT_WORDS, set = set_offset(first + t);
+                weights = load_quad(BUFFER_CONSTANTS, unit, (set + UNIT_LOCAL) / 4);
+                position = load_half(BUFFER_CONSTANTS, unit, 2 * (set + UNIT_POSITION) + THREAD);
+            }
+            int sum = dot_bytes(weights.x, own.at[t], biases[u * LONGEST + first + t]);
+            if (CUBES > 1)
+                sum = dot_bytes(weights.z, others.at[t], dot_bytes(weights.y, guide.at[t], sum));
+            sum = imax(sum + position, least);
+            gains.at[t] += times(sum, low_half(weights.w));
+            trusts.at[t] += times(sum, weights.w >> 16);
+        }
+    }
+
     int kept = 0;
-    for (int t = 0; t < blocks(); t++) {
+    UNROLL
+    for (int t = 0; t < BATCH; t++) {
         const int gain =
-            isolate_coefficient(t, local_inputs(t, t > 0 ? still : diagonal, frequency, level));
-        kept += gain * gain;
+            isolate_coefficient(first + t, gains.at[t], trusts.at[t],
+                                imax(own.at[t] & 255, others.at[t] & 255) == MAGNITUDE_LIMIT);
+        kept += first + t < blocks() ? gain * gain : 0;
     }
     return kept;
 }
 
-/* The thread's sample of the first plane. Has barriers, and uses up `magnitudes`. */
-FUNCTION int still_sample()
+/* Has two barriers. Returns the sum of this thread's squared gains. */
+FUNCTION int isolate_noise(NoiseScale level)
 {
-    Line line;
+    const int own_sum = find_magnitudes(0, level);
+    const int guide_sum = guided() ? find_magnitudes(CUBES - 1, guide_scale(level)) : 0;
     BARRIER();
-    UNROLL
-    for (int u = 0; u < BLOCK; u++)
-        line.at[u] = cubes[cube_index(0, major(), u)];
-    magnitudes[THREAD] = product(line, AT_TRANSPOSED, BASIS_UNSHIFTED, minor(), INVERSE_X_SHIFT);
+    find_biases();
     BARRIER();
-    UNROLL
-    for (int v = 0; v < BLOCK; v++)
-        line.at[v] = magnitudes[v * BLOCK + minor()];
-    return product(line, AT_TRANSPOSED, BASIS_UNSHIFTED, major(), INVERSE_Y_SHIFT + POINT_ZOOM);
+    int kept = 0;
+    NEVER_UNROLL
+    for (int first = 0; first < (LONGEST > BATCH ? blocks() : 1); first += BATCH)
+        kept += isolate_batch(first, own_sum, guide_sum, level);
+    return kept;
 }
 
-/* A star is under the noise in every frequency, and stands out only as a sample. Has barriers. */
+/* The thread's sample of the first plane. Has a barrier. */
+FUNCTION int still_sample()
+{
+    TEAM_BARRIER();
+    points[THREAD] = saturate(
+        product(read_row(0, team()), AT_TRANSPOSED, BASIS_UNSHIFTED, member(), INVERSE_X_SHIFT));
+    BARRIER();
+    Line column;
+    UNROLL
+    for (int v = 0; v < BLOCK; v++)
+        column.at[v] = points[v * BLOCK + member()];
+    return saturate(
+        product(column, AT_TRANSPOSED, BASIS_UNSHIFTED, team(), INVERSE_Y_SHIFT + POINT_ZOOM));
+}
+
+/* A star is under the noise in every frequency, and stands out only as a sample. Has two barriers.
+ */
 FUNCTION void keep_points(NoiseScale level)
 {
     const int value = still_sample(), basis = AT_TRANSPOSED + BASIS_UNSHIFTED * BLOCK_AREA;
     const int size = magnitude(value, level, to_uint(constant(params.noise + NOISE_AT_STILL)));
     const int height =
         value * iclip(size - POINT_MAGNITUDE, 0, 1 << POINT_RAMP_BITS) >> POINT_RAMP_BITS;
-    thread_sums[GROUP_SIZE + THREAD] = height;
-    if (group_sum(iabs(height)) == 0)
+    points[BLOCK_AREA + THREAD] = height;
+    post_vote(TALLY_POINTS, height != 0);
+    BARRIER();
+    if (total(TALLY_POINTS) == 0)
         return;
     int coefficient = cubes[own_index(0)];
-    ROLLED
+    NEVER_UNROLL
     for (int i = 0; i < BLOCK_AREA; i++) {
-        const int row = round_shift(
-            thread_sums[GROUP_SIZE + i] * constant(basis + (i & ~7) + major()), BASIS_BITS);
-        coefficient -= round_shift(row * constant(basis + (i & 7) * BLOCK + minor()), BASIS_BITS);
+        if (points[BLOCK_AREA + i] == 0)
+            continue;
+        const int row =
+            round_shift(points[BLOCK_AREA + i] * constant(basis + (i & ~7) + team()), BASIS_BITS);
+        coefficient -= round_shift(row * constant(basis + (i & 7) * BLOCK + member()), BASIS_BITS);
     }
     cubes[own_index(0)] = low_half(coefficient);
 }

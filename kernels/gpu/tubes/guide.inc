@@ -6,32 +6,38 @@ SHARED int mixing[TUBE_MAX * MIXING_PITCH];
 
 #include "kernels/gpu/tubes/gain.inc"
 
-/* Scales luma's coefficients to predict chroma's. Has barriers. */
+/* Scales luma's coefficients to predict chroma's. Has a barrier. */
 FUNCTION void fit_guide()
 {
     if (THREAD == 0)
         cubes[own_index(GUIDE_CUBE)] = 0;
     int own_products = 0, own_squares = 0;
-    for (int t = 0; t < blocks(); t++) {
+    ROLLED
+    for (int t = 0; t < LONGEST; t++) {
         const int luma = cubes[own_index(GUIDE_CUBE + t)];
         own_products += luma * cubes[own_index(t)];
         own_squares += luma * luma;
     }
-    const int products = group_sum(own_products);
-    const int squares = group_sum(own_squares);
+    post_sum(TALLY_PRODUCTS, own_products);
+    post_sum(TALLY_SQUARES, own_squares);
+    BARRIER();
+    const int products = total(TALLY_PRODUCTS), squares = total(TALLY_SQUARES);
     const int factor = iclip(divide(products, (squares >> 10) + 16), -1023, 1023) * 32;
-    for (int t = 0; t < blocks(); t++)
+    ROLLED
+    for (int t = 0; t < LONGEST; t++)
         cubes[own_index(GUIDE_CUBE + t)] = times(cubes[own_index(GUIDE_CUBE + t)], factor);
 }
 
-/* May have barriers. */
+/* May have a barrier. */
 FUNCTION bool pilot_changes(NoiseScale level)
 {
     if (blocks() <= 2)
         return false;
-    return group_sum(magnitude(cubes[own_index(GUIDE_CUBE + 1)], level, inverse_spectrum(1)) +
-                     magnitude(cubes[own_index(GUIDE_CUBE + 2)], level, inverse_spectrum(2))) >=
-           TURN_LEAST_CHANGE;
+    post_sum(TALLY_CHANGE,
+             magnitude(cubes[own_index(GUIDE_CUBE + 1)], level, inverse_spectrum(1)) +
+                 magnitude(cubes[own_index(GUIDE_CUBE + 2)], level, inverse_spectrum(2)));
+    BARRIER();
+    return total(TALLY_CHANGE) >= TURN_LEAST_CHANGE;
 }
 
 STRUCT(Turn)
@@ -55,35 +61,31 @@ FUNCTION int turned(int own, int other, int cosine, int sense, int sine)
     return low_half(times(own, cosine) + sense * times(other, sine));
 }
 
-/* Eight threads share two planes, and have a row of each. */
-FUNCTION void compare_planes(int first, int second)
+/* A team has two planes, if the first is before the second, and a thread one row of each. */
+FUNCTION Turn compare_planes(int first, int second)
 {
     int difference = 0, products = 0;
     ROLLED
-    for (int u = 0; u < BLOCK; u++) {
-        const int a = cubes[cube_index(GUIDE_CUBE + first, minor(), u)];
-        const int b = cubes[cube_index(GUIDE_CUBE + second, minor(), u)];
+    for (int u = 0; u < BLOCK && first < second; u++) {
+        const int a = cubes[cube_index(GUIDE_CUBE + first, member(), u)];
+        const int b = cubes[cube_index(GUIDE_CUBE + second, member(), u)];
         difference += a * a - b * b;
         products += a * b;
     }
-    thread_sums[THREAD] = difference;
-    thread_sums[GROUP_SIZE + THREAD] = products;
+    difference = team_sum(difference);
+    return turn_for(difference, 2 * team_sum(products));
 }
 
-FUNCTION void turn_planes(int first, int second)
+FUNCTION void turn_planes(int first, int second, Turn turn)
 {
-    const Turn turn =
-        turn_for(sum_of_eight(major() * BLOCK), 2 * sum_of_eight(GROUP_SIZE + major() * BLOCK));
-    if (turn.sine == 0)
-        return;
     ROLLED
     for (int u = 0; u < BLOCK; u++) {
-        const int i = cube_index(GUIDE_CUBE + first, minor(), u), a = cubes[i];
-        const int j = cube_index(GUIDE_CUBE + second, minor(), u), b = cubes[j];
+        const int i = cube_index(GUIDE_CUBE + first, member(), u), a = cubes[i];
+        const int j = cube_index(GUIDE_CUBE + second, member(), u), b = cubes[j];
         cubes[i] = turned(a, b, turn.cosine, 1, turn.sine);
         cubes[j] = turned(b, a, turn.cosine, -1, turn.sine);
     }
-    for (int t = minor(); t < blocks(); t += BLOCK) {
+    for (int t = member(); t < blocks(); t += BLOCK) {
         const int i = first * MIXING_PITCH + t, a = mixing[i];
         const int j = second * MIXING_PITCH + t, b = mixing[j];
         mixing[i] = turned(a, b, turn.cosine, 1, turn.sine);
@@ -100,12 +102,10 @@ FUNCTION void concentrate()
     BARRIER();
     for (int sweep = 0; sweep < params.sweeps; sweep++) {
         for (int sum = 3; sum <= 2 * blocks() - 3; sum++) {
-            const int first = imax(sum - blocks() + 1, 1) + major(), second = sum - first;
-            if (first < second)
-                compare_planes(first, second);
-            BARRIER();
-            if (first < second)
-                turn_planes(first, second);
+            const int first = imax(sum - blocks() + 1, 1) + team(), second = sum - first;
+            const Turn turn = compare_planes(first, second);
+            if (first < second && turn.sine != 0)
+                turn_planes(first, second, turn);
             BARRIER();
         }
     }

@@ -1,7 +1,8 @@
 /* A NoiseSample for every tube of a grid. */
 
-#define LONGEST TUBE_MAX
+#define LONGEST SHORT_TUBE
 #define CUBES   1
+#define TALLIES 1
 
 #include "kernels/gpu/tubes/tube.inc"
 
@@ -11,22 +12,30 @@ FUNCTION bool side_varies(int side, int t)
     const Block block = block_at(t);
     const int down = side >> 1, right = 1 - down, edge = (side & 1) * (BLOCK - 1);
     const int x = block.x + edge * down, y = block.y + edge * right;
-    const int first = ring_sample(t, x, y);
-    int differences = 0;
+    const int first = word_index(params.ring, t, x, y);
+    const int start = x * sample_bits() & 31,
+              step = down != 0 ? 32 * row_words(params.ring) : sample_bits();
+    const uint corner = load_word(BUFFER_SAMPLES, first) >> start;
+    uint differences = 0u;
     ROLLED
-    for (int i = 1; i < BLOCK; i++)
-        differences |= ring_sample(t, x + i * right, y + i * down) ^ first;
-    return differences != 0;
+    for (int i = 1; i < BLOCK; i++) {
+        const int bit = start + i * step;
+        differences |= load_later(BUFFER_SAMPLES, first, bit >> 5) >> (bit & 31) ^ corner;
+    }
+    return sample_in(differences, 0) != 0;
 }
 
-/* A bar or a clipped area that reaches into a block covers one of its sides. Has barriers. */
-FUNCTION bool touches_constant_area()
+/* A bar or a clipped area that reaches into a block covers one of its sides. So this counts the
+ * blocks in which each side varies, in a byte each. */
+FUNCTION void post_sides()
 {
     const int side = THREAD & 3, t = THREAD >> 2;
-    int varies = 0;
-    if (t < blocks())
-        varies = side_varies(side, t) ? 1 << 8 * side : 0;
-    const int counts = group_sum(varies);
+    post_sum(0, t < blocks() && side_varies(side, t) ? 1 << 8 * side : 0);
+}
+
+FUNCTION bool touches_constant_area()
+{
+    const int counts = total(0);
     return (counts & 0xff) == 0 || (counts & 0xff00) == 0 || (counts & 0xff0000) == 0 ||
            counts >> 24 == 0;
 }
@@ -37,32 +46,33 @@ FUNCTION float band_mean(uint squares, float scale, Zoom zoom)
     return scale * to_float(1 << 2 * (MAX_ZOOM - zoom.bits)) * to_float(to_int(squares));
 }
 
-/* Leaves NoiseSample.planes in the sums of each eight threads. Has barriers. */
-FUNCTION void sum_plane_rows()
+/* NoiseSample.planes: a team has one. */
+FUNCTION void store_planes(int at, Zoom zoom)
 {
-    BARRIER();
-    int coarse = 0, fine = 0;
-    ROLLED
+    const Line row = read_row(team(), member());
+    int low = 0, high = 0;
+    UNROLL
     for (int u = 0; u < BLOCK; u++) {
-        const int value = major() < blocks() ? cubes[cube_index(major(), minor(), u)] : 0;
-        const int reach = imax(u, minor());
-        coarse += reach > 0 && reach < COARSE_SIDE ? value * value : 0;
-        fine += reach >= COARSE_SIDE ? value * value : 0;
+        low += u < COARSE_SIDE && (u > 0 || member() > 0) ? row.at[u] * row.at[u] : 0;
+        high += u < COARSE_SIDE ? 0 : row.at[u] * row.at[u];
     }
-    thread_sums[THREAD] = coarse;
-    thread_sums[GROUP_SIZE + THREAD] = fine;
-    BARRIER();
+    const int coarse = team_sum(member() < COARSE_SIDE ? low : 0);
+    const int fine = team_sum(member() < COARSE_SIDE ? high : high + low);
+    if (member() < 2)
+        store_float(BUFFER_RESULT, at + member() * BLOCK + team(),
+                    band_mean(to_uint(member() == 0 ? coarse : fine), params.still_scale, zoom));
 }
 
-FUNCTION void run()
+FUNCTION void measure_tube()
 {
     load_path();
-    const bool silent = touches_constant_area();
+    post_sides();
     const Zoom zoom = choose_zoom(INVERSE_LEVEL_ONE << MAX_ZOOM);
     transform_tube(zoom);
 
     uint still = 0u, slow = 0u, fast = 0u;
-    for (int t = 0; t < blocks(); t++) {
+    ROLLED
+    for (int t = 0; t < LONGEST; t++) {
         const int coefficient = cubes[own_index(t)];
         const uint square = to_uint(coefficient * coefficient);
         still += t == 0 ? square : 0u;
@@ -70,17 +80,20 @@ FUNCTION void run()
         fast += t > 0 && t >= blocks() >> 1 ? square : 0u;
     }
 
-    const int result = (GROUP_Y * params.columns + GROUP_X) * SAMPLE_WORDS;
-    const int bands = result + 1 + THREAD;
+    const int result = GROUP * SAMPLE_WORDS, bands = result + 1 + THREAD;
     if (THREAD == 0)
-        store_float(BUFFER_RESULT, result, to_float(silent ? -1 : block_at(0).level));
+        store_float(BUFFER_RESULT, result,
+                    to_float(touches_constant_area() ? -1 : block_at(0).level));
     store_float(BUFFER_RESULT, bands, band_mean(still, params.still_scale, zoom));
     store_float(BUFFER_RESULT, bands + BLOCK_AREA, band_mean(slow, params.slow_scale, zoom));
     store_float(BUFFER_RESULT, bands + 2 * BLOCK_AREA, band_mean(fast, params.fast_scale, zoom));
-    sum_plane_rows();
-    if (THREAD < 2 * BLOCK)
-        store_float(BUFFER_RESULT, bands + 3 * BLOCK_AREA,
-                    band_mean(to_uint(sum_of_eight(THREAD * BLOCK)), params.still_scale, zoom));
+    BARRIER();
+    store_planes(result + 1 + 3 * BLOCK_AREA, zoom);
+}
+
+FUNCTION void run()
+{
+    RUN_TUBE(measure_tube());
 }
 
 KERNEL_END(measure)

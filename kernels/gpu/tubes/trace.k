@@ -1,12 +1,8 @@
-/* Finds the blocks of every tube of a job's grids. A thread has one tube, in one direction. */
-
-SHARED uint templates[2 * BLOCK * GROUP_SIZE];
-
-KERNEL_BEGIN(TraceParams)
+/* Finds the blocks of every tube of a job's grids. */
 
 #include "kernels/gpu/tubes/paths.inc"
 
-FUNCTION void place_block(int path, int t, Pair place, int level)
+FUNCTION void place_block(int t, Pair place, int level)
 {
     const int eighths_x = round_shift(place.x, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
     const int eighths_y = round_shift(place.y, PLACE_SHIFT - 3) + BASIS_UNSHIFTED;
@@ -19,44 +15,45 @@ FUNCTION void place_block(int path, int t, Pair place, int level)
     block.shift_y = iclip(eighths_y - block.y * BASIS_SHIFTS, 0, BASIS_SHIFTS - 1);
     block.backdrop = backdrop_at(t, block.x, block.y);
     block.level = level;
-    store_word(BUFFER_PATHS, path + t * PATH_WORDS, pack_corner(block));
-    store_word(BUFFER_PATHS, path + t * PATH_WORDS + 1, pack_details(block));
+    const int at = (own_path() * params.blocks + t) * PATH_WORDS;
+    store_word(BUFFER_PATHS, at, pack_corner(block));
+    store_word(BUFFER_PATHS, at + 1, pack_details(block));
 }
 
 /* The thread that goes forward places the anchor's block. */
-FUNCTION void follow(int path, int anchor, int backward, Pair start)
+FUNCTION void follow(bool has_tube, int anchor, Pair start)
 {
     const int level = level_at(anchor, start.x, start.y);
-    const int steps = steps_from(anchor, backward);
-    const Tracker tracker = tracker_for(anchor, steps, start, level);
+    const Tracker tracker = tracker_for(anchor, start, level);
     Pair place = pair_of(start.x * PLACE_ONE, start.y * PLACE_ONE);
-    for (int i = backward; i <= steps; i++) {
-        const int t = anchor + i * (1 - 2 * backward);
+    for (int i = 0; i <= params.steps; i++) {
+        const int t = picture_after(anchor, i);
         if (i > 0)
-            place = step_to(tracker, t, backward, place);
-        place_block(path, t, place, level);
+            place = step_to(tracker, has_tube && in_span(t), t, place);
+        if (has_tube && in_span(t) && i >= goes_backward())
+            place_block(t, place, level);
     }
+}
+
+FUNCTION void trace_tube()
+{
+    const int line = quotient(own_path(), params.columns),
+              column = own_path() - line * params.columns;
+    const int row = quotient(line, params.grid_count), grid = line - row * params.grid_count;
+    const int origin = params.grids[grid] >> GRID_ANCHOR_BITS;
+    const int x = (origin & ((1 << GRID_OFFSET_BITS) - 1)) - BLOCK + column * params.spacing;
+    const int y = (origin >> GRID_OFFSET_BITS) - BLOCK + row * params.spacing;
+    const bool inside = x < params.ring.width && y < params.ring.height;
+    if (row < params.rows && !inside && goes_backward() == 0)
+        store_word(BUFFER_PATHS, own_path() * params.blocks * PATH_WORDS, NO_TUBE);
+    follow(
+        row < params.rows && inside, anchor_of(grid),
+        pair_of(iclip(x, 0, params.ring.width - BLOCK), iclip(y, 0, params.ring.height - BLOCK)));
 }
 
 FUNCTION void run()
 {
-    const int tube = GROUP_X * GROUP_SIZE + THREAD, grid = GROUP_Y >> 1, backward = GROUP_Y & 1;
-    const int row = tube / params.columns, column = tube - row * params.columns;
-    if (row >= params.rows)
-        return;
-
-    const int origin = params.grids[grid] >> GRID_ANCHOR_BITS;
-    const int anchor = anchor_of(grid);
-    const int x = (origin & ((1 << GRID_OFFSET_BITS) - 1)) - BLOCK + column * params.spacing;
-    const int y = (origin >> GRID_OFFSET_BITS) - BLOCK + row * params.spacing;
-    const int path =
-        ((row * params.grid_count + grid) * params.columns + column) * params.blocks * PATH_WORDS;
-    if (x < params.ring.width && y < params.ring.height)
-        follow(path, anchor, backward,
-               pair_of(iclip(x, 0, params.ring.width - BLOCK),
-                       iclip(y, 0, params.ring.height - BLOCK)));
-    else if (backward == 0)
-        store_word(BUFFER_PATHS, path, NO_TUBE);
+    SPECIALISE(known_narrow, depth() == 8, trace_tube());
 }
 
 KERNEL_END(trace)

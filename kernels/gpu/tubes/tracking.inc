@@ -1,4 +1,4 @@
-/* Holding a tube's blocks against its first. A thread has a template of its own, at 8 bits. */
+/* Holding a tube's blocks against its first. A path has a template, at 8 bits. */
 
 STRUCT(Tracker)
 {
@@ -18,8 +18,7 @@ STRUCT(Comparison)
 /* Nine samples at 8 bits. */
 STRUCT(Bytes)
 {
-    uint left, right;
-    int ninth;
+    uint left, right, ninth;
 };
 
 FUNCTION Tracker no_tracker()
@@ -31,20 +30,13 @@ FUNCTION Tracker no_tracker()
     return tracker;
 }
 
-FUNCTION uint narrow_pair(uint word)
-{
-    const int low = imin(to_int(word & 0xffffu), sample_limit()) >> (params.ring.depth - 8);
-    const int high = imin(to_int(word >> 16), sample_limit()) >> (params.ring.depth - 8);
-    return to_uint(low | high << 8);
-}
-
 /* The ninth may lie past the end of the row, and a ring has a spare word for that. */
 FUNCTION Bytes load_bytes(int t, int x, int y)
 {
     const int at = word_index(params.ring, t, x, y);
-    uint first = load_word(BUFFER_SAMPLES, at), second = load_word(BUFFER_SAMPLES, at + 1);
+    uint first = load_word(BUFFER_SAMPLES, at), second = load_later(BUFFER_SAMPLES, at, 1);
     uint third = load_word(BUFFER_SAMPLES, at + 2);
-    if (params.ring.depth > 8) {
+    if (depth() > 8) {
         first = narrow_pair(first) | narrow_pair(second) << 16;
         second = narrow_pair(third) | narrow_pair(load_word(BUFFER_SAMPLES, at + 3)) << 16;
         third = narrow_pair(load_word(BUFFER_SAMPLES, at + 4));
@@ -53,54 +45,92 @@ FUNCTION Bytes load_bytes(int t, int x, int y)
     Bytes bytes;
     bytes.left = shift_bytes(first, second, skipped);
     bytes.right = shift_bytes(second, third, skipped);
-    bytes.ninth = to_int(third >> 8 * skipped & 255u);
+    bytes.ninth = third >> 8 * skipped & 255u;
     return bytes;
 }
 
-FUNCTION int byte_at(Bytes bytes, int x)
+FUNCTION int template_index(int path, int y)
 {
-    return x == BLOCK ? bytes.ninth
-                      : to_int((x < 4 ? bytes.left : bytes.right) >> 8 * (x & 3) & 255u);
+    return path * TEMPLATE_WORDS + 2 * y;
 }
 
-FUNCTION Bytes template_row(int y)
+FUNCTION Bytes eight(uint left, uint right)
 {
-    const int at = 2 * iclip(y, 0, BLOCK - 1) * GROUP_SIZE + THREAD;
     Bytes bytes;
-    bytes.left = templates[at];
-    bytes.right = templates[at + GROUP_SIZE];
-    bytes.ninth = 0;
+    bytes.left = left;
+    bytes.right = right;
+    bytes.ninth = 0u;
     return bytes;
 }
 
-FUNCTION int slope_in(Bytes row, int x)
+FUNCTION Bytes template_row(int path, int y)
 {
-    return byte_at(row, imin(x + 1, BLOCK - 1)) - byte_at(row, imax(x - 1, 0));
+    const int at = template_index(path, iclip(y, 0, BLOCK - 1));
+    return eight(templates[at], templates[at + 1]);
 }
 
-/* Leaves the sums as they are for slopes less their mean, and not yet stiffened. */
+/* A row of a template, and its neighbours on every side. Slopes are their differences. */
+STRUCT(Cross)
+{
+    Bytes own, before, after, up, down;
+};
+
+FUNCTION Cross template_cross(int path, int y)
+{
+    Cross rows;
+    const Bytes own = rows.own = template_row(path, y);
+    rows.before =
+        eight(shift_bytes(own.left << 24, own.left, 3), shift_bytes(own.left, own.right, 3));
+    rows.after =
+        eight(shift_bytes(own.left, own.right, 1), shift_bytes(own.right, own.right >> 24, 1));
+    rows.up = template_row(path, y - 1);
+    rows.down = template_row(path, y + 1);
+    return rows;
+}
+
+/* Of the first eight samples. */
+FUNCTION int row_dot(Bytes a, Bytes b)
+{
+    return dot_samples(a.left, b.left, dot_samples(a.right, b.right, 0));
+}
+
+FUNCTION int along_x(Bytes row, Cross rows)
+{
+    return row_dot(row, rows.after) - row_dot(row, rows.before);
+}
+
+FUNCTION int along_y(Bytes row, Cross rows)
+{
+    return row_dot(row, rows.down) - row_dot(row, rows.up);
+}
+
+FUNCTION Bytes ones()
+{
+    return eight(0x01010101u, 0x01010101u);
+}
+
+/* Leaves the sums as they are for slopes less their mean, and not yet stiffened. Has a barrier. */
 FUNCTION Tracker load_template(int t, Pair corner)
 {
+    const int path = path_in_group();
     ROLLED
-    for (int y = 0; y < BLOCK; y++) {
+    for (int i = 0; i < BLOCK / 2; i++) {
+        const int y = 2 * i + goes_backward();
         const Bytes bytes = load_bytes(t, corner.x, corner.y + y);
-        templates[2 * y * GROUP_SIZE + THREAD] = bytes.left;
-        templates[(2 * y + 1) * GROUP_SIZE + THREAD] = bytes.right;
+        templates[template_index(path, y)] = bytes.left;
+        templates[template_index(path, y) + 1] = bytes.right;
     }
+    BARRIER();
 
     int sum_x = 0, sum_y = 0, xx = 0, xy = 0, yy = 0;
     ROLLED
     for (int y = 0; y < BLOCK; y++) {
-        const Bytes up = template_row(y - 1), own = template_row(y), down = template_row(y + 1);
-        UNROLL
-        for (int x = 0; x < BLOCK; x++) {
-            const int slope_x = slope_in(own, x), slope_y = byte_at(down, x) - byte_at(up, x);
-            sum_x += slope_x;
-            sum_y += slope_y;
-            xx += slope_x * slope_x;
-            xy += slope_x * slope_y;
-            yy += slope_y * slope_y;
-        }
+        const Cross rows = template_cross(path, y);
+        sum_x += along_x(ones(), rows);
+        sum_y += along_y(ones(), rows);
+        xx += along_x(rows.after, rows) - along_x(rows.before, rows);
+        xy += along_x(rows.down, rows) - along_x(rows.up, rows);
+        yy += along_y(rows.down, rows) - along_y(rows.up, rows);
     }
 
     Tracker tracker = no_tracker();
@@ -134,14 +164,47 @@ FUNCTION Tracker start_tracking(int t, Pair corner, int level)
     return tracker;
 }
 
-FUNCTION Line blended_row(int t, int x, int y, int right)
+/* The samples i and i + 2 after sample 4 * side, in the halves of a word. */
+FUNCTION uint spread(Bytes row, int side, int i)
 {
-    const Bytes bytes = load_bytes(t, x, y);
-    Line row;
+    const uint low = side == 0 ? row.left : row.right, high = side == 0 ? row.right : row.ninth;
+    return (i < 2 ? low >> 8 * i : shift_bytes(low, high, 2)) & 0xff00ffu;
+}
+
+FUNCTION uint mix_halves(uint a, uint b, int sixteenths)
+{
+    return a * to_uint(16 - sixteenths) + b * to_uint(sixteenths);
+}
+
+/* Samples between those of a picture, as whole steps and sixteenths. */
+STRUCT(Blend)
+{
+    Bytes whole, fraction;
+};
+
+/* The place counts sixteenths. */
+FUNCTION Blend blended_row(int t, int x16, int y16)
+{
+    const int right = x16 & 15, sunk = y16 & 15;
+    const Bytes upper = load_bytes(t, x16 >> 4, y16 >> 4),
+                lower = load_bytes(t, x16 >> 4, (y16 >> 4) + 1);
+    uint pairs[4];
     UNROLL
-    for (int i = 0; i < BLOCK; i++)
-        row.at[i] = (16 - right) * byte_at(bytes, i) + right * byte_at(bytes, i + 1);
-    return row;
+    for (int i = 0; i < 4; i++) {
+        const int side = i >> 1, x = i & 1;
+        pairs[i] =
+            mix_halves(mix_halves(spread(upper, side, x), spread(lower, side, x), sunk),
+                       mix_halves(spread(upper, side, x + 1), spread(lower, side, x + 1), sunk),
+                       right) +
+            0x80008u;
+    }
+    const uint even = 0xff00ffu, nibbles = 0x0f0f0f0fu;
+    Blend blend;
+    blend.whole = eight((pairs[0] >> 8 & even) | (pairs[1] & ~even),
+                        (pairs[2] >> 8 & even) | (pairs[3] & ~even));
+    blend.fraction = eight(((pairs[0] >> 4 & even) | (pairs[1] << 4 & ~even)) & nibbles,
+                           ((pairs[2] >> 4 & even) | (pairs[3] << 4 & ~even)) & nibbles);
+    return blend;
 }
 
 FUNCTION Comparison no_comparison()
@@ -159,35 +222,60 @@ FUNCTION bool can_compare(Pair place)
            top < params.ring.height - BLOCK;
 }
 
-FUNCTION Comparison compare_at(Tracker tracker, int t, Pair place)
+FUNCTION void request_comparison(int number, int t, Pair place)
 {
-    const int left = place.x >> PLACE_SHIFT, top = place.y >> PLACE_SHIFT;
-    const int right = place.x >> (PLACE_SHIFT - 4) & 15, sunk = place.y >> (PLACE_SHIFT - 4) & 15;
-    Comparison sums = no_comparison();
-    int squares = 0, sum = 0;
-    Line upper = blended_row(t, left, top, right);
-    Bytes own = template_row(0), up = own;
-    ROLLED
-    for (int y = 1; y <= BLOCK; y++) {
-        const Line lower = blended_row(t, left, top + y, right);
-        const Bytes down = template_row(y);
-        UNROLL
-        for (int x = 0; x < BLOCK; x++) {
-            const int difference = 16 * byte_at(own, x) - upper.at[x] -
-                                   round_shift((lower.at[x] - upper.at[x]) * sunk, 4);
-            squares += difference * difference;
-            sum += difference;
-            sums.along_x += difference * slope_in(own, x);
-            sums.along_y += difference * (byte_at(down, x) - byte_at(up, x));
-        }
-        upper = lower;
-        up = own;
-        own = down;
-    }
-    sums.cost = imax(squares - (sum >> 3) * (sum >> 3), 0);
-    sums.along_x -= sum * tracker.mean_x;
-    sums.along_y -= sum * tracker.mean_y;
+    requests[2 * number] = place.x >> (PLACE_SHIFT - 4) << 8 | THREAD;
+    requests[2 * number + 1] = place.y >> (PLACE_SHIFT - 4) << 8 | t;
+}
+
+/* Sums over the differences from a template, which count sixteenths. */
+STRUCT(Differences)
+{
+    int squares, sum, along_x, along_y;
+};
+
+/* A difference is 16 * (own - whole) - fraction. Multiplied out, all is dot products of bytes. */
+FUNCTION Differences row_differences(Cross rows, Blend blend)
+{
+    const Bytes own = rows.own, whole = blend.whole, fraction = blend.fraction;
+    Differences sums;
+    sums.squares = 256 * (row_dot(own, own) + row_dot(whole, whole) - 2 * row_dot(own, whole)) -
+                   32 * (row_dot(own, fraction) - row_dot(whole, fraction)) +
+                   row_dot(fraction, fraction);
+    sums.sum = 16 * (row_dot(own, ones()) - row_dot(whole, ones())) - row_dot(fraction, ones());
+    sums.along_x = 16 * (along_x(own, rows) - along_x(whole, rows)) - along_x(fraction, rows);
+    sums.along_y = 16 * (along_y(own, rows) - along_y(whole, rows)) - along_y(fraction, rows);
     return sums;
+}
+
+/* A team serves one request, and a thread one row. Spare teams stay idle, or repeat the last. */
+FUNCTION void serve_request(int number, int count)
+{
+    if (!nearby(number < count))
+        return;
+    const int at = 2 * imin(number, count - 1), first = requests[at], second = requests[at + 1];
+    const Differences row =
+        row_differences(template_cross(first & (GROUP_PATHS - 1), member()),
+                        blended_row(second & 255, first >> 8, (second >> 8) + 16 * member()));
+    const int squares = team_sum(row.squares), sum = team_sum(row.sum);
+    const int across = team_sum(row.along_x), down = team_sum(row.along_y);
+    if (number < count && member() == 0) {
+        const int answer = 4 * (first & 255);
+        answers[answer] = squares;
+        answers[answer + 1] = sum;
+        answers[answer + 2] = across;
+        answers[answer + 3] = down;
+    }
+}
+
+FUNCTION Comparison read_answer(Tracker tracker)
+{
+    const int at = 4 * THREAD, sum = answers[at + 1];
+    Comparison comparison;
+    comparison.cost = imax(answers[at] - (sum >> 3) * (sum >> 3), 0);
+    comparison.along_x = answers[at + 2] - sum * tracker.mean_x;
+    comparison.along_y = answers[at + 3] - sum * tracker.mean_y;
+    return comparison;
 }
 
 /* One Lucas-Kanade step, of at most a pixel. */

@@ -229,6 +229,7 @@ bool options_parse(Options *options, int argc, char **argv)
         if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
             return true;
     }
+    options->device.options.settings = &options->settings;
     if (!check_together(options, given))
         return false;
     if (options->progress == PROGRESS_AUTO)

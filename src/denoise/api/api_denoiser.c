@@ -8,8 +8,8 @@
 
 struct avd_denoiser {
     avd_device *device;
-    const Choice *choice; /* one of the device's two */
-    Plan plan;            /* of the lane that was opened last, on that choice */
+    Choice choice; /* one of the device's */
+    Plan plan;     /* of the lane that was opened last, on that choice */
     Splitter splitter;
     avd_hints hints; /* for the next frame */
     bool started;
@@ -43,9 +43,12 @@ avd_status avd_settings_context(const avd_settings *settings, int *before, int *
 static Error open_on(avd_denoiser *denoiser, const Choice *choice, Denoiser *lane,
                      const Settings *settings)
 {
-    const Error error =
-        denoiser_open(lane, choice->processor, denoiser->device->host.pool, settings);
-    denoiser->choice = choice;
+    avd_device *device = denoiser->device;
+    Processor *processor = choice->processor == device->understudied.lead
+                               ? &device->understudied.base
+                               : choice->processor;
+    const Error error = denoiser_open(lane, processor, device->host.pool, settings);
+    denoiser->choice = *choice;
     denoiser->plan = lane->plan;
     return error;
 }
@@ -55,6 +58,11 @@ static Error open_where_it_fits(void *opaque, Denoiser *lane, const Settings *se
     avd_denoiser *denoiser = opaque;
     avd_device *device = denoiser->device;
     const Error error = open_on(denoiser, &device->choice, lane, settings);
+    if (error == ERROR_DEVICE && device->choice.processor == device->understudied.lead &&
+        api_replace_lost(device)) {
+        denoiser_close(lane);
+        return open_on(denoiser, &device->choice, lane, settings);
+    }
     if (error != ERROR_DEVICE_MEMORY || !device->fallback.processor)
         return error;
 
@@ -97,6 +105,17 @@ avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
     return status;
 }
 
+avd_status avd_denoiser_restart(avd_denoiser *denoiser, int64_t first_frame)
+{
+    if (!denoiser || first_frame < 0 || first_frame > LAST_FIRST_FRAME)
+        return AVD_ERROR_ARGUMENT;
+    if (denoiser->failure)
+        return denoiser->failure;
+    denoiser->started = false;
+    denoiser->hints = (avd_hints)AVD_HINTS_INIT;
+    return keep_failure(denoiser, splitter_restart(&denoiser->splitter, first_frame));
+}
+
 void avd_denoiser_destroy(avd_denoiser **denoiser)
 {
     if (!denoiser || !*denoiser)
@@ -113,7 +132,7 @@ avd_status avd_denoiser_explain(const avd_denoiser *denoiser, avd_line_callback 
 {
     if (!denoiser || !each_line)
         return AVD_ERROR_ARGUMENT;
-    explain(denoiser->choice, &denoiser->plan, each_line, opaque);
+    explain(&denoiser->choice, &denoiser->plan, each_line, opaque);
     return AVD_OK;
 }
 

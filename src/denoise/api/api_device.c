@@ -23,8 +23,7 @@ static void forward_log(void *opaque, LogLevel level, const char *line)
 }
 
 /* Sets the device's options and host, and says what to look for. */
-static bool import_options(avd_device *device, BackendList *list, Probe *probe,
-                           const avd_device_options *theirs)
+static bool import_options(avd_device *device, BackendList *list, const avd_device_options *theirs)
 {
     *device = (avd_device){.options = AVD_DEVICE_OPTIONS_INIT, .references = 1};
     avd_device_options *options = &device->options;
@@ -42,14 +41,16 @@ static bool import_options(avd_device *device, BackendList *list, Probe *probe,
         .cpu_features = cpu_features(),
         .cache_folder = options->cache_folder,
     };
-    *probe = (Probe){
+    device->probe = (Probe){
         .index = options->index,
         .software = list->named,
         .check = self_test_briefly,
         .timeout = options->probe_timeout,
         .helper = options->probe_helper,
     };
-    return true;
+    avd_settings settings = AVD_SETTINGS_INIT;
+    return (!options->settings || api_import(&settings, sizeof(settings), options->settings)) &&
+           self_test_describe(device->probe.job, &settings) == OK;
 }
 
 typedef struct Listener {
@@ -82,32 +83,67 @@ avd_status avd_device_list(const avd_device_options *options, avd_device_callbac
 {
     avd_device unopened;
     BackendList list;
-    Probe probe;
-    if (!each_device || !import_options(&unopened, &list, &probe, options))
+    if (!each_device || !import_options(&unopened, &list, options))
         return AVD_ERROR_ARGUMENT;
-    backends_survey(&list, &probe, &unopened.host, forward_device,
+    backends_survey(&list, &unopened.probe, &unopened.host, forward_device,
                     &(Listener){each_device, opaque});
     return AVD_OK;
+}
+
+/* The CPU comes first, since another API would mostly lead to the same GPU. */
+Processor *api_replace_lost(void *opaque)
+{
+    avd_device *device = opaque;
+    if (device->lost.processor)
+        return device->choice.processor;
+    const Reason cause = device->reason;
+    if (!device->fallback.processor)
+        (void)backends_open(&device->fallback, &device->others, &device->probe, &device->host);
+    device->reason = device->fallback.processor ? (Reason){""} : cause;
+    if (!device->fallback.processor)
+        return NULL;
+
+    device->lost = device->choice;
+    device->choice = device->fallback;
+    device->fallback = (Choice){0};
+    log_line(&device->host.log, LOG_NOTICE, "%s lost: %s; going on with %s",
+             device->lost.processor->backend->name, cause.text, avd_device_backend(device));
+    return device->choice.processor;
+}
+
+static Error prepare_for_loss(avd_device *device, const BackendList *list)
+{
+    Processor *gpu = device->choice.processor;
+    device->others = backends_after(list, gpu->backend);
+    device->probe.index = ANY_PROCESSOR;
+    if (!device->probe.helper)
+        device->probe.timeout = 0; /* it is too late to fork */
+    const bool cpu = backends_include(list, &backend_cpu);
+    if (cpu || device->others.count)
+        understudied_init(&device->understudied, gpu, api_replace_lost, device);
+    return cpu ? backends_open(&device->fallback, &(BackendList){1, {&backend_cpu}, true},
+                               &device->probe, &device->host)
+               : OK;
+}
+
+static bool own_text(char **copy, const char **text)
+{
+    return !*text || (*text = *copy = strdup(*text));
 }
 
 static Error open_device(avd_device *device, const avd_device_options *options)
 {
     BackendList list;
-    Probe probe;
-    if (!import_options(device, &list, &probe, options))
-        return ERROR_ARGUMENT;
     Host *host = &device->host;
-    if (host->cache_folder) {
-        host->cache_folder = device->cache_folder = strdup(host->cache_folder);
-        if (!host->cache_folder)
-            return ERROR_MEMORY;
-    }
+    if (!import_options(device, &list, options))
+        return ERROR_ARGUMENT;
+    if (!own_text(&device->cache_folder, &host->cache_folder) ||
+        !own_text(&device->probe_helper, &device->probe.helper))
+        return ERROR_MEMORY;
 
-    Error error = backends_open(&device->choice, &list, &probe, host);
-    if (!error && device->choice.processor->backend != &backend_cpu &&
-        backends_include(&list, &backend_cpu))
-        error =
-            backends_open(&device->fallback, &(BackendList){1, {&backend_cpu}, true}, &probe, host);
+    Error error = backends_open(&device->choice, &list, &device->probe, host);
+    if (!error && device->choice.processor->backend != &backend_cpu)
+        error = prepare_for_loss(device, &list);
     /* Threads come last, since probes fork. */
     return error ? error : pool_create(&host->pool, host->threads);
 }
@@ -135,8 +171,10 @@ static void free_device(avd_device *device)
 {
     close_choice(&device->fallback);
     close_choice(&device->choice);
+    close_choice(&device->lost);
     pool_destroy(&device->host.pool);
     free(device->cache_folder);
+    free(device->probe_helper);
     free(device);
 }
 

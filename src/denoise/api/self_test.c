@@ -1,6 +1,8 @@
 #include "src/denoise/api/self_test.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "base/common.h"
 #include "src/denoise/api/clip.h"
@@ -9,6 +11,7 @@
 typedef struct Trial {
     avd_format format;
     int frames, cut;
+    bool as_if_large;
 } Trial;
 
 // clang-format off
@@ -16,15 +19,13 @@ typedef struct Trial {
     {sizeof(avd_format), width, height, AVD_COLOR_YUV, depth, shift, shift}
 // clang-format on
 
-static const Trial brief = {YUV(32, 24, 8, 1), 8, 8};
-
 /* The scenes have tubes of every length. */
 static const Trial trials[] = {
-    {YUV(40, 32, 8, 1), TUBE_MAX + 3, TUBE_MAX + 1},
-    {YUV(35, 21, 10, 1), 8, 8},
-    {YUV(25, 18, 16, 0), 5, 5},
-    {YUV(5, 3, 8, 0), 2, 2},
-    {YUV(1, 1, 10, 1), 1, 1},
+    {YUV(40, 32, 8, 1), TUBE_MAX + 3, TUBE_MAX + 1, false},
+    {YUV(35, 21, 10, 1), 8, 8, false},
+    {YUV(25, 18, 16, 0), 5, 5, true},
+    {YUV(5, 3, 8, 0), 2, 2, false},
+    {YUV(1, 1, 10, 1), 1, 1, false},
 };
 
 static Error pass_through(Denoiser *denoiser, const Clip *in, Clip *out)
@@ -52,6 +53,7 @@ static Error denoise(Processor *processor, const Trial *trial, const avd_setting
     if ((error = settings_init(&settings, &trial->format, wanted)) ||
         (error = clip_create(out, &trial->format, trial->frames)))
         return error;
+    settings.inherits_vectors |= trial->as_if_large;
     Denoiser denoiser;
     error = denoiser_open(&denoiser, processor, processor->host->pool, &settings);
     if (!error)
@@ -96,9 +98,44 @@ static Error run_trial(Processor *processor, const Trial *trial, const avd_setti
     return error;
 }
 
-Error self_test_briefly(Processor *processor)
+/* Strengths and a given noise level only leave kernels out. */
+Error self_test_describe(char job[PROBE_JOB_SIZE], const avd_settings *settings)
 {
-    return run_trial(processor, &brief, &(avd_settings)AVD_SETTINGS_INIT, &(double){INFINITY});
+    const Error error = settings_init(&(Settings){0}, &trials->format, settings);
+    if (!error)
+        snprintf(job, PROBE_JOB_SIZE, "%d %d %d %d %d %d", settings->preset, settings->algorithm,
+                 settings->temporal_radius, settings->search_radius, settings->patch_radius,
+                 settings->dust > 0 || settings->deflicker > 0);
+    return error;
+}
+
+static int next_number(const char **text)
+{
+    char *end;
+    const long number = strtol(*text, &end, 10);
+    *text = end;
+    return (int)number;
+}
+
+Error self_test_briefly(Processor *processor, const char *job)
+{
+    avd_settings settings = AVD_SETTINGS_INIT;
+    settings.preset = next_number(&job);
+    settings.algorithm = next_number(&job);
+    settings.temporal_radius = next_number(&job);
+    settings.search_radius = next_number(&job);
+    settings.patch_radius = next_number(&job);
+    settings.dust = next_number(&job);
+
+    const int frames = settings.preset >= AVD_PRESET_SLOW ? TUBE_MAX : MEASURE_LENGTH;
+    const Trial brief[] = {
+        {YUV(32, 24, 8, 1), MEASURE_LENGTH, MEASURE_LENGTH, false},
+        {YUV(16, 8, 16, 1), frames, frames, true},
+    };
+    Error error = OK;
+    for (int i = 0; !error && i < COUNT_OF(brief); i++)
+        error = run_trial(processor, &brief[i], &settings, &(double){INFINITY});
+    return error;
 }
 
 Error self_test(Processor *processor, const avd_format *format, const avd_settings *wanted,
@@ -106,8 +143,8 @@ Error self_test(Processor *processor, const avd_format *format, const avd_settin
 {
     *psnr = INFINITY;
     if (format)
-        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut}, wanted,
-                         psnr);
+        return run_trial(processor, &(Trial){*format, trials[0].frames, trials[0].cut, false},
+                         wanted, psnr);
     Error error = OK;
     for (int i = 0; !error && i < COUNT_OF(trials); i++)
         error = run_trial(processor, &trials[i], wanted, psnr);

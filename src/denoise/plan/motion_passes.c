@@ -1,11 +1,10 @@
 #include "base/common.h"
+#include "kernels/gpu/params.h"
 #include "kernels/types.h"
 #include "src/denoise/plan/passes.h"
 
 #define MIN_LEVELS 4
 #define TOP_AREA   (128 * 96) /* larger pictures move farther, and get more levels */
-/* A larger picture has so little detail in a cell that the vectors of half its size will do. */
-#define SEARCHED_AREA (2560 * 1600)
 
 static const struct {
     int directions; /* the forward vectors can be taken from the backward ones */
@@ -51,63 +50,73 @@ static ResourceId add_field(Plan *plan, ResourceKind kind, int l, int parts, int
 static void add_resources_and_pyramid(Plan *plan)
 {
     Graph *graph = &plan->graph;
-    ResourceId below = graph_find(graph, RESOURCE_PLANE, 0);
+    const int halvings = plan->for_gpu ? MOST_HALVINGS : 1;
     for (int l = 0; l < plan->levels; l++) {
         const Level *shape = &plan->pyramid[l];
         add_field(plan, RESOURCE_VECTORS, l, 1, l ? LIFETIME_JOB : plan->pictures);
-        add_field(plan, RESOURCE_FOUND, l, 1, LIFETIME_JOB);
+        if (!plan->for_gpu)
+            add_field(plan, RESOURCE_FOUND, l, 1, LIFETIME_JOB);
+        const ResourceId below =
+            l ? graph_find(graph, RESOURCE_PYRAMID, (l - 1) / halvings * halvings)
+              : graph_find(graph, RESOURCE_PLANE, 0);
         const ResourceId level =
             graph_add_resource(graph, (Resource){RESOURCE_PYRAMID, l, ELEMENT_U8, shape->width,
                                                  shape->height, 1, LIFETIME_PAIR});
         graph_add_pass(graph, (NewPass){"pyramid", l ? KERNEL_halve : KERNEL_blur, STAGE_INGEST, l,
                                         .reads = {below}, .writes = {level}});
-        below = level;
     }
     add_field(plan, RESOURCE_FITS, 0, FIT_PARTS, LIFETIME_JOB);
 }
 
-/* `source` has the candidates: the vectors of the level above, or of this one, or none. */
-static void add_search(Graph *graph, const char *name, int l, ResourceId source)
+static ResourceId add_matches(Plan *plan, int l)
 {
-    const ResourceId fits = graph_find(graph, RESOURCE_FITS, 0);
-    const ResourceId found = graph_find(graph, RESOURCE_FOUND, l);
-    graph_add_pass(graph, (NewPass){name, KERNEL_search, STAGE_MOTION, l,
-                                    .reads = {graph_find(graph, RESOURCE_PYRAMID, l), source},
+    const int words = plan->pyramid[l].columns * plan->pyramid[l].rows *
+                      (int)(sizeof(CellMatch) / sizeof(uint32_t));
+    return graph_add_resource(
+        &plan->graph, (Resource){RESOURCE_MATCHES, l, ELEMENT_U32, words, 1, 1, LIFETIME_JOB});
+}
+
+/* `source` has the candidates: the vectors of the level above, or of this one, or none. */
+static void add_search(Plan *plan, const char *name, int l, ResourceId source)
+{
+    Graph *graph = &plan->graph;
+    const ResourceId level = graph_find(graph, RESOURCE_PYRAMID, l),
+                     fits = graph_find(graph, RESOURCE_FITS, 0);
+    const ResourceId found = graph_find(graph, RESOURCE_FOUND, l),
+                     vectors = graph_find(graph, RESOURCE_VECTORS, l);
+    const ResourceId matches = l == plan->match_level ? add_matches(plan, l) : 0;
+    graph_add_pass(graph, (NewPass){name, KERNEL_search, STAGE_MOTION, l, .reads = {level, source},
                                     .writes = {fits}});
+    if (plan->for_gpu) {
+        graph_add_pass(graph, (NewPass){"settle", KERNEL_settle, STAGE_MOTION, l,
+                                        .reads = {level, fits}, .writes = {vectors, matches}});
+        return;
+    }
     graph_add_pass(graph, (NewPass){"solve", KERNEL_solve, STAGE_MOTION, l, .reads = {fits},
                                     .writes = {found}});
     graph_add_pass(graph, (NewPass){"median", KERNEL_median, STAGE_MOTION, l, .reads = {found},
-                                    .writes = {graph_find(graph, RESOURCE_VECTORS, l)}});
+                                    .writes = {vectors}});
+    if (matches)
+        graph_add_pass(graph, (NewPass){"match", KERNEL_match, STAGE_MOTION, l,
+                                        .reads = {level, vectors}, .writes = {matches}});
 }
 
-static void add_match(Plan *plan, int l, ResourceId vectors)
+void plan_motion_passes(Plan *plan)
 {
-    Graph *graph = &plan->graph;
-    const int words = plan->pyramid[l].columns * plan->pyramid[l].rows *
-                      (int)(sizeof(CellMatch) / sizeof(uint32_t));
-    const ResourceId matches = graph_add_resource(
-        graph, (Resource){RESOURCE_MATCHES, l, ELEMENT_U32, words, 1, 1, LIFETIME_JOB});
-    graph_add_pass(graph, (NewPass){"match", KERNEL_match, STAGE_MOTION, l,
-                                    .reads = {graph_find(graph, RESOURCE_PYRAMID, l), vectors},
-                                    .writes = {matches}});
-}
-
-void plan_motion_passes(Plan *plan, MotionEffort effort)
-{
+    const MotionEffort effort = plan->motion;
     Graph *graph = &plan->graph;
     size_pyramid(plan, effort);
     add_resources_and_pyramid(plan);
     for (int l = plan->levels - 1; l >= 0; l--) {
         const ResourceId vectors = graph_find(graph, RESOURCE_VECTORS, l);
         const ResourceId above = graph_find(graph, RESOURCE_VECTORS, l + 1);
-        if (l > 0 || effort == MOTION_THOROUGH ||
-            plan->shapes->width * plan->shapes->height <= SEARCHED_AREA)
-            add_search(graph, "search", l, above);
+        if (l > 0 || effort == MOTION_THOROUGH || !plan->inherits)
+            add_search(plan, "search", l, above);
         else
             graph_add_pass(graph, (NewPass){"inherit", KERNEL_inherit, STAGE_MOTION, l,
                                             .reads = {above}, .writes = {vectors}});
         for (int i = 0; l == 0 && i < efforts[effort].spread_rounds; i++)
-            add_search(graph, "spread", l, vectors);
+            add_search(plan, "spread", l, vectors);
         if (l == 0)
             graph_add_pass(graph,
                            (NewPass){"steady", KERNEL_steady, STAGE_MOTION, l,
@@ -116,7 +125,5 @@ void plan_motion_passes(Plan *plan, MotionEffort effort)
         if (l == 0 && efforts[effort].directions == 1)
             graph_add_pass(graph, (NewPass){"invert", KERNEL_invert, STAGE_MOTION, l,
                                             .reads = {vectors}, .writes = {vectors}});
-        if (l == plan->match_level)
-            add_match(plan, l, vectors);
     }
 }

@@ -38,10 +38,12 @@ static ResourceId add_cells(Plan *plan, ResourceKind kind, int plane, int layers
                                          ceil_div(shape->height, BLOCK), layers, lifetime});
 }
 
-/* A GPU's kernel can bind one surface, and so reads the pictures of a span from a packed ring. */
+/* Non-local means replaces a plane that later pictures still need as it came. A GPU copies it at
+ * once, and reads nothing else. */
 static ResourceId source_of(const Plan *plan, int plane)
 {
-    return find(plan, plan->for_gpu ? RESOURCE_PACKED : RESOURCE_PLANE, plane);
+    return find(plan, plan->for_gpu && plan->nlmeans.used ? RESOURCE_PACKED : RESOURCE_PLANE,
+                plane);
 }
 
 static ResourceId add_pack(Plan *plan, Stage stage, int p, int lifetime)
@@ -58,38 +60,43 @@ static ResourceId add_pack(Plan *plan, Stage stage, int p, int lifetime)
 void plan_picture_passes(Plan *plan)
 {
     Graph *graph = &plan->graph;
-    for (int p = 0; plan->for_gpu && p < plan->planes; p++)
-        if (p == 0 || plan->filtered[p])
+    FOR_EACH_FILTERED (p, plan)
+        if (plan->for_gpu && plan->nlmeans.used)
             add_pack(plan, STAGE_INGEST, p, plan->pictures);
     for (int p = 0; p < plan->planes; p++)
         if (p == 0 || plan->filtered[p])
-            graph_add_pass(
-                graph,
-                (NewPass){"cells", KERNEL_cells, STAGE_INGEST, p, .reads = {source_of(plan, p)},
-                          .writes = {add_cells(plan, RESOURCE_CELLS, p, 1, plan->pictures)}});
-    FOR_EACH_FILTERED (p, plan) {
-        const ResourceId backdrop = add_cells(plan, RESOURCE_BACKDROP, p, 1, plan->pictures);
-        graph_add_pass(graph,
-                       (NewPass){"backdrop", KERNEL_backdrop, STAGE_INGEST, p,
-                                 .reads = {find(plan, RESOURCE_CELLS, p)}, .writes = {backdrop}});
-    }
+            graph_add_pass(graph, (NewPass){"cells", KERNEL_cells, STAGE_INGEST, p,
+                                            .reads = {find(plan, RESOURCE_PLANE, p)},
+                                            .writes = {add_cells(plan, RESOURCE_CELLS, p, 1,
+                                                                 plan->pictures)}});
     if (plan->filtered[1] && round_recipe(plan->rounds, 1)->guide == GUIDE_LUMA) {
         const ResourceId reduced =
             plan_add_like_plane(plan, RESOURCE_REDUCED, 0, 1, plan->pictures);
-        graph_add_pass(graph, (NewPass){"reduce", KERNEL_reduce, STAGE_INGEST, 0,
-                                        .reads = {source_of(plan, 0)}, .writes = {reduced}});
+        graph_add_pass(graph,
+                       (NewPass){"reduce", KERNEL_reduce, STAGE_INGEST, 0,
+                                 .reads = {find(plan, RESOURCE_PLANE, 0)}, .writes = {reduced}});
     }
 }
 
-/* Gives a GPU a pass of its own to follow the motion, which the CPU does inside `user`. All such
- * passes take turns at one resource. */
-static void add_with_paths(Plan *plan, NewPass user, const char *name, Kernel kernel, int blocks)
+void plan_backdrop_passes(Plan *plan)
+{
+    FOR_EACH_FILTERED (p, plan) {
+        const ResourceId backdrop = add_cells(plan, RESOURCE_BACKDROP, p, 1, plan->pictures);
+        graph_add_pass(&plan->graph,
+                       (NewPass){"backdrop", KERNEL_backdrop, STAGE_INGEST, p,
+                                 .reads = {find(plan, RESOURCE_CELLS, p)}, .writes = {backdrop}});
+    }
+}
+
+/* Gives a GPU a pass of its own to follow the motion, which the CPU does inside `user`. Returns the
+ * user, to be added later. The passes of one plane take turns at one resource. */
+static NewPass with_paths(Plan *plan, NewPass user, const char *name, Kernel kernel, int blocks)
 {
     ResourceId *last = &user.reads[MAX_PASS_USES - 1];
     *last = find(plan, RESOURCE_VECTORS, 0);
     if (plan->for_gpu) {
-        ResourceId paths = find(plan, RESOURCE_PATHS, 0);
-        paths = paths ? paths : add_words(plan, RESOURCE_PATHS, 0, 0, 1);
+        ResourceId paths = find(plan, RESOURCE_PATHS, user.index);
+        paths = paths ? paths : add_words(plan, RESOURCE_PATHS, user.index, 0, 1);
         int *words = &plan->graph.resources[paths].width;
         *words = imax(*words, blocks * PATH_WORDS);
 
@@ -99,7 +106,7 @@ static void add_with_paths(Plan *plan, NewPass user, const char *name, Kernel ke
         graph_add_pass(&plan->graph, tracer);
         *last = paths;
     }
-    graph_add_pass(&plan->graph, user);
+    return user;
 }
 
 /* What any tube reads of plane p. */
@@ -109,13 +116,16 @@ static void add_with_paths(Plan *plan, NewPass user, const char *name, Kernel ke
 void plan_measure_passes(Plan *plan)
 {
     const int words = plan->noise_samples * (int)(sizeof(NoiseSample) / sizeof(uint32_t));
+    NewPass passes[MAX_PLANES];
     FOR_EACH_FILTERED (p, plan) {
         const ResourceId samples = add_words(plan, RESOURCE_SAMPLES, p, words, 1);
-        add_with_paths(plan,
-                       (NewPass){"measure", KERNEL_measure, STAGE_MEASURE, p,
-                                 .reads = {TUBE_READS(plan, p)}, .writes = {samples}},
-                       "survey", KERNEL_trace, plan->noise_samples * TUBE_MAX);
+        passes[p] = with_paths(plan,
+                               (NewPass){"measure", KERNEL_measure, STAGE_MEASURE, p,
+                                         .reads = {TUBE_READS(plan, p)}, .writes = {samples}},
+                               "survey", KERNEL_trace, plan->noise_samples * SHORT_TUBE);
     }
+    FOR_EACH_FILTERED (p, plan)
+        graph_add_pass(&plan->graph, passes[p]);
 }
 
 /* The smallest that can do the job. */
@@ -126,26 +136,21 @@ static Kernel tubes_kernel(const Round *round, const Recipe *recipe)
     return recipe->guide ? KERNEL_tubes_guided : KERNEL_tubes;
 }
 
-static ResourceId add_tubes(Plan *plan, int r, int p)
+static NewPass tubes_pass(Plan *plan, int r, int p, ResourceId sums)
 {
     const Round *round = &plan->rounds[r];
     const Recipe *recipe = round_recipe(round, p);
     const int width = plan->shapes[p].width, height = plan->shapes[p].height;
-    /* In whole cells, since a GPU adds to aligned pairs. */
-    const ResourceId sums = graph_add_resource(
-        &plan->graph, (Resource){RESOURCE_SUMS, p, ELEMENT_U32, (int)align_up(width, BLOCK), height,
-                                 1, round->length});
-
     const ResourceId guide = recipe->guide == GUIDE_PILOT  ? find(plan, RESOURCE_PILOT, p)
                              : recipe->guide == GUIDE_LUMA ? find(plan, RESOURCE_REDUCED, 0)
                                                            : 0;
     /* A grid starts up to a block outside the plane. */
     const int tubes = (ceil_div(width, BLOCK) + 1) * (ceil_div(height, BLOCK) + 1) * recipe->grids;
-    add_with_paths(plan,
-                   (NewPass){"tubes", tubes_kernel(round, recipe), STAGE_FILTER, p,
-                             .reads = {TUBE_READS(plan, p), guide}, .writes = {sums}, .round = r},
-                   "trace", KERNEL_trace, tubes * round->length);
-    return sums;
+    return with_paths(plan,
+                      (NewPass){"tubes", tubes_kernel(round, recipe), STAGE_FILTER, p,
+                                .reads = {TUBE_READS(plan, p), guide}, .writes = {sums},
+                                .round = r},
+                      "trace", KERNEL_trace, tubes * round->length);
 }
 
 /* Only the first round has the coarse plane. */
@@ -156,8 +161,17 @@ static ResourceId add_tubes(Plan *plan, int r, int p)
 void plan_tube_passes(Plan *plan, int round)
 {
     ResourceId sums[MAX_PLANES] = {0};
+    NewPass passes[MAX_PLANES];
+    FOR_EACH_OF_ROUND (p, plan, round) {
+        const PlaneShape *shape = &plan->shapes[p];
+        sums[p] = graph_add_resource(&plan->graph,
+                                     (Resource){RESOURCE_SUMS, p, ELEMENT_U32,
+                                                (int)align_up(shape->width, BLOCK), shape->height,
+                                                1, plan->rounds[round].length});
+        passes[p] = tubes_pass(plan, round, p, sums[p]);
+    }
     FOR_EACH_OF_ROUND (p, plan, round)
-        sums[p] = add_tubes(plan, round, p);
+        graph_add_pass(&plan->graph, passes[p]);
     FOR_EACH_OF_ROUND (p, plan, round)
         if (plan->for_gpu)
             graph_add_pass(&plan->graph, (NewPass){"patch", KERNEL_patch, STAGE_RESOLVE, p,
@@ -192,15 +206,16 @@ void plan_nlmeans_passes(Plan *plan)
         notes = add_cells(plan, RESOURCE_NOTES, 0, 2 * count, LIFETIME_JOB);
     }
     FOR_EACH_FILTERED (p, plan) {
-        /* The result replaces the plane, which its next neighbours still need as it came. */
         const ResourceId packed =
             plan->for_gpu ? 0 : add_pack(plan, STAGE_FILTER, p, plan->nlmeans.temporal_radius + 1);
-        add_with_paths(
-            plan,
-            (NewPass){"warp", KERNEL_warp, STAGE_FILTER, p,
-                      .reads = {source_of(plan, p), packed, find(plan, RESOURCE_CELLS, 0)},
-                      .writes = {layers, notes}},
-            "follow", KERNEL_follow, cells * count);
+        const NewPass warp = {"warp",
+                              KERNEL_warp,
+                              STAGE_FILTER,
+                              p,
+                              .reads = {source_of(plan, p), packed, find(plan, RESOURCE_CELLS, 0)},
+                              .writes = {layers, notes}};
+        graph_add_pass(&plan->graph,
+                       with_paths(plan, warp, "follow", KERNEL_follow, cells * count));
         graph_add_pass(&plan->graph, (NewPass){"nlmeans", KERNEL_nlmeans, STAGE_FILTER, p,
                                                .reads = {source_of(plan, p), layers, notes},
                                                .writes = {find(plan, RESOURCE_PLANE, p)}});

@@ -5,10 +5,11 @@
 #include "backends/plan.h"
 
 /* Also sizes the pyramid. */
-void plan_motion_passes(Plan *plan, MotionEffort effort);
+void plan_motion_passes(Plan *plan);
 
 /* What is derived from each picture as it comes in, beside its motion. */
 void plan_picture_passes(Plan *plan);
+void plan_backdrop_passes(Plan *plan);
 
 void plan_measure_passes(Plan *plan);
 void plan_tube_passes(Plan *plan, int round);

@@ -16,34 +16,57 @@ static void add_coarse_plane(Plan *plan)
         (PlaneShape){ceil_div(luma->width, 2), ceil_div(luma->height, 2), 1, 1, luma->depth};
     plan->filtered[p] = true;
     plan->amounts[p] = plan->amounts[0];
-    plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
 }
 
-static void start_plan(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
+static void start_plan(Plan *plan, const Settings *settings, int pictures)
 {
     *plan = (Plan){
         .planes = settings->planes,
         .frame_planes = settings->planes,
         .pictures = imax(pictures, LIFETIME_PAIR),
-        .for_gpu = for_gpu,
+        .inherits = settings->inherits_vectors,
     };
     for (int p = 0; p < plan->planes; p++) {
         plan->shapes[p] = settings->shapes[p];
         plan->shapes[p].width = imax(settings->shapes[p].width, BLOCK);
         plan->shapes[p].height = imax(settings->shapes[p].height, BLOCK);
-        plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
     }
+}
+
+void plan_lower(Plan *plan, bool for_gpu)
+{
+    plan->for_gpu = for_gpu;
+    plan->graph = (Graph){0};
+    for (int p = 0; p < plan->planes; p++)
+        plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
+    /* In this order, a GPU makes the cells beside the pyramid's base, and then all the rest. */
+    if (plan->purpose != PURPOSE_MOTION)
+        plan_picture_passes(plan);
+    plan_motion_passes(plan);
+    plan_backdrop_passes(plan);
+    if (plan->noise_samples)
+        plan_measure_passes(plan);
+    if (plan->purpose != PURPOSE_FILTER)
+        return;
+    if (plan->nlmeans.used)
+        plan_nlmeans_passes(plan);
+    for (int round = 0; !plan->nlmeans.used && round < plan->round_count; round++)
+        plan_tube_passes(plan, round);
 }
 
 void plan_build_motion(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
 {
-    start_plan(plan, settings, pictures, for_gpu);
-    plan_motion_passes(plan, MOTION_QUICK);
+    start_plan(plan, settings, pictures);
+    plan->purpose = PURPOSE_MOTION;
+    plan->motion = MOTION_QUICK;
+    plan_lower(plan, for_gpu);
 }
 
 void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
 {
-    start_plan(plan, settings, pictures, for_gpu);
+    start_plan(plan, settings, pictures);
+    plan->purpose = settings->algorithm == AVD_ALGORITHM_NONE ? PURPOSE_MEASURE : PURPOSE_FILTER;
+    plan->motion = settings->preset.motion;
     plan->noise_samples = settings->measure ? MAP_CELLS : 0;
     plan->round_count = settings->preset.round_count;
     plan->nlmeans = settings->preset.nlmeans;
@@ -56,17 +79,7 @@ void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu
         settings->algorithm == AVD_ALGORITHM_TUBES && plan->filtered[0] &&
         imin(plan->shapes->width, plan->shapes->height) >= COARSE_LEAST_SIDE)
         add_coarse_plane(plan);
-
-    plan_motion_passes(plan, settings->preset.motion);
-    plan_picture_passes(plan);
-    if (settings->measure)
-        plan_measure_passes(plan);
-    if (settings->algorithm == AVD_ALGORITHM_NONE)
-        return;
-    if (plan->nlmeans.used)
-        plan_nlmeans_passes(plan);
-    for (int round = 0; !plan->nlmeans.used && round < plan->round_count; round++)
-        plan_tube_passes(plan, round);
+    plan_lower(plan, for_gpu);
 }
 
 typedef struct Offset {

@@ -9,6 +9,9 @@ void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu
 /* Has only the stages that ingest pictures and find their motion, quickly. */
 void plan_build_motion(Plan *plan, const Settings *settings, int pictures, bool for_gpu);
 
+/* Makes the graph anew from the rest of the plan. */
+void plan_lower(Plan *plan, bool for_gpu);
+
 /* How a round walks through a scene that has room for tubes of `length`. */
 typedef struct Stride {
     int length;

@@ -6,10 +6,10 @@
 
 typedef struct Preset {
     MotionEffort motion;
+    bool coarse_scale; /* whether the first round also filters luma at half its size, if need be */
     int round_count;
     Round rounds[MAX_ROUNDS];
     Nlmeans nlmeans;
-    bool coarse_scale; /* whether the first round also filters luma at half its size, if need be */
 } Preset;
 
 extern const Preset presets[AVD_PRESET_VERYSLOW + 1];

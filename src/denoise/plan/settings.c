@@ -9,6 +9,9 @@ _Static_assert(AVD_MAX_TEMPORAL_RADIUS == MAX_TEMPORAL_RADIUS &&
                    AVD_MAX_PATCH_RADIUS == MAX_PATCH_RADIUS,
                "the kernels have room for the API's radii");
 
+/* A larger picture has so little detail in a cell that the vectors of half its size will do. */
+#define SEARCHED_AREA (2560 * 1600)
+
 static bool within(double value, double low, double high)
 {
     return value >= low && value <= high;
@@ -41,7 +44,7 @@ static bool settings_valid(const avd_settings *settings)
            within(settings->chroma_strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->dust, 0, AVD_MAX_DUST) && within(settings->deflicker, 0, 1) &&
            within(settings->sigma, -INFINITY, AVD_MAX_SIGMA) && settings->first_frame >= 0 &&
-           settings->first_frame <= INT64_MAX / 2 &&
+           settings->first_frame <= LAST_FIRST_FRAME &&
            within(settings->preset, AVD_PRESET_VERYFAST, AVD_PRESET_VERYSLOW) &&
            within(settings->algorithm, AVD_ALGORITHM_TUBES, AVD_ALGORITHM_NONE) &&
            radius_valid(settings, settings->temporal_radius, AVD_MAX_TEMPORAL_RADIUS) &&
@@ -76,7 +79,8 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
 
     *out = (Settings){
         .planes = format->color == AVD_COLOR_GRAY ? 1 : 3,
-        .measure = settings->sigma < 0,
+        .measure =
+            settings->sigma<0, .inherits_vectors = format->width * format->height> SEARCHED_AREA,
         .sigma = (float)fmax(settings->sigma, 0),
         .dust = (float)settings->dust,
         .deflicker = (float)settings->deflicker,

@@ -7,12 +7,15 @@
 #include "src/avdenoise.h"
 #include "src/denoise/plan/presets.h"
 
+#define LAST_FIRST_FRAME (INT64_MAX / 2)
+
 /* The caller's format and settings, checked and spelled out by plane. */
 typedef struct Settings {
     int planes;
     PlaneShape shapes[MAX_PLANES]; /* as the caller has them, so perhaps smaller than a block */
     float strength[MAX_PLANES];    /* 0 for a plane that is left alone */
     bool measure;
+    bool inherits_vectors; /* from the picture at half its size */
     float sigma;
     float dust, deflicker;
     int64_t first_frame;

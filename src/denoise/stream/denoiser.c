@@ -29,6 +29,37 @@ static void carve(Denoiser *denoiser)
     }
 }
 
+/* Sets up all that changes from frame to frame. */
+static Error start(Denoiser *denoiser, int lag)
+{
+    Engine *engine = denoiser->engine;
+    denoiser->label.number = denoiser->settings.first_frame;
+    denoiser->capacity = denoiser->plan.pictures * (MAX_REPEATS + 1);
+    denoiser->window = (Window){
+        .engine = engine,
+        .pool = denoiser->pool,
+        .plan = &denoiser->plan,
+        .settings = &denoiser->settings,
+        .lag = lag,
+    };
+    carve(denoiser);
+    const Error error = region_commit(&denoiser->region);
+    if (error)
+        return error;
+    carve(denoiser);
+    for (int i = denoiser->plan.pictures - 1; i >= 0; i--)
+        denoiser->spare_pictures[denoiser->spare_count++] = engine->backend->picture(engine, i);
+    return OK;
+}
+
+static void stop(Denoiser *denoiser)
+{
+    window_close(&denoiser->window);
+    for (int64_t i = denoiser->received; i < denoiser->sent; i++)
+        arena_reset(&frame_at(denoiser, i)->arena);
+    region_free(&denoiser->region);
+}
+
 Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const Settings *settings)
 {
     const Backend *backend = processor->backend;
@@ -38,45 +69,33 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
     const int pictures =
         imax(schedule_latency(&schedule, processor->lag), schedule_history(&schedule)) +
         restorer_reach(settings) + 1 + MAX_REPEATS + 1;
-    *denoiser = (Denoiser){
-        .settings = *settings,
-        .pool = pool,
-        .label.number = settings->first_frame,
-        .capacity = pictures * (MAX_REPEATS + 1),
-    };
+    *denoiser = (Denoiser){.settings = *settings, .pool = pool};
     plan_build(&denoiser->plan, settings, pictures, backend->api);
     Error error = backend->compile(&denoiser->engine, processor, &denoiser->plan);
     if (!error && restorer_reach(settings))
         error = restorer_open(&denoiser->restorer, processor, &denoiser->settings);
-    if (error)
-        return error;
+    return error ? error : start(denoiser, processor->lag);
+}
 
-    denoiser->window = (Window){
-        .engine = denoiser->engine,
-        .pool = pool,
-        .plan = &denoiser->plan,
-        .settings = &denoiser->settings,
-        .lag = processor->lag,
-    };
-    carve(denoiser);
-    error = region_commit(&denoiser->region);
-    if (error)
+Error denoiser_restart(Denoiser *denoiser, int64_t first_frame)
+{
+    Error error;
+    if ((error = denoiser->engine->backend->restart(denoiser->engine)) ||
+        (denoiser->restorer && (error = restorer_restart(denoiser->restorer))))
         return error;
-    carve(denoiser);
-    for (int i = pictures - 1; i >= 0; i--)
-        denoiser->spare_pictures[denoiser->spare_count++] = backend->picture(denoiser->engine, i);
-    return OK;
+    stop(denoiser);
+    const Denoiser old = *denoiser;
+    *denoiser = (Denoiser){old.settings, old.plan, old.pool, old.engine, .restorer = old.restorer};
+    denoiser->settings.first_frame = first_frame;
+    return start(denoiser, old.window.lag);
 }
 
 void denoiser_close(Denoiser *denoiser)
 {
-    window_close(&denoiser->window);
-    for (int64_t i = denoiser->received; i < denoiser->sent; i++)
-        arena_reset(&frame_at(denoiser, i)->arena);
+    stop(denoiser);
     if (denoiser->engine)
         denoiser->engine->backend->release(denoiser->engine);
     restorer_close(&denoiser->restorer);
-    region_free(&denoiser->region);
     *denoiser = (Denoiser){0};
 }
 

@@ -62,6 +62,9 @@ typedef struct Denoiser {
 Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const Settings *settings);
 void denoiser_close(Denoiser *denoiser);
 
+/* Drops all frames, and keeps what it has on the device. */
+Error denoiser_restart(Denoiser *denoiser, int64_t first_frame);
+
 void denoiser_context(const Settings *settings, int *before, int *after);
 
 /* A frame that is ready has to be received before the next is sent. */

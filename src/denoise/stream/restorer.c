@@ -107,6 +107,13 @@ Error restorer_open(Restorer **result, Processor *processor, const Settings *set
     return error;
 }
 
+Error restorer_restart(Restorer *restorer)
+{
+    restorer->added = restorer->judged = restorer->searched = 0;
+    restorer->dusted = restorer->finished = 0;
+    return restorer->engine->backend->restart(restorer->engine);
+}
+
 void restorer_watch(Restorer *restorer, SpeckWatcher *watcher, void *opaque)
 {
     restorer->duster.watcher = watcher;

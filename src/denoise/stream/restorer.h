@@ -22,8 +22,9 @@ typedef struct Restorer Restorer;
 int restorer_reach(const Settings *settings);
 
 /* The settings outlive it. It is to be closed even after an error. */
-Error restorer_open(Restorer **restorer, Processor *processor, const Settings *settings);
-void restorer_close(Restorer **restorer);
+Error restorer_open(Restorer **result, Processor *processor, const Settings *settings);
+Error restorer_restart(Restorer *restorer);
+void restorer_close(Restorer **handle);
 
 /* As in Duster. */
 void restorer_watch(Restorer *restorer, SpeckWatcher *watcher, void *opaque);

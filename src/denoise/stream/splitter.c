@@ -25,6 +25,21 @@ void splitter_close(Splitter *splitter)
     copies_free(&splitter->spares);
 }
 
+Error splitter_restart(Splitter *splitter, int64_t first_frame)
+{
+    copies_free(&splitter->waiting);
+    copies_free(&splitter->results);
+    splitter->settings.first_frame = first_frame;
+    splitter->scan = (Scan){0};
+    splitter->routes[0] = splitter->routes[1] = (Route){0};
+    splitter->taken = splitter->routed = splitter->passed = splitter->next_result = 0;
+    splitter->half_passed = splitter->finished = false;
+    Error error = OK;
+    for (int lane = 0; !error && lane <= by_field(splitter); lane++)
+        error = denoiser_restart(&splitter->lanes[lane], first_frame);
+    return error;
+}
+
 static Error open_lanes(Splitter *splitter, bool fields)
 {
     close_lanes(splitter);

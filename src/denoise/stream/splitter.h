@@ -28,6 +28,7 @@ typedef struct Splitter {
 
 /* Before the first frame, opens the lanes that it is likely to need. */
 Error splitter_prepare(Splitter *splitter, const avd_hints *hints);
+Error splitter_restart(Splitter *splitter, int64_t first_frame);
 void splitter_close(Splitter *splitter);
 
 /* Only while no result is ready. Frames that are not wanted are context, and come first. */

@@ -198,17 +198,19 @@ static void *run(void *opaque)
     Runner *runner = opaque;
     Relay *relay = runner->relay;
     avd_device *device = relay->job->devices[runner->index];
+    avd_denoiser *denoiser = NULL;
     while (claim_stretch(runner)) {
         avd_settings settings = relay->settings;
         settings.first_frame = runner->needs;
-        avd_denoiser *denoiser;
-        avd_status status = avd_denoiser_create(&denoiser, device, &relay->format, &settings);
+        avd_status status = denoiser
+                                ? avd_denoiser_restart(denoiser, settings.first_frame)
+                                : avd_denoiser_create(&denoiser, device, &relay->format, &settings);
         if (status == AVD_OK)
             status = work_through(runner, denoiser);
         if (status < 0)
             stop(relay, status, avd_device_reason(device));
-        avd_denoiser_destroy(&denoiser);
     }
+    avd_denoiser_destroy(&denoiser);
     return NULL;
 }
 

@@ -161,9 +161,9 @@ class HardwareDriver(EveryDriver):
     def test_losing_the_device(self) -> None:
         """The probe's job ends before this many launches, and the real one does not."""
         make_noisy("in.y4m", "16x16", 100, "-y")
-        self.assert_refused(1, "in.y4m: cannot denoise: the device failed: .+",
-                            "-b", f"{self.backend},cpu", "in.y4m", "out.y4m",
-                            env=self.driver(AVD_STANDIN_LOSE_AFTER="800"))
+        result = self.run_on(f"{self.backend},cpu", self.driver(AVD_STANDIN_LOSE_AFTER="800"))
+        self.assert_one_line(result, f"{self.backend} lost: cannot .*; going on with cpu")
+        self.assertTrue(result.stdout == self.denoise("in.y4m", "-").stdout)
         self.assert_refused(1, "in.y4m: cannot denoise: the device failed: .+",
                             "-b", self.backend, "-d", "all", "in.y4m", "out.y4m",
                             env=self.driver(AVD_STANDIN_LOSE_AFTER="800", AVD_STANDIN_DEVICES="2"))

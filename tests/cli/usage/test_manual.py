@@ -99,7 +99,8 @@ class OptionsTestCase(TestCase):
             table = re.findall(r"""\{"([a-z-]+)", &(\w+), (?:'(\w)'|0)""", text)
             self.assertEqual(len(table), text.count('\n    {"'))
             self.known.update({name: Option(letter, True, self.words_of(name))
-                               if takes_value[kind] == "required_argument" else Option(letter, False)
+                               if takes_value[kind] == "required_argument"
+                               else Option(letter, False)
                                for name, kind, letter in table})
         return self.known
 

@@ -22,7 +22,8 @@ def make_film(name: str, dust: bool = False, flicker: bool = False, fields: bool
             data += bytes(
                 round(grain.gauss(0, 2) + (
                     240 if dust and math.hypot(x - left, (y - top) / (1 + fields)) < 2.5
-                    else 16 + exposure * (90 + 40 * math.sin((x + 2 * time) / 7) * math.cos(y / 9))))
+                    else 16 + exposure * (90 + 40 * math.sin((x + 2 * time) / 7)
+                                          * math.cos(y / 9))))
                 for x in range(WIDTH))
     header = f"YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 I{'t' if fields else 'p'} Cmono\n"
     Path(name).write_bytes(header.encode() + data)

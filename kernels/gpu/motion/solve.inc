@@ -1,29 +1,29 @@
 /* Solves the sum of the equations of a cell and of those of its four neighbours that agree. */
 
-KERNEL_BEGIN(MotionParams)
-
-#include "kernels/gpu/motion/motion.inc"
-
-FUNCTION Pair load_fit(int part, Pair place)
+FUNCTION int cell_near(Pair place, Pair aside)
 {
-    return load_vector(fit_field(part), params.found.columns, params.found.rows, place.x, place.y);
+    return iclip(place.y + aside.y, 0, params.vectors.rows - 1) * params.vectors.columns +
+           iclip(place.x + aside.x, 0, params.vectors.columns - 1);
+}
+
+FUNCTION Pair load_fit(int part, int cell)
+{
+    return unpack_pair(load_later(BUFFER_VECTORS, fit_field(0) + cell, part * cell_count()));
 }
 
 FUNCTION int limited_step(int numerator, int divisor)
 {
-    const int size = imin((iabs(numerator) + (divisor >> 1)) / divisor, STEP_LIMIT);
+    const int size = imin(quotient(iabs(numerator) + (divisor >> 1), divisor), STEP_LIMIT);
     return numerator < 0 ? -size : size;
 }
 
-FUNCTION void run()
+FUNCTION Pair solve(Pair place)
 {
-    if (!has_cell())
-        return;
-    const Pair place = own_place(), own = load_fit(FIT_VECTOR, place);
+    const Pair own = load_fit(FIT_VECTOR, cell_near(place, around(0)));
     int xx = 0, xy = 0, yy = 0, slope_x = 0, slope_y = 0;
-    UNROLL
+    ROLLED
     for (int i = 0; i < 5; i++) {
-        const Pair at = pair_of(place.x + around(i).x, place.y + around(i).y);
+        const int at = cell_near(place, around(i));
         const Pair vector = load_fit(FIT_VECTOR, at);
         const int x = vector.x - own.x, y = vector.y - own.y;
         if (iabs(x) + iabs(y) >= SAME_OBJECT)
@@ -40,9 +40,6 @@ FUNCTION void run()
     if (xy * xy >= xx * yy - (xx * yy >> 4))
         xy = 0;
     const int divisor = xx * yy - xy * xy;
-    store_pair(own_field(params.found),
-               pair_of(own.x + limited_step(yy * slope_x - xy * slope_y, divisor),
-                       own.y + limited_step(xx * slope_y - xy * slope_x, divisor)));
+    return pair_of(own.x + limited_step(yy * slope_x - xy * slope_y, divisor),
+                   own.y + limited_step(xx * slope_y - xy * slope_x, divisor));
 }
-
-KERNEL_END(solve)
