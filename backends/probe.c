@@ -180,14 +180,10 @@ static void blame(Verdict *verdict, const Child *child)
 {
     Reason *reason = &verdict->reason;
     verdict->health = HEALTH_FAULTY;
-    if (child->timed_out)
-        error_because(ERROR_DEVICE, reason, "the driver gave no answer in %g s", child->timeout);
-    else if (child->signal)
-        error_because(ERROR_DEVICE, reason, "the driver crashed (%s)", strsignal(child->signal));
-    else if (child->received == child->reply_size)
+    if (child->received == child->reply_size && !child->timed_out && !child->signal)
         error_because(ERROR_DEVICE, reason, "the driver garbled the probe's report");
     else
-        error_because(ERROR_DEVICE, reason, "the driver ended its process");
+        child_explain(child, reason->text, sizeof(reason->text));
 }
 
 static void probe_in_child(ProbeReport *report, const Probe *probe, const Backend *backend,

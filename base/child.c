@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -271,4 +272,14 @@ bool child_spawn(Child *child, char *const *argv)
     if (begin_watch(&watch, child) && (errno = spawn(&watch, argv)))
         watch.pid = -1;
     return end_watch(&watch);
+}
+
+void child_explain(const Child *child, char *text, size_t size)
+{
+    if (child->timed_out)
+        snprintf(text, size, "the driver gave no answer in %g s", child->timeout);
+    else if (child->signal)
+        snprintf(text, size, "the driver crashed (%s)", strsignal(child->signal));
+    else
+        snprintf(text, size, "the driver ended its process");
 }

@@ -28,7 +28,11 @@ typedef struct Child {
  * The process must have one thread. */
 bool child_run(Child *child, ChildMain *child_main, void *context);
 
-/* The same for a process with threads. The program that argv[0] names calls child_serve(). */
+/* Says why a child that runs a driver has not sent its whole reply. */
+void child_explain(const Child *child, char *text, size_t size);
+
+/* As child_run(), for a process with threads. The program that argv[0] names calls child_serve().
+ */
 bool child_spawn(Child *child, char *const *argv);
 _Noreturn void child_serve(pid_t parent, ChildMain *child_main, void *context);
 

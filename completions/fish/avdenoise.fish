@@ -34,6 +34,7 @@ complete -c avdenoise -l json -d 'Print the analysis as JSON'
 
 complete -c avdenoise -s b -l backend -x -a '(__avdenoise_backends auto cuda rocm vulkan cpu)' -d 'Choose the back ends to try'
 complete -c avdenoise -s d -l device -x -a 'all' -d 'Choose the GPUs to use'
+complete -c avdenoise -l hwaccel -x -a 'none auto cuda vaapi vulkan' -d 'Decode with video hardware'
 complete -c avdenoise -s j -l threads -x -d 'Set the threads for the filter and each codec'
 complete -c avdenoise -l explain -d 'Print the device and the passes'
 complete -c avdenoise -l list-devices -d 'List the devices'

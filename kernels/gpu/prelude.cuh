@@ -187,13 +187,25 @@ FUNCTION int dot_bytes(int a, int b, int sum)
     }                                                                                              \
     ;
 
+/* Clang would give every thread a copy of all the parts. Of a copy of one it keeps what is used. */
+#ifdef __NVCC__
+#define PARTS arguments.parts
+typedef const KernelPart &OwnPart;
+#elif defined(__HIP__)
+#define PARTS ((const KernelPart *)__builtin_amdgcn_kernarg_segment_ptr())
+typedef const KernelPart &OwnPart;
+#else
+#define PARTS arguments.parts
+typedef const KernelPart OwnPart;
+#endif
+
 #define ENTRY_POINT(name, kernels)                                                                 \
     extern "C" __global__ void __launch_bounds__(GROUP_SIZE)                                       \
         avd_##name(const KernelArguments arguments)                                                \
     {                                                                                              \
         int i = 0;                                                                                 \
-        NEVER_UNROLL while ((int)blockIdx.x >= arguments.parts[i].end_group) i++;                  \
-        const KernelPart &part = arguments.parts[i];                                               \
+        NEVER_UNROLL while ((int)blockIdx.x >= PARTS[i].end_group) i++;                            \
+        OwnPart part = PARTS[i];                                                                   \
         kernels                                                                                    \
     }
 #define RUN_PART(name)                                                                             \

@@ -112,6 +112,7 @@ Outcome job_run(Worker *worker, const FileJob *job)
     task.media = (MediaJob){
         .output = {job->output, -1},
         .picture = options->picture,
+        .hwaccel = options->hwaccel,
         .codec = options->codec,
         .container_is_a_guess = options->part && !options->format,
         .allow_loss = options->allow_loss,

@@ -24,7 +24,7 @@ static bool reserve_standard_descriptors(void)
     return true;
 }
 
-static ExitStatus denoise(const Options *options)
+static ExitStatus denoise(Options *options)
 {
     if (!media_check_codec(&options->codec))
         return STATUS_USAGE;
@@ -39,6 +39,11 @@ static ExitStatus denoise(const Options *options)
     for (int i = 0; i < options->input_count; i++)
         if (!originals_add(options->inputs[i]))
             return STATUS_FAILED;
+
+    const double timeout = options->device.options.probe_timeout;
+    if (!media_probe_encoder(&options->codec, timeout))
+        return STATUS_FAILED;
+    options->hwaccel = media_probe_hwaccel(options->hwaccel, timeout);
 
     Worker worker = {.options = options};
     const FileJob job = {.input = options->inputs[0], .output = options->output};

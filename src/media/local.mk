@@ -90,6 +90,7 @@ libmedia_la_SOURCES = \
 	src/media/encode/encoder_side_data.h \
 	src/media/encode/frame_times.c \
 	src/media/encode/frame_times.h \
+	src/media/encode/hardware_probe.c \
 	src/media/encode/recipes.c \
 	src/media/encode/recipes.h \
 	src/media/encode/theora.c \
@@ -140,6 +141,8 @@ libmedia_la_SOURCES = \
 	src/media/pixels/formats.h \
 	src/media/pixels/frame_pool.c \
 	src/media/pixels/frame_pool.h \
+	src/media/pixels/hardware.c \
+	src/media/pixels/hardware.h \
 	src/media/pixels/palette.c \
 	src/media/pixels/palette.h \
 	src/media/pixels/pixels.c \

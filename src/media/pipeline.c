@@ -287,6 +287,7 @@ static int open_and_run(Pipeline *pipeline, bool may_seek)
     const AVOutputFormat *container =
         job->container ? av_guess_format(job->container, NULL, NULL) : NULL;
     input->wishes.prints = job->parts ? &pipeline->prints : NULL;
+    input->wishes.hwaccel = job->hwaccel;
     /* --resume refuses at the start what its joining would. */
     input->wishes.with_other_streams =
         container && !container_holds_one_stream(container) && !(job->parts && job->parts->count);

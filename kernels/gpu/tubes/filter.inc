@@ -14,7 +14,7 @@ FUNCTION void add_column(int t, Zoom zoom, int weight)
     const Line column = read_column(t);
     const int first = sums_index(t, block.x + member(), block.y);
     uint words[BLOCK], full_rows = 0u;
-    ROLLED
+    UNROLL
     for (int y = 0; y < BLOCK; y++) {
         const int share =
             (to_int(load_later(BUFFER_CONSTANTS, AT_WINDOW + member(), y * BLOCK)) * weight >> 16) +

@@ -13,7 +13,7 @@ FUNCTION void run()
 {
     const int row = quotient(own_path(), params.columns),
               column = own_path() - row * params.columns;
-    const int anchor = anchor_of(0);
+    const int anchor = params.grids[0];
     const Pair start = pair_of(imin(column * BLOCK, params.ring.width - BLOCK),
                                imin(row * BLOCK, params.ring.height - BLOCK));
     const Tracker tracker = tracker_for(anchor, start, level_at(anchor, start.x, start.y));

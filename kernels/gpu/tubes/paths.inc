@@ -112,11 +112,6 @@ FUNCTION Pair track(Tracker tracker, bool follows, int t, int field, Pair from)
     return place;
 }
 
-FUNCTION int anchor_of(int grid)
-{
-    return params.grids[grid] & ((1 << GRID_ANCHOR_BITS) - 1);
-}
-
 FUNCTION int picture_after(int anchor, int steps)
 {
     return anchor + steps * (1 - 2 * goes_backward());

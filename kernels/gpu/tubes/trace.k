@@ -40,14 +40,18 @@ FUNCTION void trace_tube()
     const int line = quotient(own_path(), params.columns),
               column = own_path() - line * params.columns;
     const int row = quotient(line, params.grid_count), grid = line - row * params.grid_count;
-    const int origin = params.grids[grid] >> GRID_ANCHOR_BITS;
+    int described = 0; /* indexing would put the parameters into memory */
+    UNROLL
+    for (int i = 0; i < TRACE_GRIDS; i++)
+        described = i == grid ? params.grids[i] : described;
+    const int origin = described >> GRID_ANCHOR_BITS;
     const int x = (origin & ((1 << GRID_OFFSET_BITS) - 1)) - BLOCK + column * params.spacing;
     const int y = (origin >> GRID_OFFSET_BITS) - BLOCK + row * params.spacing;
     const bool inside = x < params.ring.width && y < params.ring.height;
     if (row < params.rows && !inside && goes_backward() == 0)
         store_word(BUFFER_PATHS, own_path() * params.blocks * PATH_WORDS, NO_TUBE);
     follow(
-        row < params.rows && inside, anchor_of(grid),
+        row < params.rows && inside, described & ((1 << GRID_ANCHOR_BITS) - 1),
         pair_of(iclip(x, 0, params.ring.width - BLOCK), iclip(y, 0, params.ring.height - BLOCK)));
 }
 

@@ -48,6 +48,7 @@ const char options_help[] =
     "                           order (auto, or $AVDENOISE_BACKEND)\n"
     "  -d, --device LIST        all, or which of the back end's GPUs: 1, or 0,1\n"
     "                           (its best, or $AVDENOISE_DEVICE)\n"
+    "      --hwaccel KIND       none, auto, cuda, vaapi or vulkan: what decodes (none)\n"
     "  -j, --threads N          threads for the filter and each codec (all cores)\n"
     "      --explain            print the device and the passes, then denoise\n"
     "      --list-devices       list the devices, and why any cannot be used\n"

@@ -206,6 +206,8 @@ const Option option_table[] = {
     {"backend", &backends, 'b', AT(device.options.backends), .variable = "AVDENOISE_BACKEND",
      .same_video = true},
     {"device", &devices, 'd', AT(device), .variable = "AVDENOISE_DEVICE", .same_video = true},
+    {"hwaccel", &word, 0, AT(hwaccel), .words = "none, auto, cuda, vaapi, vulkan",
+     .same_video = true},
     {"threads", &count, 'j', AT(device.options.threads), .least = 1, .most = AVD_MAX_THREADS,
      .same_video = true},
     {"explain", &flag, 0, AT(explain), .same_video = true},

@@ -96,7 +96,8 @@ static bool check_together(const Options *options, const Given given)
         {"join", "preset" FILTERING ENCODING RANGE IN_PARTS " field-order show explain output-dir"},
         {IN_PARTS, RANGE},
         {"part", "resume output-dir"},
-        {"list-devices self-test benchmark", "explain field-order" RANGE IN_PARTS ENCODING WRITING},
+        {"list-devices self-test benchmark",
+         "explain field-order hwaccel" RANGE IN_PARTS ENCODING WRITING},
     };
     for (int i = 0; i < COUNT_OF(conflicts); i++) {
         const char *one = first_given(given, conflicts[i][0]);

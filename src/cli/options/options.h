@@ -46,6 +46,7 @@ typedef struct Options {
     MediaShow show;
     const char *grain_table;
     MediaSegments grain_segments;
+    MediaHwaccel hwaccel;
     MediaCodec codec;
     DeviceWish device;
     int part, part_count;    /* 0 unless `output` is a folder for that part */

@@ -75,6 +75,14 @@ typedef struct MediaPicture {
     bool dither;
 } MediaPicture;
 
+typedef enum MediaHwaccel {
+    MEDIA_HWACCEL_NONE,
+    MEDIA_HWACCEL_AUTO,
+    MEDIA_HWACCEL_CUDA,
+    MEDIA_HWACCEL_VAAPI,
+    MEDIA_HWACCEL_VULKAN,
+} MediaHwaccel;
+
 typedef struct MediaCodec {
     const char *name; /* of an encoder or a codec; NULL for one that suits the source */
     double crf;       /* negative for the encoder's transparent quality */
@@ -127,6 +135,7 @@ typedef struct MediaJob {
     const MediaSequence *sequence; /* if set, `output` is a pattern, and has no descriptor */
     const MediaParts *parts;       /* NULL for media_run() */
     MediaPicture picture;
+    MediaHwaccel hwaccel; /* one that has passed its probe */
     MediaCodec codec;
     const char *container;     /* NULL to write no video */
     bool container_is_a_guess; /* parts are made for any, and joining tells which */
@@ -175,6 +184,14 @@ const char *media_codec_spelling(const char *name);
 
 /* Reports what is wrong with the settings, as far as can be told without an input. */
 bool media_check_codec(const MediaCodec *settings);
+
+/*
+ * These two try hardware codecs in a child that has so many seconds, or at 0 in this process. They
+ * fork, and so come before any thread or device. The first returns what is to be used, and tells if
+ * that is software. The second reports why the encoder will not do.
+ */
+MediaHwaccel media_probe_hwaccel(MediaHwaccel wanted, double timeout);
+bool media_probe_encoder(const MediaCodec *settings, double timeout);
 
 /* Logs the cause of any result but MEDIA_COMPLETE. `whole` takes all the frames for one scene. */
 MediaResult media_run(const MediaJob *job, MediaScene *whole);

@@ -4,13 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <libavutil/avstring.h>
+
 #include "src/media/common/compat.h"
 #include "src/media/common/size_limit.h"
 #include "src/media/decode/survey.h"
 #include "src/media/demux/damage.h"
 #include "src/media/demux/demux.h"
 #include "src/media/demux/labels.h"
-#include "src/media/pixels/pixels.h"
+#include "src/media/pixels/hardware.h"
 
 enum {
     MAX_DECODER_THREADS = 16, /* each holds frames, and more gain nothing */
@@ -31,38 +33,86 @@ static const AVCodec *choose_decoder(const Input *input)
     return avcodec_find_decoder(id);
 }
 
+/* Only codecs that leave a decoder no freedom, so that the frames are those of software. */
+static const AVCodec *choose_hardware_decoder(const Input *input, enum AVHWDeviceType type)
+{
+    const enum AVCodecID id = input->video->codecpar->codec_id;
+    if (!av_match_name(avcodec_get_name(id), "h264,hevc,vp8,vp9,av1") ||
+        av_dict_get(input->video->metadata, "alpha_mode", NULL, 0))
+        return NULL;
+    const AVCodec *codec = avcodec_find_decoder_by_name(avcodec_get_name(id));
+    const AVCodecHWConfig *config;
+    for (int i = 0; codec && (config = avcodec_get_hw_config(codec, i)); i++)
+        if (config->device_type == type &&
+            config->methods & AV_CODEC_HW_CONFIG_METHOD_HW_DEVICE_CTX)
+            return codec;
+    return NULL;
+}
+
 static bool removes_all_noise(const avd_settings *settings)
 {
     return settings->algorithm != AVD_ALGORITHM_NONE &&
            settings->strength * FFMIN(settings->luma_strength, settings->chroma_strength) >= 1;
 }
 
-static int open_decoder(Input *input, const MediaJob *job)
+static int open_decoder(Input *input, int threads, int exports, MediaHwaccel hwaccel)
 {
     const AVCodecParameters *parameters = input->video->codecpar;
-    const AVCodec *codec = choose_decoder(input);
+    const AVCodec *hardware = choose_hardware_decoder(input, hardware_type(hwaccel));
+    AVBufferRef *device = NULL;
+    if (hardware && av_hwdevice_ctx_create(&device, hardware_type(hwaccel), NULL, NULL, 0) < 0)
+        hardware = NULL;
+    const AVCodec *codec = hardware ? hardware : choose_decoder(input);
     if (!codec)
         return report_error(input->name, "this FFmpeg cannot decode the video (codec: %s)",
                             avcodec_get_name(parameters->codec_id));
 
+    avcodec_free_context(&input->decoder);
     AVCodecContext *decoder = input->decoder = avcodec_alloc_context3(codec);
-    if (!decoder)
+    if (!decoder) {
+        av_buffer_unref(&device);
         return AVERROR(ENOMEM);
+    }
+    decoder->hw_device_ctx = device;
     int ret = avcodec_parameters_to_context(decoder, parameters);
     if (ret < 0)
         return ret;
     decoder->pkt_timebase = input->video->time_base;
-    decoder->thread_count =
-        input->video->nb_frames == 1 ? 1 : FFMIN(job->threads, MAX_DECODER_THREADS);
+    decoder->thread_count = input->video->nb_frames == 1 ? 1 : FFMIN(threads, MAX_DECODER_THREADS);
     decoder->max_pixels = SIZE_LIMIT_PADDED_AREA;
     decoder->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop at the left edge is rounded down */
     decoder->flags |= COMPAT_FLAG_FOR_NUMBERS;
-    /* Grain that the decoder would synthesize is better left out than filtered out. */
-    if (removes_all_noise(&job->settings))
-        decoder->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
+    decoder->export_side_data = exports;
     if ((ret = avcodec_open2(decoder, codec, NULL)) < 0 && damage_report_size(input) >= 0)
         return report_failure(input->name, "cannot start the decoder", ret);
     return ret < 0 ? REPORTED : 0;
+}
+
+/* libav goes on in software by itself where the device lacks a profile, but has none for AV1. */
+static int send_to_decoder(Input *input, AVPacket *packet, int number)
+{
+    const AVCodecContext *decoder = input->decoder;
+    compat_number_packet(input->decoder, packet, number);
+    int ret = avcodec_send_packet(input->decoder, packet);
+    if (ret >= 0 || !decoder->hw_device_ctx || input->frames_decoded ||
+        decoder->codec_id != AV_CODEC_ID_AV1)
+        return ret;
+    input_forget_complaints();
+    ret = open_decoder(input, decoder->thread_count, decoder->export_side_data, MEDIA_HWACCEL_NONE);
+    return ret < 0 ? ret : send_to_decoder(input, packet, number);
+}
+
+static int download(Input *input, AVFrame *frame)
+{
+    if (input->wishes.hwaccel && !frame->hw_frames_ctx && !input->frames_decoded)
+        report(MEDIA_NOTICE, input->name,
+               "decoding in software, since %s is not used for this %s video",
+               av_hwdevice_get_type_name(hardware_type(input->wishes.hwaccel)),
+               avcodec_get_name(input->decoder->codec_id));
+    const int ret = frame->hw_frames_ctx
+                        ? hardware_download(&input->downloads, frame, input->decoder->sw_pix_fmt)
+                        : 0;
+    return ret < 0 ? report_failure(input->name, "the hardware decoder has failed", ret) : 0;
 }
 
 static void set_timing(Input *input, AVFrame *frame)
@@ -126,6 +176,8 @@ static int receive_frame(Input *input, AVFrame *frame)
         av_frame_unref(frame);
         return AVERROR_INVALIDDATA;
     }
+    if (download(input, frame) < 0)
+        return REPORTED;
     if (has_errors(frame))
         damage_note(input, "a frame has decoding errors");
     set_timing(input, frame);
@@ -197,8 +249,7 @@ static int send_packet(Input *input, AVPacket *packet)
     const bool image = input->images.first || strstr(input->demuxer->iformat->name, "_pipe");
     if (!(input->riders[number] = riders_extract(input->video->codecpar, packet, image)))
         return AVERROR(ENOMEM);
-    compat_number_packet(input->decoder, packet, number);
-    return avcodec_send_packet(input->decoder, packet);
+    return send_to_decoder(input, packet, number);
 }
 
 static int read_next(Input *input, AVFrame *frame, AVPacket *packet)
@@ -218,7 +269,7 @@ static int read_next(Input *input, AVFrame *frame, AVPacket *packet)
                                      : send_packet(input, packet);
             av_packet_unref(packet);
         }
-        if (ret == AVERROR_EOF || ret == AVERROR(ENOMEM) || ret == INPUT_LOST)
+        if (ret == AVERROR_EOF || ret == AVERROR(ENOMEM) || ret == INPUT_LOST || ret == REPORTED)
             return ret;
         if (ret < 0 && (ret = handle_decoding_error(input)) < 0)
             return ret;
@@ -281,12 +332,14 @@ int input_open(Input *input, const MediaJob *job)
 {
     input->last_pts = input->awaited_pts = AV_NOPTS_VALUE;
 
+    /* Grain that the decoder would synthesize is better left out than filtered out. */
+    const int exports = removes_all_noise(&job->settings) ? AV_CODEC_EXPORT_DATA_FILM_GRAIN : 0;
     int ret;
     input_forget_complaints();
     if ((ret = demux_open(input, job)) < 0 ||
         (ret = survey_start(input, job, input->wishes.with_other_streams)) < 0 ||
-        (ret = open_decoder(input, job)) < 0 || (ret = decode_first_frame(input)) < 0 ||
-        (ret = adopt_timecode(input)) < 0)
+        (ret = open_decoder(input, job->threads, exports, input->wishes.hwaccel)) < 0 ||
+        (ret = decode_first_frame(input)) < 0 || (ret = adopt_timecode(input)) < 0)
         return ret;
     input_forget_complaints();
     input->profile = input->decoder->profile;
@@ -311,6 +364,7 @@ void input_close(Input *input)
     av_packet_free(&input->deferred);
     av_frame_free(&input->first_frame);
     avcodec_free_context(&input->decoder);
+    converter_close(&input->downloads);
     for (int i = 0; i < MAX_FRAMES_IN_DECODER; i++)
         av_buffer_unref(&input->riders[i]);
     while (input->sample_count)

@@ -12,6 +12,7 @@
 #include "src/media/demux/image_reader.h"
 #include "src/media/demux/joints.h"
 #include "src/media/demux/y4m.h"
+#include "src/media/pixels/converter.h"
 #include "src/media/riders/riders.h"
 
 enum {
@@ -30,6 +31,7 @@ typedef struct InputWishes {
     bool is_ours;            /* the file is an output, and its packets come as they are */
     const AVInputFormat *format;
     Fingerprints *prints;
+    MediaHwaccel hwaccel;
 } InputWishes;
 
 typedef struct Input {
@@ -70,6 +72,7 @@ typedef struct Input {
     } last_packet; /* of the video */
 
     AVCodecContext *decoder;
+    Converter downloads;    /* from a hardware decoder */
     AVFifo *early_packets;  /* AVPacket pointers: what came before the first frame */
     AVFrame *early_frame;   /* empty once it has been read */
     int64_t packets_read;   /* of the video, until a jump */

@@ -10,6 +10,7 @@
 #include "src/media/common/compat.h"
 #include "src/media/common/container.h"
 #include "src/media/encode/codec_options.h"
+#include "src/media/pixels/hardware.h"
 #include "src/media/pixels/repack.h"
 
 /* The encoders to use when the source's codec will not do, in order of preference. */
@@ -80,7 +81,7 @@ static bool is_lossless(const Input *input)
     switch (decoder->codec_id) {
     case AV_CODEC_ID_H264: /* with subsampled chroma, that profile has no other use */
         return decoder->profile == H264_HIGH_444_PREDICTIVE &&
-               (!pixels_same_subsampling(decoder->pix_fmt, AV_PIX_FMT_YUV444P) ||
+               (!pixels_same_subsampling(input->first_frame->format, AV_PIX_FMT_YUV444P) ||
                 has_setting(input, " qp=0"));
     case AV_CODEC_ID_HEVC:
         return has_setting(input, " lossless ");
@@ -270,7 +271,8 @@ static void add_encoders(Search *search, const char *const *names)
         add_encoder(search, avcodec_find_encoder_by_name(*names));
 }
 
-/* Unless `any`, only the encoders that are known to reach a transparent quality. */
+/* Unless `any`, only the encoders that are known to reach a transparent quality. Hardware has to be
+ * named, so that it is probed. */
 static void add_codec(Search *search, enum AVCodecID codec, bool any)
 {
     const AVCodec *encoder;
@@ -283,11 +285,12 @@ static void add_codec(Search *search, enum AVCodecID codec, bool any)
         if (!av_codec_is_encoder(encoder) || encoder->id != codec)
             continue;
         const EncoderRecipe *recipe = recipes_find(encoder);
-        if (recipe->encoders || recipe->lossless)
+        if ((recipe->encoders || recipe->lossless) && !hardware_is_behind(encoder))
             add_encoder(search, encoder);
     }
-    if (any && search->encoders == before)
-        add_encoder(search, avcodec_find_encoder(codec));
+    encoder = avcodec_find_encoder(codec);
+    if (any && search->encoders == before && encoder && !hardware_is_behind(encoder))
+        add_encoder(search, encoder);
 }
 
 static bool keeps_codec(const Search *search)

@@ -149,13 +149,19 @@ int codec_options_follow_recipe(AVCodecContext *context, const EncoderRecipe *re
 static int set_crf(AVCodecContext *context, double crf, const char *file)
 {
     const char *name = context->codec->name;
-    const int max_crf = recipes_find(context->codec)->max_crf;
-    if (!find_option(context, "crf"))
-        return report_error(file, "%s has no --crf scale", name);
-    if (max_crf && crf > max_crf)
-        return report_error(file, "%s takes a --crf from 0 to %d", name, max_crf);
-    if (av_opt_set_double(context, "crf", crf, AV_OPT_SEARCH_CHILDREN) < 0)
-        return report_error(file, "%s does not take --crf %g", name, crf);
+    const EncoderRecipe *recipe = recipes_find(context->codec);
+    if (recipe->max_crf && crf > recipe->max_crf)
+        return report_error(file, "%s takes a --crf from 0 to %d", name, recipe->max_crf);
+    for (const char *keys = recipe->crf_options ? recipe->crf_options : "crf"; *keys;) {
+        char key[MAX_KEY];
+        const size_t length = strcspn(keys, ",");
+        av_strlcpy(key, keys, length + 1);
+        keys += length + (keys[length] == ',');
+        if (!find_option(context, key))
+            return report_error(file, "%s has no --crf scale", name);
+        if (av_opt_set_double(context, key, crf, AV_OPT_SEARCH_CHILDREN) < 0)
+            return report_error(file, "%s does not take --crf %g", name, crf);
+    }
     return 0;
 }
 

@@ -14,6 +14,7 @@
 #include "src/media/encode/encoder_side_data.h"
 #include "src/media/encode/theora.h"
 #include "src/media/pixels/formats.h"
+#include "src/media/pixels/hardware.h"
 #include "src/media/pixels/palette.h"
 #include "src/media/plan/fate.h"
 
@@ -103,7 +104,8 @@ static int start_codec(Encoder *encoder, const Candidate *candidate, const Media
         (ret = encoder_side_data_declare(
              context, plan->input, encoder->first_number + frame_times_count(&encoder->times))) <
             0 ||
-        (ret = codec_options_follow_user(context, settings, encoder->name)) < 0)
+        (ret = codec_options_follow_user(context, settings, encoder->name)) < 0 ||
+        (ret = hardware_prepare_encoder(context, candidate->recipe->device)) < 0)
         return ret;
     /* At a change of shape, FFmpeg's decoder loses the frame that it holds back without this. */
     if (codec->id == AV_CODEC_ID_MPEG2VIDEO && plan->input->shapes.count > 1 &&
@@ -271,12 +273,19 @@ int encoder_open(Encoder *encoder, const OutputPlan *plan)
     return ret < 0 ? ret : plan->coded ? open_for_coded(encoder) : open_best(encoder);
 }
 
+int encoder_parameters(const Encoder *encoder, AVCodecParameters *parameters)
+{
+    const int ret = avcodec_parameters_from_context(parameters, encoder->context);
+    if (encoder->context->hw_frames_ctx)
+        parameters->format = encoder->choice.label;
+    return ret;
+}
+
 int encoder_describe(const Encoder *encoder, CodedVideo *coded)
 {
     *coded = (CodedVideo){avcodec_parameters_alloc(), encoder->context->framerate,
                           (int)encoder->treatments, NULL};
-    return coded->parameters ? avcodec_parameters_from_context(coded->parameters, encoder->context)
-                             : AVERROR(ENOMEM);
+    return coded->parameters ? encoder_parameters(encoder, coded->parameters) : AVERROR(ENOMEM);
 }
 
 static int restart_with(Encoder *encoder, Shape shape)
@@ -365,8 +374,8 @@ int encoder_prepare(Encoder *encoder, AVFrame *frame, const PacketSink *sink)
                            encoder->shape.aspect)) < 0 ||
         (encoder->context->pix_fmt == AV_PIX_FMT_PAL8 && (ret = palette_apply(frame)) < 0))
         return report_failure(encoder->name, "cannot encode", ret);
-    frame->format = encoder->context->pix_fmt; /* which may be a yuvj twin */
-    frame->pict_type = AV_PICTURE_TYPE_NONE;   /* or the encoder copies the source's choice */
+    frame->format = encoder->choice.label;   /* which may be a yuvj twin */
+    frame->pict_type = AV_PICTURE_TYPE_NONE; /* or the encoder copies the source's choice */
     frame->quality = encoder->context->global_quality;
     encoder_side_data_remove_stale(frame);
     return 0;
@@ -426,7 +435,7 @@ int encoder_encode(Encoder *encoder, AVFrame *frame, TimeSpan span, bool repeat,
         frame->pts = frame_times_add(&encoder->times, (FrameNote){span, frame->opaque_ref, repeat});
     }
     int ret =
-        frame && frame->pts < 0 ? (int)frame->pts : avcodec_send_frame(encoder->context, frame);
+        frame && frame->pts < 0 ? (int)frame->pts : hardware_send_frame(encoder->context, frame);
     while (ret >= 0 && (ret = avcodec_receive_packet(encoder->context, packet)) >= 0) {
         /* x265 sets its delay only when the third frame comes. */
         if (!frame && encoder->frames_of_run <= 2 && encoder->context->codec_id == AV_CODEC_ID_HEVC)

@@ -36,6 +36,8 @@ typedef struct Encoder {
 int encoder_open(Encoder *encoder, const OutputPlan *plan);
 void encoder_close(Encoder *encoder);
 
+int encoder_parameters(const Encoder *encoder, AVCodecParameters *parameters);
+
 /* The parameters need freeing even if this fails. */
 int encoder_describe(const Encoder *encoder, CodedVideo *coded);
 

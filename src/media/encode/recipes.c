@@ -22,6 +22,12 @@ static const enum AVPixelFormat y4m_formats[] = {
 };
 static const enum AVPixelFormat gif_formats[] = {PALETTE_SOURCE_FORMAT, AV_PIX_FMT_NONE};
 
+static const enum AVPixelFormat hardware_formats[] = {AV_PIX_FMT_NV12, AV_PIX_FMT_P010,
+                                                      AV_PIX_FMT_NONE};
+
+#define HARDWARE(options, most) .crf_options = (options), .max_crf = (most), .whole_chroma = true
+#define UPLOADS_TO(type)        .formats = hardware_formats, .device = AV_HWDEVICE_TYPE_##type
+
 /* global_quality counts 118 to a step. */
 #define QUANTIZER_2 "flags=+qscale global_quality=236"
 
@@ -29,20 +35,35 @@ static const enum AVPixelFormat gif_formats[] = {PALETTE_SOURCE_FORMAT, AV_PIX_F
 static const EncoderRecipe recipes[] = {
     {"wrapped_avframe", .lossless = "", .formats = y4m_formats},
     {"libx264,libx264rgb", "crf=16", "qp=0", .max_crf = 51, .whole_chroma = true,
-     .codes_fields = true,
+     .codes_fields = true, .faster = "-x preset=veryfast",
      .quick = "x264-params=subme=4:mixed-refs=0:rc-lookahead=20:chroma-qp-offset=-2"},
     {"libx265", "crf=15", "x265-params=lossless=1", "x265-params=log-level=none", .max_crf = 51,
-     .min_side = 16, .whole_chroma = true,
+     .min_side = 16, .whole_chroma = true, .faster = "-x preset=ultrafast",
      .quick = "x265-params=rd=2:subme=1:b-adapt=0:fast-intra=1:max-merge=2"},
-    {"libvpx-vp9", "crf=18", "lossless=1", "b=0 cpu-used=2 row-mt=1", .max_crf = 63},
+    {"libvpx-vp9", "crf=18", "lossless=1", "b=0 cpu-used=2 row-mt=1", .max_crf = 63,
+     .faster = "-x cpu-used=5"},
     /* VP8 has no constant quality without a ceiling on the rate, nor alpha with hidden frames. */
     {"libvpx", "crf=6 qmin=0 qmax=16", .always = "b=1G cpu-used=2 auto-alt-ref=0", .max_crf = 63,
      .levels = RECIPE_VIDEO_LEVELS},
     {"libsvtav1", "crf=18", .always = "preset=8", .max_crf = 63, .min_side = 64,
-     .whole_chroma = true},
+     .faster = "-x preset=10", .whole_chroma = true},
     {"libaom-av1", "crf=16", "crf=0 aom-params=lossless=1", "b=0 cpu-used=6 row-mt=1",
-     .max_crf = 63},
-    {"librav1e", "qp=40", .always = "speed=9", .min_side = 16},
+     .max_crf = 63, .faster = "-x usage=realtime"},
+    {"librav1e", "qp=40", .always = "speed=9", .faster = "-x speed=10", .min_side = 16},
+    {"h264_nvenc,hevc_nvenc", "cq=17", "tune=lossless", "preset=p5", HARDWARE("cq", 51)},
+    {"av1_nvenc", "cq=20", .always = "preset=p5", HARDWARE("cq", 51)},
+    {"h264_qsv,hevc_qsv,av1_qsv,vp9_qsv", "global_quality=17", .formats = hardware_formats,
+     HARDWARE("global_quality", 51)},
+    {"h264_vaapi,hevc_vaapi", "global_quality=17", UPLOADS_TO(VAAPI),
+     HARDWARE("global_quality", 51)},
+    {"av1_vaapi,vp9_vaapi", "global_quality=40", .always = "rc_mode=CQP", UPLOADS_TO(VAAPI),
+     HARDWARE("global_quality", 63)},
+    {"h264_vulkan,hevc_vulkan", "qp=17", UPLOADS_TO(VULKAN), HARDWARE("qp", 51)},
+    {"av1_vulkan", "qp=40", UPLOADS_TO(VULKAN), HARDWARE("qp", 63)},
+    {"h264_amf", "qp_i=16 qp_p=17 qp_b=18", .formats = hardware_formats,
+     HARDWARE("qp_i,qp_p,qp_b", 51)},
+    {"hevc_amf", "qp_i=16 qp_p=17", .formats = hardware_formats, HARDWARE("qp_i,qp_p", 51)},
+    {"av1_amf", "qp_i=36 qp_p=40", .formats = hardware_formats, HARDWARE("qp_i,qp_p", 63)},
     {"libtheora", "flags=+qscale global_quality=1180 b=0", .levels = RECIPE_VIDEO_LEVELS},
     {"mpeg2video,mpeg4", QUANTIZER_2, .levels = RECIPE_VIDEO_LEVELS, .codes_fields = true},
     {"h263", QUANTIZER_2, .levels = RECIPE_VIDEO_LEVELS, .has_few_sizes = true},

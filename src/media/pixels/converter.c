@@ -190,3 +190,13 @@ int converter_apply(Converter *converter, AVFrame *frame)
     av_frame_free(&result);
     return ret < 0 ? ret : 0;
 }
+
+int converter_bring_to(Converter *converter, AVFrame *frame, const PictureFormat *target)
+{
+    int ret = 0;
+    if (memcmp(&converter->target.picture, target, sizeof(*target)) != 0) {
+        converter_close(converter);
+        ret = converter_open(converter, target);
+    }
+    return ret < 0 ? ret : converter_apply(converter, frame);
+}

@@ -16,4 +16,7 @@ void converter_close(Converter *converter);
 /* Replaces the frame's pixels, unless they already suit the target. */
 int converter_apply(Converter *converter, AVFrame *frame);
 
+/* The same for a target that may change. The converter starts zeroed, and needs no opening. */
+int converter_bring_to(Converter *converter, AVFrame *frame, const PictureFormat *target);
+
 #endif

@@ -58,16 +58,6 @@ static bool has_whole_chroma(const Reshape *reshape, const AVFrame *frame)
            !((frame->height | crop.top | crop.bottom) & down);
 }
 
-static int convert(Converter *converter, AVFrame *frame, const PictureFormat *picture)
-{
-    int ret = 0;
-    if (memcmp(&converter->target.picture, picture, sizeof(*picture)) != 0) {
-        converter_close(converter);
-        ret = converter_open(converter, picture);
-    }
-    return ret < 0 ? ret : converter_apply(converter, frame);
-}
-
 static int widen(Reshape *reshape, AVFrame *frame)
 {
     const bool alpha = av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA;
@@ -76,8 +66,9 @@ static int widen(Reshape *reshape, AVFrame *frame)
     snprintf(name, sizeof(name), "yuv%s444p%.0d", alpha ? "a" : "", depth > 8 ? depth : 0);
     PictureFormat picture = pixels_picture_of(frame);
     picture.format = av_get_pix_fmt(name);
-    return picture.format == AV_PIX_FMT_NONE ? AVERROR(ENOSYS)
-                                             : convert(&reshape->widener, frame, &picture);
+    return picture.format == AV_PIX_FMT_NONE
+               ? AVERROR(ENOSYS)
+               : converter_bring_to(&reshape->widener, frame, &picture);
 }
 
 /* `from` is the first pixel, and the two steps lead to the next column and row of the result. */
@@ -235,7 +226,7 @@ int reshape_fit(Reshape *reshape, AVFrame *frame, const PictureFormat *picture, 
     PictureFormat inner = *picture;
     inner.width = fitted.width;
     inner.height = fitted.height;
-    const int ret = convert(&reshape->scaler, frame, &inner);
+    const int ret = converter_bring_to(&reshape->scaler, frame, &inner);
     frame->sample_aspect_ratio = aspect;
     return ret < 0 || shape_equal(fitted, canvas) ? ret : add_bars(frame, canvas);
 }

@@ -88,7 +88,7 @@ static int try_header(AVFormatContext *trial, const Layout *layout, const AVCode
 {
     const AVCodecContext *video = layout->encoder->context;
     AVCodecParameters *blank = add_blank(trial, video);
-    int ret = blank ? avcodec_parameters_from_context(blank, video) : AVERROR(ENOMEM);
+    int ret = blank ? encoder_parameters(layout->encoder, blank) : AVERROR(ENOMEM);
 
     for (unsigned i = 0; ret >= 0 && i < layout->muxer->nb_streams; i++) {
         const AVStream *peer = layout->muxer->streams[i];

@@ -59,7 +59,7 @@ int video_stream_add(const Layout *layout)
         return AVERROR(ENOMEM);
 
     int ret;
-    if ((ret = avcodec_parameters_from_context(stream->codecpar, context)) < 0 ||
+    if ((ret = encoder_parameters(layout->encoder, stream->codecpar)) < 0 ||
         (ret = metadata_label_stream(layout, stream, source, true)) < 0 ||
         (ret = copy_side_data(stream, layout->input, layout->encoder->treatments)) < 0)
         return ret;

@@ -196,12 +196,47 @@ class Vulkan(EveryDriver):
 
     def test_gpu_check_takes_software_only_in_rehearsal(self) -> None:
         for options, status, last in [("vulkan", 1, "0 passed, 2 failed"),
-                                      ("--rehearse vulkan", 0, "5 passed, 0 failed")]:
+                                      ("--rehearse vulkan", 0, "6 passed, 0 failed")]:
             result = subprocess.run(
                 [GPU_CHECK, "--kit", BUILD / "gpu-check", "--size", "24x16", *options.split()],
                 env=self.driver(), capture_output=True, text=True, timeout=TIMEOUT)
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)
             self.assertIn(last, result.stdout.splitlines()[-1])
+            self.assertEqual(Path("gpu-report.txt").read_text(), result.stdout)
+
+
+class HardwareCodecs(DriverTest):
+    """libav gets the stand-in for libcuda, which lacks most of what it needs."""
+    backend = "cuda"
+
+    def troubles(self) -> list[tuple[dict[str, str], str]]:
+        return [(unloadable_drivers(), ""),
+                (self.driver(AVD_STANDIN_DEVICES="999"), "the driver crashed")]
+
+    def test_decoding_falls_back_with_one_line(self) -> None:
+        self.need_encoder("h264_nvenc")
+        make_noisy("in.mkv")
+        expected = self.denoise("in.mkv", "-").stdout
+        for env, cause in self.troubles():
+            result = self.denoise("--hwaccel", "cuda", "in.mkv", "-", env=env)
+            self.assert_one_line(result, rf"decoding in software \(cuda: {cause}")
+            self.assertTrue(result.stdout == expected)
+
+    def test_an_encoder_that_cannot_work_names_one_that_does(self) -> None:
+        self.need_encoder("hevc_nvenc")
+        for env, cause in self.troubles():
+            self.assert_refused(1, rf"hevc_nvenc cannot be used on this machine \({cause}.*"
+                                "; --codec hevc needs", "-c", "hevc_nvenc", "in.y4m", "out.mkv",
+                                env=env)
+        self.denoise("--codec", "hevc", "in.y4m", "out.mkv")
+
+    def test_a_device_without_the_codec_leaves_it_to_software(self) -> None:
+        self.backend = "vulkan"
+        env = {**self.driver(), "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", "")}
+        make_noisy("in.mkv")
+        result = self.denoise("--hwaccel", "vulkan", "in.mkv", "-", env=env)
+        self.assert_one_line(result, ".*decoding in software")
+        self.assertTrue(result.stdout == self.denoise("in.mkv", "-").stdout)
 
 
 class NoDriver(DriverTest):
