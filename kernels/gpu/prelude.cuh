@@ -232,3 +232,8 @@ template <typename Type> FUNCTION Type *global_memory(uint64_t address)
 #define store_float(slot, i, v) store_word(slot, i, __float_as_uint(v))
 #define add_word(slot, i, v)    atomicAdd(&load_word(slot, i), v)
 #define or_word(slot, i, v)     atomicOr(&load_word(slot, i), v)
+
+#define HAS_WIDE_ADD
+typedef unsigned long long Wide;
+#define wide_of(low, high)   ((Wide)(high) << 32 | (low))
+#define add_wide(slot, i, v) atomicAdd((Wide *)&load_word(slot, i), v)

@@ -97,6 +97,11 @@ INTRINSIC unsigned atomicAdd(unsigned *sum, unsigned v)
     return __nvvm_atom_add_gen_i((int *)sum, v);
 }
 
+INTRINSIC unsigned long long atomicAdd(unsigned long long *sum, unsigned long long v)
+{
+    return __nvvm_atom_add_gen_ll((long long *)sum, v);
+}
+
 template <typename Type> INTRINSIC void atomicOr(Type *word, Type v)
 {
     __nvvm_atom_or_gen_i((int *)word, v);

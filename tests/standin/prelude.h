@@ -8,6 +8,7 @@
 #include "base/common.h"
 #include "kernels/gpu/params.h"
 #include "tests/standin/execute.h"
+#include "tests/standin/rule.h"
 
 /* GLSL and C++ write an empty list of parameters without `void`. */
 #pragma GCC diagnostic ignored "-Wstrict-prototypes"
@@ -73,6 +74,19 @@ static inline Quad load_quad(int slot, int index, int later)
     Quad quad;
     memcpy(&quad, quad_at(slot, index + 4 * later), sizeof(quad));
     return quad;
+}
+
+#define HAS_WIDE_ADD
+typedef uint64_t Wide;
+#define wide_of(low, high) ((Wide)(high) << 32 | (low))
+
+static inline Wide add_wide(int slot, int index, Wide value)
+{
+    RULE(index % 2 == 0, "word %d starts no pair", index);
+    const Wide before = wide_of(load_word(slot, index), load_word(slot, index + 1));
+    store_word(slot, index, (uint)(before + value));
+    store_word(slot, index + 1, (uint)((before + value) >> 32));
+    return before;
 }
 
 static inline void store_float(int slot, int index, float value)

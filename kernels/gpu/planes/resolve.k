@@ -22,14 +22,14 @@ FUNCTION void resolve_word()
     if (x >= params.ring.width || y >= params.ring.height)
         return;
     const int at = word_index(params.ring, 0, x, y);
-    const int sums = (params.sums_slot * params.ring.height + y) * sums_pitch() + x;
+    const int sums = index_in_sums(params.sums_slot, x, y);
     const uint word = load_word(BUFFER_SAMPLES, at);
     uint result = 0u;
     ROLLED
     for (int i = 0; i < 4; i++) {
         if (i < 1 << word_shift()) {
-            const int noise = noise_in(load_later(BUFFER_RESULT, sums, i));
-            store_word(BUFFER_RESULT, sums + i, 0u);
+            const int noise = noise_in(load_later(BUFFER_RESULT, sums, i * SUMS_STEP));
+            store_word(BUFFER_RESULT, sums + i * SUMS_STEP, 0u);
             result |= to_uint(iclip(sample_in(word, i) - noise, 0, sample_limit()))
                       << i * sample_bits();
         }

@@ -72,6 +72,13 @@ FUNCTION int cell_rows()
     return (params.ring.height + BLOCK - 1) >> 3;
 }
 
+/* Where two words can be added to at once, the sums of two rows take turns. */
+#ifdef HAS_WIDE_ADD
+#define SUMS_STEP 2
+#else
+#define SUMS_STEP 1
+#endif
+
 FUNCTION int sums_pitch()
 {
     return cell_columns() * BLOCK;
@@ -82,4 +89,10 @@ FUNCTION int cell_index(int t, int columns, int rows, int column, int row)
 {
     return (ring_slot(t) * rows + iclip(row, 0, rows - 1)) * columns +
            iclip(column, 0, columns - 1);
+}
+
+FUNCTION int index_in_sums(int slot, int x, int y)
+{
+    const int row = slot * ((params.ring.height + 1) & ~1) + (y & -SUMS_STEP);
+    return row * sums_pitch() + x * SUMS_STEP + (y & (SUMS_STEP - 1));
 }

@@ -29,7 +29,8 @@ FUNCTION void find_holes()
     for (int i = 0; i < PATCHED_CELLS; i++) {
         const bool inside = x < params.ring.width && i * BLOCK < params.ring.height - y;
         const uint sum =
-            inside ? load_word(BUFFER_RESULT, first + i * BLOCK * sums_pitch() + x) : 1u;
+            inside ? load_word(BUFFER_RESULT, first + i * BLOCK * sums_pitch() + x * SUMS_STEP)
+                   : 1u;
         if (to_int(sum) <= 0)
             found |= sum == 0u ? 1 << i : 1 << (PATCHED_CELLS + i);
         x = x + BLOCK < sums_pitch() ? x + BLOCK : member();

@@ -398,6 +398,5 @@ FUNCTION int removed_at(Line column, Block block, Zoom zoom, int y)
 
 FUNCTION int sums_index(int t, int x, int y)
 {
-    const int slot = slot_after(params.sums_slot, t, params.sums_slots);
-    return (slot * params.ring.height + y) * sums_pitch() + x;
+    return index_in_sums(slot_after(params.sums_slot, t, params.sums_slots), x, y);
 }

@@ -166,8 +166,9 @@ void plan_tube_passes(Plan *plan, int round)
         const PlaneShape *shape = &plan->shapes[p];
         sums[p] = graph_add_resource(&plan->graph,
                                      (Resource){RESOURCE_SUMS, p, ELEMENT_U32,
-                                                (int)align_up(shape->width, BLOCK), shape->height,
-                                                1, plan->rounds[round].length});
+                                                (int)align_up(shape->width, BLOCK),
+                                                (int)align_up(shape->height, 1 + plan->for_gpu), 1,
+                                                plan->rounds[round].length});
         passes[p] = tubes_pass(plan, round, p, sums[p]);
     }
     FOR_EACH_OF_ROUND (p, plan, round)
