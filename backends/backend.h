@@ -39,6 +39,7 @@ typedef struct StageJob {
     int crowding;                      /* to filter; see round_weight_limit() */
     /* By plane: for the span's length to filter, and for stills to resolve. */
     const NoiseTable *noise;
+    int amounts[MAX_PLANES]; /* of its noise that the last step takes from each plane */
     /* For non-local means: which of the pictures is filtered, and how, by plane. Otherwise 0. */
     int anchor;
     NlmeansWeights nlmeans_weights[MAX_PLANES];

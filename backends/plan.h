@@ -78,7 +78,6 @@ typedef struct Plan {
     int planes, frame_planes; /* with the coarse plane, and without it */
     PlaneShape shapes[MAX_PLANES];
     bool filtered[MAX_PLANES];
-    int amounts[MAX_PLANES]; /* of its noise that the last round takes from a plane */
 
     MotionEffort motion;
     bool inherits; /* level 0 takes its vectors from level 1, and is not searched */

@@ -8,4 +8,5 @@ libdenoise_la_SOURCES += \
     base/pool.c base/pool.h \
     base/processors.c base/processors.h \
     base/region.c base/region.h \
+    base/spelling.h \
     base/task_log.c base/task_log.h

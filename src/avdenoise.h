@@ -42,6 +42,8 @@ extern "C" {
 
 #define AVD_BRIGHTNESS_BINS 8
 #define AVD_MAP_SIDE        32
+#define AVD_SPECTRUM_SIZE   (3 * 64)
+#define AVD_MAX_VARIANCE    1024
 
 /* Errors are negative. */
 typedef enum avd_status {
@@ -209,13 +211,15 @@ typedef struct avd_settings {
     /* Repairs, which are made at any strength and with any algorithm. Both are off at 0. */
     double dust;      /* specks, dropouts and hot pixels: 1 is usual, and more finds fainter ones */
     double deflicker; /* up to 1: the share of the flicker that is removed */
+    /* Noise that was measured earlier, in place of measuring or `sigma`. It is copied. */
+    const struct avd_profile *profile;
 } avd_settings;
 
 // clang-format off
 #define AVD_FORMAT_INIT   {sizeof(avd_format), 0, 0, AVD_COLOR_YUV, 8, 1, 1}
 #define AVD_SETTINGS_INIT \
     {sizeof(avd_settings), 1, 1, 1, -1, 0, AVD_PRESET_MEDIUM, AVD_ALGORITHM_TUBES, \
-     AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, 0, 0, 0}
+     AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, AVD_PRESET_RADIUS, 0, 0, 0, NULL}
 // clang-format on
 
 /*
@@ -279,6 +283,12 @@ typedef struct avd_noise {
     float by_brightness[AVD_BRIGHTNESS_BINS];
 } avd_noise;
 
+/* Both members are as in avd_frame_info. Of the noise, only the levels count. */
+typedef struct avd_profile {
+    avd_noise noise[AVD_MAX_PLANES];
+    float spectra[AVD_MAX_PLANES][AVD_SPECTRUM_SIZE];
+} avd_profile;
+
 typedef struct avd_frame_info {
     size_t size;
     int64_t number;
@@ -287,10 +297,13 @@ typedef struct avd_frame_info {
     float luma_map[AVD_MAP_SIDE][AVD_MAP_SIDE]; /* sigma in equal parts of the picture, by row */
     int specks, hot_pixels;                     /* that `dust` has repaired */
     float flicker; /* the exposure's standard deviation over its mean, if `deflicker` is on */
+    /* The noise's variance over sigma squared, in the 8x8 frequencies of a DCT, by row: first of
+     * what stands still, then of what changes slowly, then quickly. */
+    float spectra[AVD_MAX_PLANES][AVD_SPECTRUM_SIZE];
 } avd_frame_info;
 
 // clang-format off
-#define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {{0, 0, 0, {0}}}, {{0}}, 0, 0, 0}
+#define AVD_FRAME_INFO_INIT {sizeof(avd_frame_info), 0, 0, {{0, 0, 0, {0}}}, {{0}}, 0, 0, 0, {{0}}}
 // clang-format on
 
 typedef enum avd_scan {
@@ -299,14 +312,25 @@ typedef enum avd_scan {
     AVD_SCAN_UNKNOWN,    /* the same if the pictures show it, and otherwise progressive */
 } avd_scan;
 
+/* A part of a frame whose strengths are those of the settings times these factors. */
+typedef struct avd_zone {
+    double luma_factor, chroma_factor;
+    int left, top, width, height; /* in luma's samples; a width of 0 stands for the whole frame */
+    const uint8_t *mask; /* if set, how much of the zone applies to each, from 0 to 255, by row */
+} avd_zone;
+
 /* What is known of a frame beside its samples. */
 typedef struct avd_hints {
     size_t size;
     avd_scan scan;
+    /* A later one lies over an earlier one. They are not copied, and must stay as they are until
+     * the denoiser is destroyed or restarted. Give frames with the same zones the same pointer. */
+    int zone_count;
+    const avd_zone *zones;
 } avd_hints;
 
 // clang-format off
-#define AVD_HINTS_INIT {sizeof(avd_hints), AVD_SCAN_PROGRESSIVE}
+#define AVD_HINTS_INIT {sizeof(avd_hints), AVD_SCAN_PROGRESSIVE, 0, NULL}
 // clang-format on
 
 /* One stream of frames of one format. */

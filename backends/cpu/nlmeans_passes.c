@@ -43,7 +43,7 @@ static void tile_job(void *context, int tile)
     const Work *work = averaging->work;
     const int plane = work->pass->index, columns = ceil_div(work_shape(work)->width, TILE_WIDTH);
     nlmeans_tile(work_output(work, RESOURCE_PLANE, work->job->anchor), &averaging->stack,
-                 &work->job->nlmeans_weights[plane], work->engine->plan->amounts[plane],
+                 &work->job->nlmeans_weights[plane], work->job->amounts[plane],
                  tile % columns * TILE_WIDTH, tile / columns * TILE_HEIGHT);
 }
 

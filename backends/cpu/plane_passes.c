@@ -119,7 +119,7 @@ void cpu_resolve(Work *work)
     Resolving *resolving = IN_ROOM(Resolving, work);
     resolving->sums = *work_output(work, RESOURCE_SUMS, 0);
     resolving->result = *work_output(work, last ? RESOURCE_PLANE : RESOURCE_PILOT, 0);
-    resolving->amount = last ? work->engine->plan->amounts[work->pass->index] : AMOUNT_ALL;
+    resolving->amount = last ? work->job->amounts[work->pass->index] : AMOUNT_ALL;
     cpu_tube_span(&resolving->span, work, &plain_recipe);
     work->batch = (Batch){resolve_job, resolving, .count = work_shape(work)->height / BLOCK};
 }

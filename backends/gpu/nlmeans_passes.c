@@ -51,7 +51,7 @@ void describe_nlmeans(GpuLaunch *launch, const GpuEngine *engine, const StageJob
         .ring = ring_of_plane(engine, job, pass->index),
         .count = job->count,
         .anchor = job->anchor,
-        .amount = engine->plan->amounts[pass->index],
+        .amount = job->amounts[pass->index],
         .search_radius = rule->search_radius,
         .neighbour_radius = rule->neighbour_radius,
         .search_step = rule->search_step,

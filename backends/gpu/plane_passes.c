@@ -40,7 +40,7 @@ void describe_resolve(GpuLaunch *launch, const GpuEngine *engine, const StageJob
     const ResolveParams params = {
         .ring = ring_of_plane(engine, job, pass->index),
         .sums_slot = sums_slot(engine, job),
-        .amount = last ? engine->plan->amounts[pass->index] : AMOUNT_ALL,
+        .amount = last ? job->amounts[pass->index] : AMOUNT_ALL,
     };
     SET_PARAMS(launch, params);
     launch->groups = groups_for(engine, pass->reads[RESOURCE_PLANE]);

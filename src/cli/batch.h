@@ -1,10 +1,10 @@
-/* --output-dir: many inputs, one folder, one device. */
+/* Many inputs, for an output folder or the analysis. */
 #ifndef SRC_CLI_BATCH_H
 #define SRC_CLI_BATCH_H
 
+#include "src/cli/files/sources.h"
 #include "src/cli/job.h"
 
-/* The inputs must be among the originals. Returns the worst status. */
-ExitStatus batch_run(Worker *worker);
+ExitStatus batch_run(Worker *worker, const Sources *sources);
 
 #endif

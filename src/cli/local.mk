@@ -3,6 +3,8 @@ avdenoise_LDADD = libmedia.la libdenoise.la
 avdenoise_SOURCES = \
 	src/cli/batch.c \
 	src/cli/batch.h \
+	src/cli/command.c \
+	src/cli/command.h \
 	src/cli/console/analysis.c \
 	src/cli/console/analysis.h \
 	src/cli/console/escape.c \
@@ -16,10 +18,13 @@ avdenoise_SOURCES = \
 	src/cli/device.h \
 	src/cli/diagnostics.c \
 	src/cli/diagnostics.h \
+	src/cli/files/fingerprint.h \
 	src/cli/files/folder.c \
 	src/cli/files/folder.h \
 	src/cli/files/input_file.c \
 	src/cli/files/input_file.h \
+	src/cli/files/json.c \
+	src/cli/files/json.h \
 	src/cli/files/originals.c \
 	src/cli/files/originals.h \
 	src/cli/files/output_file.c \
@@ -30,10 +35,18 @@ avdenoise_SOURCES = \
 	src/cli/files/part_folder.h \
 	src/cli/files/pattern.c \
 	src/cli/files/pattern.h \
+	src/cli/files/profile_file.c \
+	src/cli/files/profile_file.h \
 	src/cli/files/resume.c \
 	src/cli/files/resume.h \
 	src/cli/files/signals.c \
 	src/cli/files/signals.h \
+	src/cli/files/sources.c \
+	src/cli/files/sources.h \
+	src/cli/files/text_file.c \
+	src/cli/files/text_file.h \
+	src/cli/files/zone_list.c \
+	src/cli/files/zone_list.h \
 	src/cli/job.c \
 	src/cli/job.h \
 	src/cli/main.c \
@@ -46,8 +59,11 @@ avdenoise_SOURCES = \
 	src/cli/options/options.h \
 	src/cli/options/values.c \
 	src/cli/options/values.h \
+	src/cli/options/zone_text.c \
+	src/cli/options/zone_text.h \
 	src/cli/progress.c \
 	src/cli/progress.h \
 	src/cli/task.c \
 	src/cli/task.h \
+	src/cli/task_looking.c \
 	src/cli/task_parts.c

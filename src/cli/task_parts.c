@@ -8,20 +8,38 @@
 #include "src/cli/options/option_table.h"
 #include "src/cli/task.h"
 
+/* NULL when memory runs out. */
+static char *describe_settings(const Task *task)
+{
+    const Worker *worker = task->worker;
+    Options resolved = *worker->options;
+    resolved.format = task->media.container;
+    resolved.codec.name = task->media.codec.name;
+    char zones[32] = "", profile[48] = "";
+    if (worker->zones.count)
+        snprintf(zones, sizeof(zones), " --zone=%016" PRIx64,
+                 zone_list_fingerprint(&worker->zones));
+    if (worker->profile.planes)
+        snprintf(profile, sizeof(profile), " --noise-profile=%016" PRIx64,
+                 worker->profile.fingerprint);
+    char *typed = option_table_describe(&resolved), *settings;
+    if (!typed || asprintf(&settings, "%s%s%s", typed, zones, profile) < 0)
+        settings = NULL;
+    free(typed);
+    return settings;
+}
+
 /* Runs `work` with parts of the job's settings in this folder. */
 static Outcome with_parts(Task *task, const char *name, const Pattern *pattern,
                           Outcome (*work)(Task *task, const Pattern *pattern))
 {
-    Options resolved = *task->worker->options;
-    resolved.format = task->media.container;
-    resolved.codec = task->media.codec;
-    char *settings = option_table_describe(&resolved);
+    char *settings = describe_settings(task);
     if (!settings) {
         message_fail("cannot start", strerror(ENOMEM));
         return OUTCOME_FAILED;
     }
     PartFolder folder;
-    part_folder_init(&folder, name, resolved.part_count);
+    part_folder_init(&folder, name, task->worker->options->part_count);
     folder.parts.settings = settings;
     task->media.parts = &folder.parts;
     const Outcome outcome = work(task, pattern);
@@ -108,7 +126,8 @@ static Outcome go_on(Task *task, const Pattern *pattern)
     Resume *resume = &task->resume;
     const ResumeStage found = resume->stage;
     task->work = complete_and_join;
-    task->mode = (OutputMode){task->mode.overwrite || found == RESUME_PUBLISHING, true};
+    task->mode.overwrite |= found == RESUME_PUBLISHING;
+    task->mode.durable = true;
     const Outcome outcome = write_from_parts(task, pattern);
     const ResumeStage reached = outcome == OUTCOME_FAILED ? found
                                 : outcome == OUTCOME_DONE ? RESUME_DONE

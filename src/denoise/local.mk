@@ -55,7 +55,8 @@ libdenoise_la_SOURCES = \
     src/denoise/stream/splitter.c src/denoise/stream/splitter.h \
     src/denoise/stream/transfer.c src/denoise/stream/transfer.h \
     src/denoise/stream/understudy.c src/denoise/stream/understudy.h \
-    src/denoise/stream/window.c src/denoise/stream/window.h
+    src/denoise/stream/window.c src/denoise/stream/window.h \
+    src/denoise/stream/zones.c src/denoise/stream/zones.h
 
 # Raise the first and the last number when the API grows, which keeps the soname.
 lib_LTLIBRARIES = libavdenoise.la

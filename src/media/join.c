@@ -135,7 +135,12 @@ static int open_all(Join *join)
     const AVOutputFormat *container = av_guess_format(job->container, NULL, NULL);
     join->input.wishes.with_other_streams = container && !container_holds_one_stream(container);
     join->input.joints.keeps_gaps = join->chain.last_version == 1;
-    if ((ret = input_open(&join->input, job)) < 0 ||
+    /* Numbered images have the rate with which the parts were made. */
+    MediaJob reading = *job;
+    if (job->images)
+        reading.picture.rate =
+            (MediaRate){join->chain.first.video.rate.num, join->chain.first.video.rate.den};
+    if ((ret = input_open(&join->input, &reading)) < 0 ||
         (ret = join_video_open(&join->video, &join->output, job, &join->input, &join->chain)) < 0)
         return ret;
     return job->grain.table
@@ -153,6 +158,10 @@ static int run(Join *join)
         return ret;
     if (join->job->progress && join->output.frames != join->frames)
         join->job->progress(join->job->progress_opaque, join->output.frames, join->output.frames);
+    if (join->job->costs) {
+        join->job->costs->bytes_in = input_bytes(&join->input);
+        output_add_costs(&join->output, join->job->costs);
+    }
     return join->job->grain.table ? grain_finish(&join->grain) : 0;
 }
 

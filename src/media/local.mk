@@ -14,6 +14,8 @@ libmedia_la_SOURCES = \
 	src/media/analysis/grain_table.h \
 	src/media/analysis/scenes.c \
 	src/media/analysis/scenes.h \
+	src/media/analysis/sheet.c \
+	src/media/analysis/sheet.h \
 	src/media/analysis/show.c \
 	src/media/analysis/show.h \
 	src/media/common/bytes.h \
@@ -51,6 +53,7 @@ libmedia_la_SOURCES = \
 	src/media/decode/decode.h \
 	src/media/decode/decoder_grain.c \
 	src/media/decode/decoder_grain.h \
+	src/media/decode/inspect.c \
 	src/media/decode/key_finder.c \
 	src/media/decode/key_finder.h \
 	src/media/decode/range.c \
@@ -61,6 +64,8 @@ libmedia_la_SOURCES = \
 	src/media/decode/seek.h \
 	src/media/decode/survey.c \
 	src/media/decode/survey.h \
+	src/media/decode/upright.c \
+	src/media/decode/upright.h \
 	src/media/demux/damage.c \
 	src/media/demux/damage.h \
 	src/media/demux/demux.c \
@@ -78,6 +83,10 @@ libmedia_la_SOURCES = \
 	src/media/demux/spool.h \
 	src/media/demux/y4m.c \
 	src/media/demux/y4m.h \
+	src/media/encode/av1_grain.c \
+	src/media/encode/av1_grain.h \
+	src/media/encode/av1_headers.c \
+	src/media/encode/av1_headers.h \
 	src/media/encode/candidates.c \
 	src/media/encode/candidates.h \
 	src/media/encode/codec_options.c \
@@ -101,6 +110,8 @@ libmedia_la_SOURCES = \
 	src/media/filter/relay.h \
 	src/media/filter/workspace.c \
 	src/media/filter/workspace.h \
+	src/media/filter/zones.c \
+	src/media/filter/zones.h \
 	src/media/join.c \
 	src/media/mux/carry.c \
 	src/media/mux/carry.h \
@@ -156,6 +167,7 @@ libmedia_la_SOURCES = \
 	src/media/plan/pacing.c \
 	src/media/plan/pacing.h \
 	src/media/plan/plan.h \
+	src/media/preview.c \
 	src/media/rehearsal/inventory.c \
 	src/media/rehearsal/inventory.h \
 	src/media/rehearsal/planner.c \
@@ -168,6 +180,7 @@ libmedia_la_SOURCES = \
 	src/media/riders/jpeg.c \
 	src/media/riders/mpeg2.c \
 	src/media/riders/nal.c \
+	src/media/riders/obu.h \
 	src/media/riders/png.c \
 	src/media/riders/riders.c \
 	src/media/riders/riders.h \

@@ -14,6 +14,7 @@
 
 #include <libavutil/threadmessage.h>
 
+#include "base/clock.h"
 #include "src/media/common/compat.h"
 #include "src/media/decode/decode.h"
 #include "src/media/decode/key_finder.h"
@@ -43,6 +44,7 @@ typedef struct Pipeline {
     AVPacket *packet;
     Decoded held; /* until the next frame tells how long it lasts */
     AVThreadMessageQueue *decoded, *denoised;
+    double filter_seconds;
     bool read, written; /* the stage has come to its end */
 } Pipeline;
 
@@ -161,10 +163,15 @@ static int denoise_one(Pipeline *pipeline, AVFrame *frame, int64_t end)
 {
     Filter *filter = &pipeline->filter;
     Filtered filtered;
+    double start = clock_seconds();
     int ret = filter_send(filter, frame);
     av_frame_free(&frame);
-    while (ret >= 0 && filter->received < end && (ret = filter_receive(filter, &filtered)) >= 0)
+    while (ret >= 0 && filter->received < end && (ret = filter_receive(filter, &filtered)) >= 0) {
+        pipeline->filter_seconds += clock_seconds() - start;
         ret = pass_on(pipeline->denoised, &filtered, free_denoised);
+        start = clock_seconds();
+    }
+    pipeline->filter_seconds += clock_seconds() - start;
     return ret == AVERROR(EAGAIN) ? 0 : ret;
 }
 
@@ -295,7 +302,7 @@ static int open_and_run(Pipeline *pipeline, bool may_seek)
         (ret = range_open(range, input, &job->range)) < 0 ||
         (job->parts && (ret = place_part(pipeline)) < 0) || (ret = filter_context(job)) < 0 ||
         (may_seek && (ret = seek_before(input, job, range->from, ret)) < 0) ||
-        (ret = filter_open(filter, job, input->first_frame, input_next_number(input))) < 0)
+        (ret = filter_open(filter, job, input, input_next_number(input))) < 0)
         return ret;
 
     const bool empty = (ret = reach_range(pipeline)) == AVERROR_EOF;
@@ -322,6 +329,12 @@ static int attempt(const MediaJob *job, const PartOrder *order, MediaScene *whol
     if (ret >= 0) {
         *whole = scenes_whole(&pipeline.sink.scenes);
         whole->frames = sink_frames(&pipeline.sink);
+        if (job->costs) {
+            job->costs->filter_seconds += pipeline.filter_seconds;
+            sink_add_costs(&pipeline.sink, job->costs);
+        }
+        if (!order && !job->range.start && !job->range.duration && !job->range.frames)
+            frame_zones_tell_of_unused(&pipeline.filter.zones);
         /* Parts without a count are joined next, which tells of the damage. */
         ret = order && !order->place.count
                   ? MEDIA_COMPLETE

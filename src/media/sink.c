@@ -4,6 +4,7 @@
 #include "src/media/common/compat.h"
 #include "src/media/decode/decode.h"
 #include "src/media/decode/decoder_grain.h"
+#include "src/media/demux/labels.h"
 #include "src/media/rehearsal/planner.h"
 
 int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Range *range,
@@ -21,7 +22,7 @@ int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Ran
         resumes ? input_estimate_frames(input) : range_estimate_frames(range, filter->sent);
 
     if (!job->container)
-        return 0;
+        return job->grain.table ? grain_open(&sink->grain, &job->grain, input, &(Pacing){0}) : 0;
     /* All parts describe the video alike, whatever frames they start with. */
     sink->plan = (OutputPlan){job, input, filter->picture,
                               shape_of(job->parts ? input->first_frame : input->early_frame),
@@ -61,7 +62,7 @@ static int measure_grain(Sink *sink, const Filtered *filtered, GrainRun *run)
 {
     AVFrame *frame = filtered->frame;
     *run = (GrainRun){
-        .starts_scene = (filtered->info.flags & AVD_FRAME_SCENE_START) != 0,
+        .starts_scene = filtered->info.flags & AVD_FRAME_SCENE_START || filtered->changes_zones,
         .frames = 1,
         .start = frame->pts,
         .end = av_sat_add64(frame->pts, *compat_frame_duration(frame)),
@@ -77,10 +78,13 @@ static int measure_grain(Sink *sink, const Filtered *filtered, GrainRun *run)
         ret = grain_meter_add(&sink->meter, &run->sums, filtered->source, frame);
     if (ret >= 0 && sink->job->grain.table)
         grain_add(&sink->grain, run);
+    if (ret >= 0 && sink->job->codec.keep_grain)
+        av1_grain_learn(sink->muxes ? &sink->output.encoder.grain : &sink->parts.encoder.grain,
+                        run);
     return ret;
 }
 
-static int write_video(Sink *sink, Filtered *filtered)
+static int take_frame(Sink *sink, Filtered *filtered)
 {
     const MediaJob *job = sink->job;
     GrainRun grain;
@@ -88,8 +92,12 @@ static int write_video(Sink *sink, Filtered *filtered)
     if ((filtered->source &&
          (ret = decoder_grain_imitate(filtered->source, filtered->frame)) < 0) ||
         (filter_feeds_grain(job) && (ret = measure_grain(sink, filtered, &grain)) < 0) ||
-        (ret = show_apply(job->show, filtered->frame, filtered->source, &filtered->info)) < 0)
+        (ret = show_apply(job->show, filtered->frame, filtered->source, &filtered->info,
+                          labels_turn(sink->range->input))) < 0)
         return ret;
+    if (!job->container)
+        return job->watcher ? job->watcher->see(job->watcher->opaque, sink->range->input, filtered)
+                            : 0;
     if (job->parts)
         return part_writer_add(&sink->parts, filtered->frame, &grain);
     if (sink->range->origin != AV_NOPTS_VALUE)
@@ -100,6 +108,15 @@ static int write_video(Sink *sink, Filtered *filtered)
 int64_t sink_frames(const Sink *sink)
 {
     return sink->muxes ? sink->output.frames : sink->scenes.whole.frames;
+}
+
+void sink_add_costs(const Sink *sink, MediaCosts *costs)
+{
+    costs->bytes_in = input_bytes(sink->range->input);
+    if (sink->muxes)
+        output_add_costs(&sink->output, costs);
+    costs->bytes_out += sink->parts.bytes;
+    encoder_add_costs(&sink->parts.encoder, costs);
 }
 
 static void show_progress(const Sink *sink)
@@ -113,7 +130,7 @@ static void show_progress(const Sink *sink)
 int sink_write(Sink *sink, Filtered *filtered)
 {
     scenes_add(&sink->scenes, filtered);
-    const int ret = filtered && sink->job->container ? write_video(sink, filtered) : 0;
+    const int ret = filtered ? take_frame(sink, filtered) : 0;
     if (ret >= 0 && filtered)
         show_progress(sink);
     return ret;

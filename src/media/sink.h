@@ -41,6 +41,8 @@ int sink_write(Sink *sink, Filtered *filtered);
 
 int sink_finish(Sink *sink);
 
+void sink_add_costs(const Sink *sink, MediaCosts *costs);
+
 /* Those that the output has, with repeats; or else those that were denoised. */
 int64_t sink_frames(const Sink *sink);
 

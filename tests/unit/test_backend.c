@@ -357,6 +357,7 @@ static Video fill_holes(Rig *rig, const Video *video)
     for (int p = 0; p < video->planes; p++) {
         noise_table(&noise[p], &model, 1, 1);
         gain_fit(&noise[p], &trained_gains[MODEL_QUICK], &model, 1);
+        staged.job.amounts[p] = AMOUNT_ALL;
         staged.job.grids[p][0] = (Grid){0, 3, 2, BLOCK, 1, 1};
     }
     for (int i = 0; i < 150; i++)

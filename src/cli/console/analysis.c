@@ -98,20 +98,28 @@ static void begin(const Analysis *analysis)
         fputs("{\"input\":", analysis->out);
         escape_json(analysis->out, analysis->input);
         fputs(",\"scenes\":[", analysis->out);
-    } else {
-        fputs("Scene        Start  Frames     Sigma Coarseness Persistence  Sigma from black to "
-              "white\n",
-              analysis->out);
+        return;
     }
+    if (analysis->among_others) {
+        escape_plain(analysis->out, analysis->input);
+        fputs(":\n", analysis->out);
+    }
+    fputs(
+        "Scene        Start  Frames     Sigma Coarseness Persistence  Sigma from black to white\n",
+        analysis->out);
 }
 
-void analysis_add(void *opaque, const MediaScene *scene)
+static const char *json_break(const Analysis *analysis)
 {
-    Analysis *analysis = opaque;
+    return analysis->among_others ? "" : "\n";
+}
+
+void analysis_add(Analysis *analysis, const MediaScene *scene)
+{
     if (!analysis->scenes++)
         begin(analysis);
     if (analysis->json) {
-        fputs(analysis->scenes > 1 ? ",\n" : "\n", analysis->out);
+        fprintf(analysis->out, "%s%s", analysis->scenes > 1 ? "," : "", json_break(analysis));
         print_json(analysis->out, scene);
     } else {
         char label[24];
@@ -122,11 +130,13 @@ void analysis_add(void *opaque, const MediaScene *scene)
 
 void analysis_end(const Analysis *analysis, const MediaScene *whole)
 {
-    if (analysis->json) {
-        fputs("\n],\"all\":", analysis->out);
+    if (whole && analysis->json) {
+        fprintf(analysis->out, "%s],\"all\":", json_break(analysis));
         print_json(analysis->out, whole);
-        fputs("}\n", analysis->out);
-    } else if (analysis->scenes > 1) {
+        fputc('}', analysis->out);
+    } else if (whole && analysis->scenes > 1) {
         print_rows(analysis->out, "all", whole);
     }
+    if (analysis->scenes && (analysis->json || analysis->among_others))
+        fputc('\n', analysis->out);
 }

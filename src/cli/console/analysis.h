@@ -10,12 +10,13 @@ typedef struct Analysis {
     FILE *out;
     const char *input;
     bool json;
+    bool among_others; /* it then has a heading, or is one line of JSON */
     int64_t scenes;
 } Analysis;
 
-/* A MediaSceneCallback, with an Analysis as `opaque`. */
-void analysis_add(void *opaque, const MediaScene *scene);
+void analysis_add(Analysis *analysis, const MediaScene *scene);
 
+/* `whole` is NULL after a failure. */
 void analysis_end(const Analysis *analysis, const MediaScene *whole);
 
 #endif

@@ -7,6 +7,8 @@
 
 #include "src/cli/console/message.h"
 
+static const char cannot_write[] = "cannot write the results";
+
 /* The results get a descriptor of their own, since descriptor 1 is left to drivers that print. */
 FILE *results_open(void)
 {
@@ -22,8 +24,15 @@ FILE *results_open(void)
     return NULL;
 }
 
+bool results_flush(FILE *out)
+{
+    const bool lost = fflush(out) || ferror(out);
+    clearerr(out);
+    return !lost || message_fail("standard output", cannot_write);
+}
+
 bool results_close(FILE *out)
 {
-    const bool lost = ferror(out);
-    return !(fclose(out) || lost) || message_fail("standard output", "cannot write the results");
+    const bool flushed = results_flush(out);
+    return (!fclose(out) || (flushed && message_fail("standard output", cannot_write))) && flushed;
 }

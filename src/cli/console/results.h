@@ -5,8 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Both print the cause when they fail. Opening comes before any device is opened. */
+/* These print the cause when they fail. Opening comes before any device is opened. */
 FILE *results_open(void);
+bool results_flush(FILE *out);
 bool results_close(FILE *out);
 
 #endif

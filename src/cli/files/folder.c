@@ -2,8 +2,10 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -24,6 +26,14 @@ bool folder_create(const char *name)
     if ((mkdir(name, 0777) && errno != EEXIST) || stat(name, &status))
         return message_fail(name, strerror(errno));
     return S_ISDIR(status.st_mode) || message_fail(name, strerror(ENOTDIR));
+}
+
+bool folder_create_for(const char *path)
+{
+    char *copy = strdup(path);
+    const bool ok = copy ? folder_create(dirname(copy)) : message_fail(path, strerror(ENOMEM));
+    free(copy);
+    return ok;
 }
 
 bool folder_visit(const char *name, void (*each)(void *opaque, const char *entry), void *opaque)

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "src/cli/console/message.h"
@@ -53,6 +54,10 @@ static bool open_single(MediaFile *file)
         *file = (MediaFile){"standard input", fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)};
     if (file->fd < 0)
         return message_fail(file->name, strerror(errno));
+    struct stat status;
+    if (!fstat(file->fd, &status) && S_ISDIR(status.st_mode))
+        return message_fail(file->name, "this is a directory; its videos go to an OUTPUT that ends "
+                                        "in a slash, and " INPUT_HINT_OF_IMAGES);
     return !isatty(file->fd) || message_fail(file->name, "will not read video from a terminal");
 }
 
@@ -70,4 +75,10 @@ void input_file_close(InputFile *input)
     if (input->file.fd >= 0)
         close(input->file.fd);
     free(input->images.numbers);
+}
+
+bool input_file_is_repeatable(const MediaFile *file)
+{
+    struct stat status;
+    return !fstat(file->fd, &status) && S_ISREG(status.st_mode) && !lseek(file->fd, 0, SEEK_CUR);
 }

@@ -37,6 +37,13 @@ bool output_file_is_stream(const char *name)
     return !strcmp(name, "-") || (!stat(name, &status) && is_stream(&status));
 }
 
+bool output_file_is_pipe(const OutputFile *output)
+{
+    struct stat status;
+    return !fstat(output->file.fd, &status) &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
 static bool fail_with_errno(const OutputFile *output)
 {
     return message_fail(output->file.name, strerror(errno));
@@ -197,6 +204,8 @@ static int sync_data(int fd)
 
 bool output_file_close(MediaFile *file, OutputMode mode)
 {
+    if (mode.dated && futimens(file->fd, mode.times))
+        message_format(MEDIA_NOTICE, file->name, "cannot set its date: %s", strerror(errno));
     /* Were a rename to reach the disk before the data, a power cut would cost both versions. */
     int error = mode.overwrite || mode.durable ? sync_data(file->fd) : 0;
     if (close(file->fd) && !error)

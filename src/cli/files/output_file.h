@@ -15,6 +15,8 @@
 typedef struct OutputMode {
     bool overwrite;
     bool durable; /* it is on the disk before it has its name */
+    bool dated;   /* it gets these times of access and change */
+    struct timespec times[2];
 } OutputMode;
 
 typedef struct OutputFile {
@@ -34,6 +36,9 @@ bool output_file_is_temporary(const char *entry);
 /* These two print the cause when they fail, and leave nothing to discard. */
 bool output_file_open(OutputFile *output, const char *name, OutputMode mode);
 bool output_file_commit(OutputFile *output);
+
+/* Whether it is a FIFO or a socket, and so is read while it is written. */
+bool output_file_is_pipe(const OutputFile *output);
 
 /* Whether one would replace the other, under whatever names. */
 bool output_file_clashes(const OutputFile *one, const OutputFile *other);

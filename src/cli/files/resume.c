@@ -59,7 +59,7 @@ bool resume_open(Resume *resume, const char *output)
 {
     *resume = (Resume){.folder_fd = -1, .lock_fd = -1};
     char stage = RESUME_WORKING;
-    int error = snprintf(resume->folder, PATH_MAX, "%s.avdenoise-parts", output) < PATH_MAX
+    int error = snprintf(resume->folder, PATH_MAX, "%s" RESUME_SUFFIX, output) < PATH_MAX
                     ? create_and_lock(resume)
                     : ENAMETOOLONG;
     if (!error && pread(resume->lock_fd, &stage, 1, 0) < 0)

@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#define RESUME_SUFFIX ".avdenoise-parts"
+
 /* These are stored, as the one byte of the lock file. */
 typedef enum ResumeStage {
     RESUME_WORKING = 0,

@@ -1,5 +1,7 @@
 #include "src/cli/options/option_table.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +9,8 @@
 
 #include "src/cli/console/message.h"
 #include "src/cli/options/values.h"
+
+#define PRESETS "veryfast, fast, medium, slow, veryslow"
 
 enum {
     MAX_CRF = 63,
@@ -34,8 +38,8 @@ PARSER(set_action)
 {
     const Action before = *(Action *)member, action = *(Action *)member = (Action)option->least;
     return before == ACTION_DENOISE || before == action ||
-           message_fail(NULL, "give only one of --analyze, --join, --list-devices, --self-test "
-                              "and --benchmark");
+           message_fail(NULL, "give only one of --analyze, --preview, --join, --list-devices, "
+                              "--self-test and --benchmark");
 }
 
 PARSER(set_number)
@@ -82,6 +86,51 @@ PARSER(add_codec_option)
     }
     codec->options[codec->option_count++] = text;
     return true;
+}
+
+PARSER(add_zone)
+{
+    ZoneTexts *zones = member;
+    if (zones->count == MAX_TYPED_ZONES) {
+        message_format(MEDIA_ERROR, origin, "give at most %d, or a --zone-file", MAX_TYPED_ZONES);
+        return false;
+    }
+    zones->list[zones->count++] = text;
+    return true;
+}
+
+PARSER(set_rate)
+{
+    MediaRate *rate = member;
+    return parse_rate(origin, text, MEDIA_MAX_RATE, &rate->frames, &rate->seconds);
+}
+
+static bool add_to_preview(MediaPreview *preview, const char *origin, const char *item)
+{
+    if (item[0] == '+')
+        return parse_place(origin, item, &preview->x, &preview->y);
+    if (preview->count == MEDIA_MAX_PANELS) {
+        message_format(MEDIA_ERROR, origin, "give at most %d to compare", MEDIA_MAX_PANELS);
+        return false;
+    }
+    MediaPanel *panel = &preview->panels[preview->count++];
+    *panel = (MediaPanel){-1, -1};
+    return isalpha((unsigned char)item[0])
+               ? (panel->preset = parse_word(origin, item, PRESETS)) >= 0
+               : parse_number(origin, item, AVD_MAX_STRENGTH, &panel->strength);
+}
+
+PARSER(set_preview)
+{
+    Options *options = member;
+    options->preview = (MediaPreview){.x = -1, .y = -1};
+    char *list = strdup(text ? text : ""), *rest = list;
+    bool ok = list ? set_action(option, origin, text, &options->action)
+                   : message_fail(origin, strerror(ENOMEM));
+    for (const char *item; ok && (item = strsep(&rest, ", "));)
+        ok = !item[0] || add_to_preview(&options->preview, origin, item);
+    free(list);
+    return ok;
 }
 
 PARSER(set_backends)
@@ -147,6 +196,13 @@ DESCRIBER(describe_name)
         fprintf(out, " --%s=%s", option->name, *(const char *const *)member);
 }
 
+DESCRIBER(describe_rate)
+{
+    const MediaRate *rate = member;
+    if (rate->frames)
+        fprintf(out, " --%s=%d/%d", option->name, rate->frames, rate->seconds);
+}
+
 DESCRIBER(describe_codec_options)
 {
     const MediaCodec *codec = member;
@@ -165,6 +221,9 @@ static const OptionKind time_span = {required_argument, set_time, NULL};
 static const OptionKind name = {required_argument, set_name, describe_name};
 static const OptionKind codec_option = {required_argument, add_codec_option,
                                         describe_codec_options};
+static const OptionKind rate = {required_argument, set_rate, describe_rate};
+static const OptionKind zone = {required_argument, add_zone, NULL};
+static const OptionKind preview = {optional_argument, set_preview, NULL};
 static const OptionKind backends = {required_argument, set_backends, NULL};
 static const OptionKind devices = {required_argument, set_devices, NULL};
 static const OptionKind share = {required_argument, set_share, NULL};
@@ -173,8 +232,7 @@ static const OptionKind share = {required_argument, set_share, NULL};
 
 /* Those that shape the video stand in the order in which stored parts name them. */
 const Option option_table[] = {
-    {"preset", &word, 'p', AT(settings.preset), .words = "veryfast, fast, medium, slow, veryslow",
-     .variable = "AVDENOISE_PRESET"},
+    {"preset", &word, 'p', AT(settings.preset), .words = PRESETS, .variable = "AVDENOISE_PRESET"},
     {"strength", &number, 's', AT(settings.strength), .most = AVD_MAX_STRENGTH},
     {"luma-strength", &number, 0, AT(settings.luma_strength), .most = AVD_MAX_STRENGTH},
     {"chroma-strength", &number, 0, AT(settings.chroma_strength), .most = AVD_MAX_STRENGTH},
@@ -194,12 +252,20 @@ const Option option_table[] = {
     {"codec-option", &codec_option, 'x', AT(codec)},
     {"dust", &amount, 0, AT(settings.dust), .most = AVD_MAX_DUST},
     {"deflicker", &amount, 0, AT(settings.deflicker), .most = 1},
+    {"rate", &rate, 0, AT(picture.rate)},
+    {"keep-grain", &flag, 0, AT(codec.keep_grain)},
+
+    /* Parts name these by what they hold. */
+    {"zone", &zone, 0, AT(zones), .same_video = true},
+    {"zone-file", &name, 0, AT(zone_file), .same_video = true},
+    {"noise-profile", &name, 0, AT(profile_file), .same_video = true},
 
     {"allow-loss", &flag, 0, AT(allow_loss), .same_video = true},
     {"start", &time_span, 0, AT(range.start), .same_video = true},
     {"duration", &time_span, 0, AT(range.duration), .least = 1, .same_video = true},
     {"frames", &count, 0, AT(range.frames), .least = 1, .most = INT_MAX, .same_video = true},
     {"analyze", &action, 0, AT(action), .least = ACTION_ANALYZE, .same_video = true},
+    {"preview", &preview, 0, .least = ACTION_PREVIEW, .same_video = true},
     {"json", &flag, 0, AT(json), .same_video = true},
     {"grain-table", &name, 0, AT(grain_table), .same_video = true},
     {"grain-segments", &word, 0, AT(grain_segments), .words = "scenes, one", .same_video = true},

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/spelling.h"
 #include "src/cli/console/message.h"
 #include "src/cli/options/ffmpeg_spelling.h"
 #include "src/cli/options/option_table.h"
@@ -54,6 +56,27 @@ static Syntax describe_syntax(void)
     return syntax;
 }
 
+/* Either several options start like it, or none does. */
+static void reject_long_option(const char *argument)
+{
+    const char *typed = argument + strspn(argument, "-");
+    const size_t length = strcspn(typed, "=");
+    Spelling spelling = spelling_start(typed, length);
+    char starts[32 * MAX_OPTIONS] = "", *end = starts;
+    for (const Option *option = option_table; length && option->name; option++) {
+        spelling_compare_all(&spelling, option->name);
+        if (!strncmp(option->name, typed, length))
+            end = stpcpy(stpcpy(end, end > starts ? " or --" : "--"), option->name);
+    }
+    if (starts[0])
+        message_format(MEDIA_ERROR, argument, "ambiguous option; did you mean %s?", starts);
+    else if (spelling.nearest[0])
+        message_format(MEDIA_ERROR, argument, "unknown option; did you mean --%s?",
+                       spelling.nearest);
+    else
+        message_fail(argument, "unknown option; see --help");
+}
+
 static bool reject_option(int code, const char *argument)
 {
     const Option *option = option_of(optopt);
@@ -63,16 +86,19 @@ static bool reject_option(int code, const char *argument)
     else if (optopt)
         message_format(MEDIA_ERROR, NULL, "-%c: unknown option; see --help", optopt);
     else
-        message_fail(argument, "unknown or ambiguous option; see --help");
+        reject_long_option(argument);
     return false;
 }
 
-#define RADII     " temporal-radius search-radius patch-radius"
-#define FILTERING " strength luma-strength chroma-strength sigma algorithm dust deflicker" RADII
-#define RANGE     " start duration frames"
-#define ENCODING  " depth dither codec crf lossless codec-option"
-#define IN_PARTS  " part resume"
-#define WRITING   " output-dir format overwrite skip-existing allow-loss show grain-table"
+#define RADII " temporal-radius search-radius patch-radius"
+#define FILTERING                                                                                  \
+    " strength luma-strength chroma-strength sigma algorithm dust deflicker zone" RADII
+#define LEARNED  " zone-file noise-profile"
+#define RANGE    " start duration frames"
+#define ENCODING " depth dither codec crf lossless codec-option keep-grain"
+#define IN_PARTS " part resume"
+#define WRITING  " output-dir skip-existing allow-loss show"
+#define SAVING   " overwrite grain-table"
 
 /* The first that was given of these names, which are split by spaces; or NULL. */
 static const char *first_given(const Given given, const char *names)
@@ -92,12 +118,17 @@ static bool check_together(const Options *options, const Given given)
     static const char *const conflicts[][2] = {
         {"overwrite", "skip-existing"},
         {"grain-table", "output-dir"},
-        {"analyze", FILTERING ENCODING WRITING IN_PARTS},
-        {"join", "preset" FILTERING ENCODING RANGE IN_PARTS " field-order show explain output-dir"},
+        {"sigma", "noise-profile"},
+        {"keep-grain", "lossless show"},
+        {"analyze", "format" ENCODING WRITING IN_PARTS},
+        {"preview", "duration frames grain-table" ENCODING WRITING IN_PARTS},
+        {"join", "preset rate field-order show explain output-dir" FILTERING LEARNED ENCODING RANGE
+                     IN_PARTS},
         {IN_PARTS, RANGE},
         {"part", "resume output-dir"},
         {"list-devices self-test benchmark",
-         "explain field-order hwaccel" RANGE IN_PARTS ENCODING WRITING},
+         "explain field-order hwaccel format rate zone" LEARNED RANGE IN_PARTS ENCODING WRITING
+             SAVING},
     };
     for (int i = 0; i < COUNT_OF(conflicts); i++) {
         const char *one = first_given(given, conflicts[i][0]);
@@ -108,13 +139,19 @@ static bool check_together(const Options *options, const Given given)
         }
     }
 
+    const bool analyzes = options->action == ACTION_ANALYZE;
     const struct {
         const char *names;
         bool met;
         const char *need;
     } needs[] = {
         {RADII, options->settings.algorithm == AVD_ALGORITHM_NLMEANS, "--algorithm nlmeans"},
-        {"json", options->action == ACTION_ANALYZE, "--analyze"},
+        {"json", analyzes, "--analyze"},
+        {FILTERING, !analyzes || options->grain_table, "--analyze if that writes a --grain-table"},
+        {"overwrite", !analyzes || first_given(given, "grain-table" LEARNED),
+         "--analyze if that writes a file"},
+        {"zone-file", !analyzes || !options->grain_table,
+         "one of --analyze, which writes it, and --grain-table, which reads it"},
         {"grain-table", !options->part, "--join; every part stores its grain anyway"},
         {"grain-segments", options->grain_table != NULL, "--grain-table"},
     };
@@ -128,11 +165,26 @@ static bool check_together(const Options *options, const Given given)
     return true;
 }
 
+static bool is_folder(const char *name)
+{
+    struct stat status;
+    return strcmp(name, "-") != 0 && !stat(name, &status) && S_ISDIR(status.st_mode);
+}
+
+/* As for cp: it ends in a slash, is one already, or can only be the copy of one. */
+static bool names_folder(const char *output, const char *input)
+{
+    const char *slash = strrchr(output, '/');
+    return (slash && !slash[1]) || is_folder(output) ||
+           (is_folder(input) && !strchr(slash ? slash : output, '.') && strcmp(output, "-") != 0);
+}
+
 static bool parse_batch(Options *options, int count, char **operands)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; options->output_folder && i < count; i++)
         if (!strcmp(operands[i], "-"))
-            return message_fail("--output-dir", "standard input has no name to give its output");
+            return message_fail(options->output_folder,
+                                "standard input has no name to give its output in this folder");
     options->input_count = count;
     return count || message_fail(NULL, "INPUT is missing; see --help");
 }
@@ -152,10 +204,14 @@ static bool parse_operands(Options *options, int count, char **operands)
     }
     options->inputs = operands;
     options->input_count = 1;
-    if (options->action == ACTION_ANALYZE)
-        return count == 1 || message_fail("--analyze", "give one INPUT and no OUTPUT");
-    if (options->output_folder)
+    if (options->action == ACTION_DENOISE && !options->output_folder && !options->part &&
+        count >= 2 && names_folder(operands[count - 1], operands[0]))
+        options->output_folder = operands[--count];
+    if (options->output_folder || options->action == ACTION_ANALYZE)
         return parse_batch(options, count, operands);
+    if (options->action == ACTION_PREVIEW && count != 2)
+        return message_fail("--preview", "give INPUT and an image to write; what to compare goes "
+                                         "after an equals sign, as in --preview=0.7,1");
     if (options->part && count != 2)
         return message_fail("--part", "give INPUT and DIR");
     if (count > 2)
@@ -233,6 +289,7 @@ bool options_parse(Options *options, int argc, char **argv)
     options->device.options.settings = &options->settings;
     if (!check_together(options, given))
         return false;
+    options->has_start = first_given(given, "start");
     if (options->progress == PROGRESS_AUTO)
         options->progress = options->verbosity >= MEDIA_NOTICE && isatty(STDERR_FILENO)
                                 ? PROGRESS_BAR

@@ -8,7 +8,8 @@
 #include "src/avdenoise.h"
 #include "src/media/common/media.h"
 
-#define MAX_PARTS 1000000
+#define MAX_PARTS       1000000
+#define MAX_TYPED_ZONES 256
 
 typedef enum ProgressStyle {
     PROGRESS_AUTO, /* one of the others, once the options are parsed */
@@ -23,9 +24,15 @@ typedef struct DeviceWish {
     bool all;
 } DeviceWish;
 
+typedef struct ZoneTexts {
+    int count;
+    const char *list[MAX_TYPED_ZONES];
+} ZoneTexts;
+
 typedef enum Action {
     ACTION_DENOISE,
     ACTION_ANALYZE,
+    ACTION_PREVIEW,
     ACTION_JOIN,
     ACTION_LIST_DEVICES,
     ACTION_SELF_TEST,
@@ -38,11 +45,15 @@ typedef struct Options {
     Action action;
     char *const *inputs;
     int input_count;
-    const char *output, *output_folder; /* one of the two */
+    const char *output, *output_folder; /* one of the two, or neither to analyse */
     const char *format;
     avd_settings settings;
     MediaPicture picture;
     MediaRange range;
+    bool has_start;
+    ZoneTexts zones;
+    const char *zone_file, *profile_file; /* --analyze writes them, and other jobs read them */
+    MediaPreview preview;
     MediaShow show;
     const char *grain_table;
     MediaSegments grain_segments;

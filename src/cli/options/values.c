@@ -1,5 +1,6 @@
 #include "src/cli/options/values.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #define MAX_SECONDS 1e9
 #define MAX_NUMBER  64
+#define MAX_SIDE    65536
 #define DIGITS      "0123456789"
 
 /* strtod() alone would take spaces, hexadecimal, "inf" and "nan", but no decimal comma. */
@@ -81,6 +83,49 @@ bool parse_share(const char *origin, const char *text, int most, int *index, int
         return true;
     message_format(MEDIA_ERROR, NULL, "%s: '%s' is not K/N, with K from 1 to N and N up to %d",
                    origin, text, most);
+    return false;
+}
+
+bool parse_rate(const char *origin, const char *text, int most, int *frames, int *seconds)
+{
+    const char *rest = text;
+    double value;
+    bool ok = read_count(&rest, INT_MAX, frames) && *rest++ == '/' &&
+              read_count(&rest, INT_MAX, seconds) && !*rest;
+    if (!ok && read_decimal(text, strlen(text), DIGITS ".,", &value) && value <= most) {
+        *frames = (int)lrint(value * (*seconds = 1000000));
+        ok = true;
+    }
+    if (ok && *frames && *frames <= (int64_t)most * *seconds && *seconds <= (int64_t)most * *frames)
+        return true;
+    message_format(MEDIA_ERROR, NULL,
+                   "%s: '%s' is not a rate such as 18, 23.976 or 50/3, from 1/%d to %d", origin,
+                   text, most, most);
+    return false;
+}
+
+static bool read_place(const char *text, int *x, int *y)
+{
+    return *text++ == '+' && read_count(&text, MAX_SIDE, x) && *text++ == '+' &&
+           read_count(&text, MAX_SIDE, y) && !*text;
+}
+
+bool parse_place(const char *origin, const char *text, int *x, int *y)
+{
+    if (read_place(text, x, y))
+        return true;
+    message_format(MEDIA_ERROR, NULL, "%s: '%s' is not a place such as +960+540", origin, text);
+    return false;
+}
+
+bool parse_rectangle(const char *origin, const char *text, int *width, int *height, int *x, int *y)
+{
+    const char *rest = text;
+    if (read_count(&rest, MAX_SIDE, width) && (*rest++ | ' ') == 'x' &&
+        read_count(&rest, MAX_SIDE, height) && *width && *height && read_place(rest, x, y))
+        return true;
+    message_format(MEDIA_ERROR, NULL,
+                   "%s: '%s' is not WIDTHxHEIGHT+LEFT+TOP, such as 640x360+0+720", origin, text);
     return false;
 }
 

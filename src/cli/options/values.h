@@ -14,6 +14,13 @@ int parse_counts(const char *origin, const char *text, int most, int *counts, in
 /* K/N, with K from 1 to N. */
 bool parse_share(const char *origin, const char *text, int most, int *index, int *count);
 
+/* A number or N/D, from 1 / `most` to `most`. */
+bool parse_rate(const char *origin, const char *text, int most, int *frames, int *seconds);
+
+/* +X+Y, and WxH+X+Y. */
+bool parse_place(const char *origin, const char *text, int *x, int *y);
+bool parse_rectangle(const char *origin, const char *text, int *width, int *height, int *x, int *y);
+
 /* The position of `text`, in either case, among `words`, which are split by ", "; or -1. */
 int parse_word(const char *origin, const char *text, const char *words);
 

@@ -154,7 +154,8 @@ avd_status avd_denoiser_hint(avd_denoiser *denoiser, const avd_hints *hints)
 {
     avd_hints ours = AVD_HINTS_INIT;
     if (!denoiser || denoiser->splitter.finished || !api_import(&ours, sizeof(ours), hints) ||
-        (unsigned)ours.scan > AVD_SCAN_UNKNOWN)
+        (unsigned)ours.scan > AVD_SCAN_UNKNOWN ||
+        !zones_are_valid(&ours, denoiser->splitter.settings.shapes))
         return AVD_ERROR_ARGUMENT;
     denoiser->hints = ours;
     if (denoiser->failure || denoiser->splitter.taken)

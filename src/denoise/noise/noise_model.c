@@ -1,6 +1,7 @@
 #include "src/denoise/noise/noise_model.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -31,6 +32,24 @@ void noise_white(NoiseModel *out, float sigma, bool chroma)
         out->curve[bin] = 1;
         out->power[bin] = sigma * sigma / BRIGHTNESS_BINS;
         out->share[bin] = 1.0f / BRIGHTNESS_BINS;
+    }
+}
+
+/* The profile's own picture and map say nothing of this video's. A brightness that it lacks gets
+ * the level of the nearest that it has. */
+void noise_from_profile(NoiseModel *out, const avd_profile *profile, int plane)
+{
+    const avd_noise *noise = &profile->noise[plane];
+    noise_white(out, noise->sigma, plane > 0);
+    out->length = BLOCK;
+    memcpy(out->variance, profile->spectra[plane], sizeof(out->variance));
+    for (int bin = 0; bin < BRIGHTNESS_BINS; bin++) {
+        for (int other = 0, nearest = BRIGHTNESS_BINS; other < BRIGHTNESS_BINS; other++) {
+            if (noise->by_brightness[other] < 0 || abs(other - bin) >= nearest)
+                continue;
+            nearest = abs(other - bin);
+            out->curve[bin] = noise->by_brightness[other] / (noise->sigma + POWER_FLOOR);
+        }
     }
 }
 

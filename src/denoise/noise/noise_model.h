@@ -35,6 +35,8 @@ typedef struct NoiseModel {
 
 void noise_white(NoiseModel *out, float sigma, bool chroma);
 
+void noise_from_profile(NoiseModel *out, const avd_profile *profile, int plane);
+
 /* The weighted mean of one or more models of the same plane. */
 void noise_pool(NoiseModel *out, const NoiseModel *const *models, const float *weights, int count);
 

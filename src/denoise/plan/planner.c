@@ -15,7 +15,6 @@ static void add_coarse_plane(Plan *plan)
     plan->shapes[p] =
         (PlaneShape){ceil_div(luma->width, 2), ceil_div(luma->height, 2), 1, 1, luma->depth};
     plan->filtered[p] = true;
-    plan->amounts[p] = plan->amounts[0];
 }
 
 static void start_plan(Plan *plan, const Settings *settings, int pictures)
@@ -71,10 +70,8 @@ void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu
     plan->round_count = settings->preset.round_count;
     plan->nlmeans = settings->preset.nlmeans;
     memcpy(plan->rounds, settings->preset.rounds, sizeof(plan->rounds));
-    for (int p = 0; p < plan->planes; p++) {
+    for (int p = 0; p < plan->planes; p++)
         plan->filtered[p] = settings->strength[p] > 0;
-        plan->amounts[p] = (int)(fmin2(settings->strength[p], 1) * AMOUNT_ALL + 0.5f);
-    }
     if (settings->preset.coarse_scale && settings->measure &&
         settings->algorithm == AVD_ALGORITHM_TUBES && plan->filtered[0] &&
         imin(plan->shapes->width, plan->shapes->height) >= COARSE_LEAST_SIDE)

@@ -37,9 +37,23 @@ static bool radius_valid(const avd_settings *settings, int radius, int most)
            (settings->algorithm == AVD_ALGORITHM_NLMEANS && within(radius, 0, most));
 }
 
+static bool profile_valid(const avd_profile *profile)
+{
+    bool valid = true;
+    for (int p = 0; p < AVD_MAX_PLANES; p++) {
+        valid &= within(profile->noise[p].sigma, 0, AVD_MAX_SIGMA);
+        for (int bin = 0; bin < AVD_BRIGHTNESS_BINS; bin++)
+            valid &= within(profile->noise[p].by_brightness[bin], -1, AVD_MAX_SIGMA);
+        for (int i = 0; i < AVD_SPECTRUM_SIZE; i++)
+            valid &= within(profile->spectra[p][i], 0, AVD_MAX_VARIANCE);
+    }
+    return valid;
+}
+
 static bool settings_valid(const avd_settings *settings)
 {
-    return !settings->reserved && within(settings->strength, 0, AVD_MAX_STRENGTH) &&
+    return (!settings->profile || (settings->sigma < 0 && profile_valid(settings->profile))) &&
+           !settings->reserved && within(settings->strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->luma_strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->chroma_strength, 0, AVD_MAX_STRENGTH) &&
            within(settings->dust, 0, AVD_MAX_DUST) && within(settings->deflicker, 0, 1) &&
@@ -79,8 +93,9 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
 
     *out = (Settings){
         .planes = format->color == AVD_COLOR_GRAY ? 1 : 3,
-        .measure =
-            settings->sigma<0, .inherits_vectors = format->width * format->height> SEARCHED_AREA,
+        .measure = settings->sigma < 0 && !settings->profile,
+        .has_profile = settings->profile != NULL,
+        .inherits_vectors = format->width * format->height > SEARCHED_AREA,
         .sigma = (float)fmax(settings->sigma, 0),
         .dust = (float)settings->dust,
         .deflicker = (float)settings->deflicker,
@@ -88,6 +103,8 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
         .algorithm = settings->algorithm,
         .preset = preset_of(settings),
     };
+    if (out->has_profile)
+        out->profile = *settings->profile;
     if (out->algorithm == AVD_ALGORITHM_NONE)
         out->preset.round_count = 1;
     for (int p = 0; p < out->planes; p++) {

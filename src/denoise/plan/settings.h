@@ -17,6 +17,8 @@ typedef struct Settings {
     bool measure;
     bool inherits_vectors; /* from the picture at half its size */
     float sigma;
+    bool has_profile;
+    avd_profile profile;
     float dust, deflicker;
     int64_t first_frame;
     avd_algorithm algorithm;

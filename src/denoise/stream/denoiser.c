@@ -57,6 +57,7 @@ static void stop(Denoiser *denoiser)
     window_close(&denoiser->window);
     for (int64_t i = denoiser->received; i < denoiser->sent; i++)
         arena_reset(&frame_at(denoiser, i)->arena);
+    copies_free(&denoiser->spare_copies);
     region_free(&denoiser->region);
 }
 
@@ -111,7 +112,9 @@ void denoiser_context(const Settings *settings, int *before, int *after)
 
 static void return_picture(void *object)
 {
-    const Content *content = object;
+    Content *content = object;
+    if (content->source)
+        copies_move(&content->owner->spare_copies, &content->source);
     content->owner->spare_pictures[content->owner->spare_count++] = content->picture;
 }
 
@@ -146,10 +149,10 @@ static bool is_repeat(const Frame *frame)
 }
 
 /* How much of the sensor's stripes and speckle to take out of luma. */
-static float pattern_amount(const Settings *settings)
+static float pattern_amount(const Settings *settings, const Frame *frame)
 {
     return settings->measure && settings->algorithm != AVD_ALGORITHM_NONE
-               ? fmin2(settings->strength[0], 1)
+               ? fmin2(zones_strengths(&frame->label.zones, settings, 0).most, 1)
                : 0;
 }
 
@@ -170,7 +173,7 @@ static void sort_next(Denoiser *denoiser)
         take_over(frame, frame_at(denoiser, at - 1));
     else
         speckle_remove(&denoiser->speckle, frame->content->picture->planes,
-                       pattern_amount(&denoiser->settings), denoiser->pool);
+                       pattern_amount(&denoiser->settings, frame), denoiser->pool);
 }
 
 bool denoiser_ready(const Denoiser *denoiser)
@@ -207,12 +210,30 @@ static Error drop_primed_results(Denoiser *denoiser)
     return OK;
 }
 
+static Error keep_source(Denoiser *denoiser, Content *content)
+{
+    if (!copies_spare(&denoiser->spare_copies, &denoiser->settings))
+        return ERROR_MEMORY;
+    copies_move(&content->source, &denoiser->spare_copies);
+    avd_planes planes = {0};
+    for (int p = 0; p < denoiser->settings.planes; p++) {
+        planes.data[p] = content->picture->planes[p].data;
+        planes.stride[p] = content->picture->planes[p].stride;
+    }
+    copy_in(content->source, &planes, &denoiser->settings);
+    return OK;
+}
+
 static Error admit(Denoiser *denoiser, int64_t at)
 {
     const Frame *frame = frame_at(denoiser, at);
     Content *content = frame->content;
+    if (zones_need_source(&frame->label.zones, &denoiser->settings) &&
+        keep_source(denoiser, content))
+        return ERROR_MEMORY;
     return window_add(&denoiser->window, &keeper_of(denoiser, at)->arena, content->picture,
-                      frame->label.number, frame->repeats > 0, &content->findings);
+                      frame->label.number, frame->repeats > 0, frame->label.zones,
+                      &content->findings);
 }
 
 /* Admits one picture at most, with the repeats around it. */
@@ -260,16 +281,19 @@ static Error take_in(Denoiser *denoiser, const avd_planes *planes)
     Picture *picture = frame->content->picture;
     transfer_in(picture, planes, &denoiser->settings, denoiser->pool);
     bars_find(frame->content->bars, picture->planes, denoiser->plan.frame_planes, denoiser->pool);
-    const float amount = pattern_amount(&denoiser->settings);
+    const float amount = pattern_amount(&denoiser->settings, frame);
     if (amount > 0) {
         const Surface inside = bars_inside(picture->planes, frame->content->bars);
         stripes_remove(&inside, denoiser->plan.shapes->depth, amount, denoiser->stripes,
                        denoiser->pool);
-        speckle_learn(&denoiser->speckle, picture->planes, frame->label.number, denoiser->pool);
     }
-    frame->change = at ? change_between(frame_at(denoiser, at - 1)->content->picture, picture,
-                                        &denoiser->plan, denoiser->pool)
-                       : change_unknown;
+    if (pattern_amount(&denoiser->settings, &(Frame){0}) > 0) /* even in a zone that takes none */
+        speckle_learn(&denoiser->speckle, picture->planes, frame->label.number, denoiser->pool);
+    /* A frame with other zones needs a result of its own. */
+    frame->change = at && frame_at(denoiser, at - 1)->label.zones.list == frame->label.zones.list
+                        ? change_between(frame_at(denoiser, at - 1)->content->picture, picture,
+                                         &denoiser->plan, denoiser->pool)
+                        : change_unknown;
     if (denoiser->sorted + MAX_REPEATS < denoiser->sent)
         sort_next(denoiser);
     return OK;
@@ -314,6 +338,21 @@ Error denoiser_drain(Denoiser *denoiser)
     return error;
 }
 
+static void finish_content(const Denoiser *denoiser, const Frame *frame)
+{
+    Content *content = frame->content;
+    Surface *planes = content->picture->planes;
+    if (content->finished)
+        return;
+    if (content->findings->coarse_share > 0)
+        coarse_merge(planes, &planes[denoiser->plan.frame_planes], denoiser->plan.shapes->depth,
+                     content->findings->coarse_share, denoiser->pool);
+    if (content->source)
+        zones_give_back(planes, &content->source->planes, &frame->label.zones, &denoiser->settings,
+                        denoiser->pool);
+    content->finished = true;
+}
+
 Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_info *info)
 {
     Frame *frame = frame_at(denoiser, denoiser->received);
@@ -322,10 +361,7 @@ Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_i
     if (error)
         return error;
     const Findings *findings = frame->content->findings;
-    if (findings->coarse_share > 0 && !frame->content->merged)
-        coarse_merge(picture->planes, &picture->planes[denoiser->plan.frame_planes],
-                     denoiser->plan.shapes->depth, findings->coarse_share, denoiser->pool);
-    frame->content->merged = true;
+    finish_content(denoiser, frame);
     transfer_out(picture, frame->content->bars, planes, &denoiser->settings, denoiser->pool);
 
     info->number = frame->label.number;
@@ -333,6 +369,7 @@ Error denoiser_receive(Denoiser *denoiser, const avd_planes *planes, avd_frame_i
                   : findings->follows_cut ? AVD_FRAME_SCENE_START
                                           : 0;
     memcpy(info->noise, findings->noise, sizeof(info->noise));
+    memcpy(info->spectra, findings->spectra, sizeof(info->spectra));
     memcpy(info->luma_map, findings->luma_map, sizeof(info->luma_map));
     info->specks = frame->content->defects.specks;
     info->hot_pixels = frame->content->defects.hot_pixels;

@@ -6,6 +6,7 @@
 #include "src/denoise/repair/speckle.h"
 #include "src/denoise/repair/stripes.h"
 #include "src/denoise/stream/bars.h"
+#include "src/denoise/stream/frame_copy.h"
 #include "src/denoise/stream/repeats.h"
 #include "src/denoise/stream/restorer.h"
 #include "src/denoise/stream/window.h"
@@ -16,13 +17,15 @@ typedef struct Content {
     struct Denoiser *owner;
     Bars bars[AVD_MAX_PLANES];
     Defects defects;
-    bool merged;              /* with its coarse plane */
+    FrameCopy *source;        /* as the window got it, if its zones need that */
+    bool finished;            /* merged with its coarse plane, and with that source */
     const Findings *findings; /* once it is in the window */
 } Content;
 
 typedef struct Label {
     int64_t number; /* in the whole video; several frames may have the same */
     unsigned tag;   /* the caller's */
+    Zones zones;
 } Label;
 
 /*
@@ -52,6 +55,7 @@ typedef struct Denoiser {
     Label label; /* for the next frame; its number counts on by itself */
     Picture **spare_pictures;
     int spare_count;
+    FrameCopy *spare_copies;
     Frame *frames; /* a ring */
     int capacity;
     int64_t sent, sorted, examined, admitted, received; /* by the restorer, and to the window */

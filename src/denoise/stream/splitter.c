@@ -59,10 +59,13 @@ Error splitter_prepare(Splitter *splitter, const avd_hints *hints)
                                                                    : open_lanes(splitter, fields);
 }
 
-static Error feed(Splitter *splitter, int lane, const avd_planes *picture, unsigned tag)
+static Error feed(Splitter *splitter, int lane, const avd_planes *picture, const avd_hints *hints,
+                  unsigned tag)
 {
     Denoiser *denoiser = &splitter->lanes[lane];
-    denoiser->label = (Label){splitter->settings.first_frame + splitter->passed, tag};
+    denoiser->label = (Label){splitter->settings.first_frame + splitter->passed,
+                              tag,
+                              {hints->zones, hints->zone_count, by_field(splitter), lane}};
     return tag & TAG_WHOLE || denoiser->sent > denoiser->primed ? denoiser_send(denoiser, picture)
                                                                 : denoiser_prime(denoiser, picture);
 }
@@ -79,7 +82,7 @@ Error splitter_take(Splitter *splitter, const avd_planes *frame, const avd_hints
 {
     splitter->next_result += !wanted;
     if (passes_at_once(splitter, hints)) {
-        const Error error = feed(splitter, 0, frame, wanted ? TAG_WHOLE : 0);
+        const Error error = feed(splitter, 0, frame, hints, wanted ? TAG_WHOLE : 0);
         scan_note(&splitter->scan, (Combing){0});
         splitter->routed = splitter->passed = ++splitter->taken;
         return error;
@@ -128,7 +131,8 @@ static Error feed_fields(Splitter *splitter)
     Error error = OK;
     for (int field = 0; !error && field < FIELDS; field++) {
         const avd_planes planes = field_of(splitter->waiting, field);
-        error = feed(splitter, field, &planes, (unsigned)splitter->waiting->wanted << field);
+        error = feed(splitter, field, &planes, &splitter->waiting->hints,
+                     (unsigned)splitter->waiting->wanted << field);
     }
     return error;
 }
@@ -140,7 +144,8 @@ static Error feed_own_picture(Splitter *splitter)
                             (unsigned)!route->second_goes_on << !route->first_field;
     const unsigned tag =
         (splitter->waiting->wanted ? fields : 0) | (route->mode == MODE_FILM ? TAG_FILM : 0);
-    return fields ? feed(splitter, 0, &splitter->waiting->planes, tag) : OK;
+    return fields ? feed(splitter, 0, &splitter->waiting->planes, &splitter->waiting->hints, tag)
+                  : OK;
 }
 
 /* The frame's first field is spent, and makes room for that of the next. */
@@ -154,7 +159,7 @@ static Error feed_shared_picture(Splitter *splitter)
     if (!goes_on && !comes_back)
         return OK;
     copy_field(frame, next, first, &splitter->settings);
-    return feed(splitter, 0, &frame->planes,
+    return feed(splitter, 0, &frame->planes, &frame->hints,
                 (unsigned)(goes_on && frame->wanted) << !first |
                     (unsigned)(comes_back && next->wanted) << first | TAG_FILM);
 }

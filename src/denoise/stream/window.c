@@ -208,7 +208,7 @@ static void match_exposures(NoiseTable *table, const Window *window, int64_t at,
     noise_table_flicker(table, exposures, length);
 }
 
-static void prepare_noise(Window *window, int round, int64_t at, int length)
+static void prepare_noise(Window *window, int round, int64_t at, int length, const Zones *zones)
 {
     const Settings *settings = window->settings;
     RoundNoise *noise = &window->noise[round];
@@ -218,11 +218,16 @@ static void prepare_noise(Window *window, int round, int64_t at, int length)
         NoiseModel *model = &noise->models[p];
         if (settings->measure)
             pooled_noise(model, window, at, p);
+        else if (settings->has_profile)
+            noise_from_profile(model, &settings->profile, p);
         else
             noise_white(model, settings->sigma, p > 0);
         /* A strength below 1 is applied when the noise is subtracted. Lowering the level here would
          * make the gain take all the noise for picture. */
-        const float strength = fmax2(settings->strength[p < settings->planes ? p : 0], 1);
+        const Strengths strengths = zones_strengths(zones, settings, p);
+        const float strength = fmax2(strengths.most, 1);
+        if (fmax2(strengths.least, 1) < strength)
+            zones_shape_noise(model, zones, settings, &window->plan->shapes[p], p);
         const Recipe *recipe = round_recipe(&window->plan->rounds[round], p);
         noise_table(&noise->tubes[p], model, length, strength);
         gain_fit(&noise->tubes[p], &trained_gains[recipe->model], model, length);
@@ -257,7 +262,8 @@ static Error filter_span(Window *window, int round, int64_t at, Span span)
         if (!leads(window, at + lead, stride.hop))
             continue;
         if (!prepared) {
-            prepare_noise(window, round, at, span.length);
+            prepare_noise(window, round, at, span.length,
+                          &window_entry(window, at + span.length / 2)->zones);
             job.skips_coarse = !wants_coarse(window, round, span);
             for (int t = 0; t < span.length; t++)
                 window_entry(window, at + t)->findings->coarse_filtered |= !job.skips_coarse;
@@ -284,19 +290,30 @@ static Error filter_with_tubes(Window *window, int round, int64_t at)
     return span.length ? filter_span(window, round, at, span) : OK;
 }
 
+static void set_amounts(StageJob *job, const Window *window, int64_t at)
+{
+    for (int p = 0; p < window->plan->planes; p++) {
+        const float most =
+            zones_strengths(&window_entry(window, at)->zones, window->settings, p).most;
+        job->amounts[p] = (int)(fmin2(most, 1) * AMOUNT_ALL + 0.5f);
+    }
+}
+
 static Error filter_with_nlmeans(Window *window, int64_t at)
 {
     /* The last pictures of a scene start no span, and have the noise of the last that does. */
     int64_t start = at;
     while (!span_at(window, start, MEASURE_LENGTH).length)
         start--;
-    prepare_noise(window, 0, start, span_at(window, start, MEASURE_LENGTH).length);
+    prepare_noise(window, 0, start, span_at(window, start, MEASURE_LENGTH).length,
+                  &window_entry(window, at)->zones);
 
     const Nlmeans *nlmeans = &window->plan->nlmeans;
     const int before = scene_before(window, at, nlmeans->temporal_radius);
     const int after = scene_after(window, at, nlmeans->temporal_radius);
     StageJob job = make_job(window, STAGE_FILTER, at - before, before + 1 + after);
     job.anchor = before;
+    set_amounts(&job, window, at);
     job.noise = window->noise[0].stills;
     for (int p = 0; p < window->plan->planes; p++)
         job.nlmeans_weights[p] =
@@ -308,8 +325,10 @@ static void note_noise(Findings *findings, const Plan *plan, const NoiseModel *m
 {
     if (findings->coarse_filtered)
         findings->coarse_share = coarse_share(&models[plan->frame_planes]);
-    for (int p = 0; p < plan->frame_planes; p++)
+    for (int p = 0; p < plan->frame_planes; p++) {
         noise_describe(&findings->noise[p], &models[p]);
+        memcpy(findings->spectra[p], models[p].variance, sizeof(findings->spectra[p]));
+    }
     memcpy(findings->luma_map, models->by_place, sizeof(findings->luma_map));
 }
 
@@ -323,6 +342,7 @@ static Error resolve(Window *window, int round, int64_t at)
     if (round == 0)
         note_noise(findings, window->plan, window->noise[0].models);
     StageJob job = make_job(window, STAGE_RESOLVE, at, 1);
+    set_amounts(&job, window, at);
     job.skips_coarse = !findings->coarse_filtered;
     job.round = round;
     job.noise = window->noise[round].stills;
@@ -363,13 +383,14 @@ static void leave(void *object)
 }
 
 Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, bool held,
-                 const Findings **findings)
+                 Zones zones, const Findings **findings)
 {
     const int64_t at = picture->sequence = window->added++;
     assert(at < window->plan->pictures ||
            !window_entry(window, at - window->plan->pictures)->picture);
     Entry *entry = window_entry(window, at);
-    *entry = (Entry){picture, arena_alloc(arena, sizeof(Findings)), frame, .held = held};
+    *entry =
+        (Entry){picture, arena_alloc(arena, sizeof(Findings)), frame, .held = held, .zones = zones};
     *findings = entry->findings;
 
     if (window->plan->rounds->coarse_plane)

@@ -8,6 +8,7 @@
 #include "src/denoise/noise/noise_table.h"
 #include "src/denoise/plan/settings.h"
 #include "src/denoise/stream/cuts.h"
+#include "src/denoise/stream/zones.h"
 
 /* What the caller learns of a picture, once it is ready. */
 typedef struct Findings {
@@ -15,6 +16,7 @@ typedef struct Findings {
     bool coarse_filtered; /* its coarse plane has had tubes, */
     float coarse_share;   /* and this much of that result is to be used */
     avd_noise noise[AVD_MAX_PLANES];
+    float spectra[AVD_MAX_PLANES][AVD_SPECTRUM_SIZE];
     float luma_map[AVD_MAP_SIDE * AVD_MAP_SIDE];
 } Findings;
 
@@ -24,6 +26,7 @@ typedef struct Entry {
     Findings *findings;
     int64_t frame; /* the number of the first frame that shows it */
     bool held;     /* it is the picture before, shown for too long to count as a repeat */
+    Zones zones;
     bool scene_start;
     bool measured; /* the span that starts here */
     Match match;   /* with the picture before */
@@ -68,7 +71,7 @@ void window_carve(Window *window, Region *region);
  * has to wait until its result has been taken. The findings are in the arena too.
  */
 Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, bool held,
-                 const Findings **findings);
+                 Zones zones, const Findings **findings);
 
 static inline size_t window_arena_cost(void)
 {

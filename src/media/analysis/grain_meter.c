@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include <libavutil/imgutils.h>
+#include <libavutil/mathematics.h>
 #include <libavutil/mem.h>
 
 #include "base/common.h"
@@ -44,6 +45,22 @@ void grain_sums_add(GrainSums *to, const GrainSums *from)
 {
     for (int i = 0; i < GRAIN_PLANES; i++)
         add_plane_sums(&to->planes[i], &from->planes[i]);
+}
+
+void grain_sums_halve(GrainSums *sums)
+{
+    for (GrainPlaneSums *plane = sums->planes; plane < sums->planes + GRAIN_PLANES; plane++) {
+        for (int dy = 0; dy <= GRAIN_LAG; dy++)
+            for (GrainPairs *pairs = plane->pairs[dy]; pairs <= plane->pairs[dy] + 2 * GRAIN_REACH;
+                 pairs++)
+                *pairs = (GrainPairs){pairs->count / 2, pairs->products / 2};
+        /* The mean level has to stay within its bin. */
+        for (GrainBin *bin = plane->bins; bin < plane->bins + GRAIN_BINS; bin++)
+            if (bin->count)
+                *bin =
+                    (GrainBin){bin->count / 2, av_rescale(bin->levels, bin->count / 2, bin->count),
+                               av_rescale(bin->squares, bin->count / 2, bin->count)};
+    }
 }
 
 static int strip_rows(int height)

@@ -37,6 +37,9 @@ typedef struct GrainSums {
 
 void grain_sums_add(GrainSums *to, const GrainSums *from);
 
+/* Makes them count half as much against those that are added later. */
+void grain_sums_halve(GrainSums *sums);
+
 typedef struct GrainMeter {
     FramePool excerpts; /* for the rows that are to be converted */
     Converter converter;

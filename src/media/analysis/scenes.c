@@ -4,8 +4,12 @@
 
 #define PLACE_SIDE (AVD_MAP_SIDE / MEDIA_PLACES)
 
-static void add_noise(NoiseSums *sums, const avd_noise *noise)
+static void add_noise(NoiseSums *sums, const avd_noise *noise, const float *spectrum)
 {
+    const double power = noise->sigma * noise->sigma;
+    sums->power += power;
+    for (int i = 0; i < AVD_SPECTRUM_SIZE; i++)
+        sums->spectrum[i] += power * spectrum[i];
     sums->sigma += noise->sigma;
     sums->coarseness += noise->coarseness;
     sums->persistence += noise->persistence;
@@ -25,7 +29,7 @@ static void add_frame(SceneSums *sums, const Filtered *filtered)
     }
     sums->end = av_sat_add64(filtered->frame->pts, *compat_frame_duration(filtered->frame));
     for (int p = 0; p < AVD_MAX_PLANES; p++)
-        add_noise(&sums->noise[p], &filtered->info.noise[p]);
+        add_noise(&sums->noise[p], &filtered->info.noise[p], filtered->info.spectra[p]);
     sums->specks += filtered->info.specks;
     sums->hot_pixels += filtered->info.hot_pixels;
     sums->flicker += filtered->info.flicker;
@@ -60,6 +64,8 @@ static MediaScene describe(const Scenes *scenes, const SceneSums *sums)
         noise->sigma = mean(from->sigma, sums->frames);
         noise->coarseness = mean(from->coarseness, sums->frames);
         noise->persistence = mean(from->persistence, sums->frames);
+        for (int i = 0; i < AVD_SPECTRUM_SIZE; i++)
+            scene.spectra[p][i] = from->power > 0 ? (float)(from->spectrum[i] / from->power) : 1;
         for (int bin = 0; bin < AVD_BRIGHTNESS_BINS; bin++)
             noise->by_brightness[bin] = mean(from->by_brightness[bin], from->frames_with[bin]);
     }

@@ -8,6 +8,7 @@
 typedef struct NoiseSums {
     double sigma, coarseness, persistence;
     double by_brightness[AVD_BRIGHTNESS_BINS];
+    double power, spectrum[AVD_SPECTRUM_SIZE]; /* a frame counts by its power */
     int64_t frames_with[AVD_BRIGHTNESS_BINS];
 } NoiseSums;
 

@@ -96,6 +96,11 @@ const char *media_container_named(const char *name)
     return name_if_writable(container ? container : guess_from_extension(name));
 }
 
+bool media_container_takes_av1(const char *container)
+{
+    return container && av_match_name(container, "matroska,webm,mp4,ivf");
+}
+
 bool container_is_images(const AVOutputFormat *container)
 {
     return is_one_of(container, MEDIA_CONTAINER_IMAGES);

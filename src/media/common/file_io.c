@@ -128,3 +128,9 @@ int file_io_check_write(const AVIOContext *io, const char *name, int ret)
         return report_error(name, "%s", av_err2str(io->error));
     return ret < 0 ? report_failure(name, "cannot write", ret) : 0;
 }
+
+int64_t file_io_size(int fd)
+{
+    struct stat status;
+    return !fstat(fd, &status) && S_ISREG(status.st_mode) ? status.st_size : -1;
+}

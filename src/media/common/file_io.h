@@ -25,6 +25,9 @@ int file_io_write(const MediaFile *file, const uint8_t *data, int size);
 bool file_io_is_seekable(int fd, bool writing);
 bool file_io_is_regular(int fd);
 
+/* Negative unless it is a regular file. */
+int64_t file_io_size(int fd);
+
 /* Another descriptor for the same regular file, through which it can be read; or -1 with errno. */
 int file_io_open_to_read(int fd);
 

@@ -12,6 +12,7 @@
 #define MEDIA_CONTAINER_IMAGES  "image2"   /* one still, or a sequence of them */
 #define MEDIA_CONTAINER_PARTS   "matroska" /* what their video suits, unless told otherwise */
 #define MEDIA_MAX_EXTENSION     16
+#define MEDIA_MAX_RATE          1000
 #define MEDIA_MAX_DEVICES       32
 #define MEDIA_MAX_CODEC_OPTIONS 64
 
@@ -69,7 +70,12 @@ typedef enum MediaFields {
     MEDIA_FIELDS_BOTTOM_FIRST,
 } MediaFields;
 
+typedef struct MediaRate {
+    int frames, seconds;
+} MediaRate;
+
 typedef struct MediaPicture {
+    MediaRate rate; /* of numbered images; zeros for their own */
     MediaFields fields;
     int depth; /* 8, 9, 10, 12, 14 or 16; 0 keeps the source's */
     bool dither;
@@ -87,6 +93,7 @@ typedef struct MediaCodec {
     const char *name; /* of an encoder or a codec; NULL for one that suits the source */
     double crf;       /* negative for the encoder's transparent quality */
     bool lossless;
+    bool keep_grain; /* AV1 then carries the noise that was removed */
     int option_count;
     const char *options[MEDIA_MAX_CODEC_OPTIONS]; /* KEY=VALUE */
 } MediaCodec;
@@ -96,6 +103,26 @@ typedef struct MediaRange {
     int64_t start, duration;
     int frames;
 } MediaRange;
+
+typedef struct MediaMask {
+    int width, height;
+    uint8_t *samples; /* for free() */
+} MediaMask;
+
+/* A frame's number, or a time as in a range. */
+typedef struct MediaMark {
+    int64_t value;
+    bool is_frame;
+} MediaMark;
+
+/* Other strengths for some frames. Places are in the picture as it is shown, and so upright. */
+typedef struct MediaZone {
+    MediaMark from, until;                           /* `until` itself is left out */
+    double strength, luma_strength, chroma_strength; /* negative for the job's */
+    int left, top, width, height;                    /* a width of 0 for no rectangle */
+    MediaMask mask;                                  /* without samples for none */
+    char *text;                                      /* for messages */
+} MediaZone;
 
 typedef enum MediaShow {
     MEDIA_SHOW_RESULT,
@@ -122,12 +149,21 @@ typedef struct MediaScene {
     double start, duration;
     int planes;
     avd_noise noise[AVD_MAX_PLANES];
+    float spectra[AVD_MAX_PLANES][AVD_SPECTRUM_SIZE];
     float by_place[MEDIA_PLACES][MEDIA_PLACES]; /* luma's sigma, by row */
     float specks, hot_pixels, flicker;          /* as in avd_frame_info */
     float dusty_share;                          /* of the frames, that have any speck */
 } MediaScene;
 
 typedef void MediaSceneCallback(void *opaque, const MediaScene *scene);
+
+/* What a job has taken. It starts zeroed. */
+typedef struct MediaCosts {
+    int64_t bytes_in, bytes_out;
+    double filter_seconds, encoder_seconds; /* that went by in each; they work side by side */
+    const char *encoder; /* static, as is the next; NULL if nothing was encoded */
+    const char *faster;  /* an option that would speed it up, or NULL */
+} MediaCosts;
 
 typedef struct MediaJob {
     MediaFile input, output;
@@ -146,12 +182,17 @@ typedef struct MediaJob {
     avd_device *const *devices;
     int device_count;
     avd_settings settings;
+    bool profile_is_gray;   /* that of the settings */
+    const MediaZone *zones; /* a later one lies over an earlier one */
+    int zone_count;
     int threads;             /* the most for each codec and for conversions; 0 for no limit */
     MediaProgress *progress; /* may be NULL */
     void *progress_opaque;
     avd_line_callback *explain;     /* receives the plan before the first frame; may be NULL */
     MediaSceneCallback *each_scene; /* may be NULL */
     void *scene_opaque;
+    MediaCosts *costs;             /* may be NULL */
+    const struct Watcher *watcher; /* only for the code behind this header */
 } MediaJob;
 
 typedef enum MediaResult {
@@ -166,6 +207,9 @@ void media_init(MediaLog *log);
 
 /* The container that a file name's extension asks for, or NULL if none can be written. */
 const char *media_container_for(const char *file_name);
+
+/* Whether it is usual to find AV1 in it. */
+bool media_container_takes_av1(const char *container);
 
 /* The container of a file that can be read and written, whatever its name; or NULL. */
 const char *media_container_of(const MediaFile *file);
@@ -182,6 +226,9 @@ const char *media_image_codec_for(const char *format);
 /* libav's name for a codec or encoder as people type it, such as "H.265"; or else `name`. */
 const char *media_codec_spelling(const char *name);
 
+/* Of such a name. */
+bool media_is_av1(const char *name);
+
 /* Reports what is wrong with the settings, as far as can be told without an input. */
 bool media_check_codec(const MediaCodec *settings);
 
@@ -196,8 +243,40 @@ bool media_probe_encoder(const MediaCodec *settings, double timeout);
 /* Logs the cause of any result but MEDIA_COMPLETE. `whole` takes all the frames for one scene. */
 MediaResult media_run(const MediaJob *job, MediaScene *whole);
 
-/* The same for one of a known count of parts, with video for the job's container. Unless `replace`,
- * a sound part of this job is kept, and one of another job is an error. */
+/* Decodes the input up to the end of the range, and logs any damage. */
+bool media_is_damaged(const MediaJob *job);
+
+/* Whether a file is video, or is named as if it were. If it says how long it is, `pixels` gets
+ * those of all its frames, and otherwise 0. Logs nothing. */
+bool media_is_video(const MediaFile *file, double *pixels);
+bool media_is_named_like_video(const char *name);
+
+/* From any image, of which white counts fully. Reports a failure. */
+bool media_load_mask(MediaMask *mask, const MediaFile *file);
+
+#define MEDIA_MAX_PANELS 7
+
+/* One of the two is negative, and stays the job's own. */
+typedef struct MediaPanel {
+    int preset;
+    double strength;
+} MediaPanel;
+
+/* What to show beside the source. */
+typedef struct MediaPreview {
+    int count;
+    MediaPanel panels[MEDIA_MAX_PANELS];
+    int x, y; /* the middle of the crop; negative to have one chosen */
+} MediaPreview;
+
+/* Looks at a few frames, and returns how noisy the worst is, with its time. Logs nothing. */
+double media_find_noise(const MediaJob *job, int64_t *start);
+
+/* Writes one image, in the named codec, of the frame at the start of the range. */
+MediaResult media_preview(const MediaJob *job, const MediaPreview *preview);
+
+/* The same as media_run() for one of a known count of parts, with video for the job's container.
+ * Unless `replace`, a sound part of this job is kept, and one of another job is an error. */
 MediaResult media_make_part(const MediaJob *job, int index, bool replace, MediaScene *whole);
 
 /* The same for all that is missing of parts that are cut as the work goes on. */

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <libavutil/avstring.h>
 
 #include "src/media/common/compat.h"
+#include "src/media/common/file_io.h"
 #include "src/media/common/size_limit.h"
 #include "src/media/decode/survey.h"
 #include "src/media/demux/damage.h"
@@ -49,9 +51,10 @@ static const AVCodec *choose_hardware_decoder(const Input *input, enum AVHWDevic
     return NULL;
 }
 
-static bool removes_all_noise(const avd_settings *settings)
+static bool removes_all_noise(const MediaJob *job)
 {
-    return settings->algorithm != AVD_ALGORITHM_NONE &&
+    const avd_settings *settings = &job->settings;
+    return !job->zone_count && settings->algorithm != AVD_ALGORITHM_NONE &&
            settings->strength * FFMIN(settings->luma_strength, settings->chroma_strength) >= 1;
 }
 
@@ -328,18 +331,62 @@ static int adopt_timecode(Input *input)
     return av_dict_set(&input->video->metadata, "timecode", tag->value, 0);
 }
 
+/* Headers hold such rates as 23.976 as floats. */
+static AVRational usual_rate_near(AVRational rate)
+{
+    const AVRational slowed = {1000 * (int)lrint(av_q2d(rate)), 1001};
+    return rate.den > 1 && fabs(av_q2d(slowed) / av_q2d(rate) - 1) < 2e-4 ? slowed : rate;
+}
+
+/* Images are timed by their numbers, so only the length of a tick has to change. */
+static int set_rate_of_images(Input *input, const MediaJob *job)
+{
+    const MediaRate wanted = job->picture.rate;
+    if (!input->images.first)
+        return wanted.frames
+                   ? report_error(input->name, "--rate is only for images; this video has "
+                                               "times of its own")
+                   : 0;
+    AVRational rate =
+        wanted.frames ? (AVRational){wanted.frames, wanted.seconds} : input->decoder->framerate;
+    if (!(av_q2d(rate) >= 1.0 / MEDIA_MAX_RATE && av_q2d(rate) <= MEDIA_MAX_RATE))
+        return 0;
+    av_reduce(&rate.num, &rate.den, rate.num, rate.den, INT_MAX);
+    AVStream *video = input->video;
+    input->frame_rate = video->avg_frame_rate = video->r_frame_rate = usual_rate_near(rate);
+    video->time_base =
+        av_inv_q(av_mul_q(input->frame_rate, (AVRational){(int)input->images.duration, 1}));
+    return 0;
+}
+
+int64_t input_bytes(const Input *input)
+{
+    const MediaImages *images = input->images.sequence;
+    if (!images)
+        return input->io->seekable ? avio_size(input->io) : input->io->bytes_read;
+    int64_t bytes = 0;
+    for (size_t i = 0; i < images->count; i++) {
+        const int fd = images->open(images->opaque, images->numbers[i]);
+        bytes += FFMAX(file_io_size(fd), 0);
+        if (fd >= 0)
+            close(fd);
+    }
+    return bytes;
+}
+
 int input_open(Input *input, const MediaJob *job)
 {
     input->last_pts = input->awaited_pts = AV_NOPTS_VALUE;
 
     /* Grain that the decoder would synthesize is better left out than filtered out. */
-    const int exports = removes_all_noise(&job->settings) ? AV_CODEC_EXPORT_DATA_FILM_GRAIN : 0;
+    const int exports = removes_all_noise(job) ? AV_CODEC_EXPORT_DATA_FILM_GRAIN : 0;
     int ret;
     input_forget_complaints();
     if ((ret = demux_open(input, job)) < 0 ||
         (ret = survey_start(input, job, input->wishes.with_other_streams)) < 0 ||
         (ret = open_decoder(input, job->threads, exports, input->wishes.hwaccel)) < 0 ||
-        (ret = decode_first_frame(input)) < 0 || (ret = adopt_timecode(input)) < 0)
+        (ret = decode_first_frame(input)) < 0 || (ret = adopt_timecode(input)) < 0 ||
+        (ret = set_rate_of_images(input, job)) < 0)
         return ret;
     input_forget_complaints();
     input->profile = input->decoder->profile;

@@ -19,6 +19,9 @@ void input_close(Input *input);
 /* What libav has said on this thread of other things than the frames to come. */
 void input_forget_complaints(void);
 
+/* Of its files, or of what has come through its pipe. */
+int64_t input_bytes(const Input *input);
+
 /* 0 if the file gives no hint. */
 int64_t input_estimate_frames(const Input *input);
 

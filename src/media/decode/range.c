@@ -5,7 +5,7 @@
 
 /* In a base as coarse as y4m's, the nearest tick could be that of the frame before. So only what
  * typing a time to the millisecond loses is made up for. */
-static int64_t video_time(const Input *input, int64_t microseconds)
+int64_t range_video_time(const Input *input, int64_t microseconds)
 {
     const int64_t ticks = av_rescale_q_rnd(microseconds - AV_TIME_BASE / 2000, AV_TIME_BASE_Q,
                                            input->video->time_base, AV_ROUND_UP);
@@ -18,15 +18,16 @@ static int64_t exact_end(const Input *input, const MediaRange *wanted)
         return INT64_MAX;
     const int64_t end = wanted->start + wanted->duration;
     const int64_t nearest = av_rescale_q(end, AV_TIME_BASE_Q, input->video->time_base);
-    return FFMAX(av_sat_add64(input->first_frame->pts, nearest), video_time(input, end));
+    return FFMAX(av_sat_add64(input->first_frame->pts, nearest), range_video_time(input, end));
 }
 
 int range_open(Range *range, Input *input, const MediaRange *wanted)
 {
     *range = (Range){
         .input = input,
-        .from = video_time(input, wanted->start),
-        .until = wanted->duration ? video_time(input, wanted->start + wanted->duration) : INT64_MAX,
+        .from = range_video_time(input, wanted->start),
+        .until = wanted->duration ? range_video_time(input, wanted->start + wanted->duration)
+                                  : INT64_MAX,
         .end = exact_end(input, wanted),
         .frames_left = wanted->frames ? wanted->frames : INT64_MAX,
         .origin = AV_NOPTS_VALUE,

@@ -21,6 +21,9 @@ typedef struct Range {
 int range_open(Range *range, Input *input, const MediaRange *wanted);
 void range_close(Range *range);
 
+/* The least timestamp of a frame at or after this time from the first. */
+int64_t range_video_time(const Input *input, int64_t microseconds);
+
 /* INT64_MAX and AV_NOPTS_VALUE stay as they are. */
 static inline int64_t range_rescale(int64_t time, AVRational from, AVRational to)
 {

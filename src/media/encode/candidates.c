@@ -369,6 +369,19 @@ bool candidates_include(const AVOutputFormat *container, const char *name, enum 
     return holds(&search, codec);
 }
 
+const char *candidates_remedy(const OutputPlan *plan)
+{
+    const MediaCodec *settings = &plan->job->codec;
+    const bool holds_all = !strcmp(plan->container->name, "matroska");
+    if (settings->keep_grain && settings->name && strcmp(settings->name, "av1") != 0)
+        return "--codec av1 tries the other encoders";
+    if (settings->keep_grain)
+        return "leave out --keep-grain";
+    if (settings->name)
+        return holds_all ? "leave out --codec" : "use .mkv without --codec";
+    return holds_all ? "try --lossless" : "use .mkv";
+}
+
 static int explain_none(const Search *search, const char *file)
 {
     const MediaCodec *settings = search->settings;
@@ -376,6 +389,9 @@ static int explain_none(const Search *search, const char *file)
     if (search->image_codec != AV_CODEC_ID_NONE)
         container = avcodec_get_name(search->image_codec);
 
+    if (!search->any_held && settings->keep_grain)
+        return report_error(file, "%s cannot hold AV1, which carries the grain; use .mkv or .mp4",
+                            container);
     if (!search->any_held && settings->name)
         return report_error(file, "%s cannot hold %s video; choose another --codec or container",
                             container, settings->name);
@@ -384,9 +400,10 @@ static int explain_none(const Search *search, const char *file)
     if (!search->any_in_mode)
         return report_error(file, "no encoder for %s has a %s; use .mkv", container,
                             settings->lossless ? "lossless mode" : "--crf scale");
-    return report_error(file, "%s cannot take %dx%d %s video; use .mkv without --codec",
+    return report_error(file, "%s cannot take %dx%d %s video; %s",
                         settings->name ? settings->name : container, search->picture->width,
-                        search->picture->height, av_get_pix_fmt_name(search->picture->format));
+                        search->picture->height, av_get_pix_fmt_name(search->picture->format),
+                        candidates_remedy(search->plan));
 }
 
 int candidates_find(Candidates *candidates, const OutputPlan *plan, const PictureFormat *picture)

@@ -34,6 +34,9 @@ typedef struct Candidates {
 /* Reports the cause if there are none. The list needs av_free() even then. */
 int candidates_find(Candidates *candidates, const OutputPlan *plan, const PictureFormat *picture);
 
+/* What to tell the user when none of them will do. */
+const char *candidates_remedy(const OutputPlan *plan);
+
 /* Whether an output of this container and name can hold the codec. */
 bool candidates_include(const AVOutputFormat *container, const char *name, enum AVCodecID codec);
 

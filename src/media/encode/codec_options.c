@@ -7,6 +7,8 @@
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 
+#include "base/spelling.h"
+
 enum {
     MAX_KEY = 64,
     MAX_OWN_VALUE = 256,
@@ -41,25 +43,34 @@ bool codec_options_ask_for_loss(const MediaCodec *settings)
     return settings->crf >= 0 || has_key(settings, "crf,b,qp,global_quality");
 }
 
+const char *codec_options_advise_on_speed(const EncoderRecipe *recipe, const MediaCodec *settings)
+{
+    for (int i = 0; recipe->faster && i < settings->option_count; i++)
+        if (!strcmp(settings->options[i], recipe->faster + strlen("-x ")))
+            return NULL;
+    return recipe->faster;
+}
+
+static const struct {
+    const char *typed, *meant;
+} aliases[] = {
+    {"h265,h.265,hvc1", "hevc"},
+    {"h.264,avc,avc1", "h264"},
+    {"x264", "libx264"},
+    {"x265", "libx265"},
+    {"svtav1,svt-av1", "libsvtav1"},
+    {"aom,libaom", "libaom-av1"},
+    {"mpeg2,mpeg-2", "mpeg2video"},
+    {"mpeg1,mpeg-1", "mpeg1video"},
+    {"mpeg-4,divx,xvid", "mpeg4"},
+    {"dv", "dvvideo"},
+    {"dnxhr", "dnxhd"},
+    {"jpeg,jpg", "mjpeg"},
+    {"raw", "rawvideo"},
+};
+
 const char *media_codec_spelling(const char *name)
 {
-    static const struct {
-        const char *typed, *meant;
-    } aliases[] = {
-        {"h265,h.265,hvc1", "hevc"},
-        {"h.264,avc,avc1", "h264"},
-        {"x264", "libx264"},
-        {"x265", "libx265"},
-        {"svtav1,svt-av1", "libsvtav1"},
-        {"aom,libaom", "libaom-av1"},
-        {"mpeg2,mpeg-2", "mpeg2video"},
-        {"mpeg1,mpeg-1", "mpeg1video"},
-        {"mpeg-4,divx,xvid", "mpeg4"},
-        {"dv", "dvvideo"},
-        {"dnxhr", "dnxhd"},
-        {"jpeg,jpg", "mjpeg"},
-        {"raw", "rawvideo"},
-    };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(aliases); i++)
         if (av_match_name(name, aliases[i].typed))
             return aliases[i].meant;
@@ -234,6 +245,35 @@ static bool check_encoder(const AVCodec *encoder, const MediaCodec *settings)
     return ret >= 0;
 }
 
+static void report_unknown_name(const char *name)
+{
+    Spelling spelling = spelling_start(name, strlen(name));
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(aliases); i++)
+        if (avcodec_find_encoder_by_name(aliases[i].meant) ||
+            avcodec_descriptor_get_by_name(aliases[i].meant))
+            spelling_compare_all(&spelling, aliases[i].typed);
+    const AVCodec *encoder;
+    for (void *position = NULL; (encoder = av_codec_iterate(&position));) {
+        if (av_codec_is_encoder(encoder) && encoder->type == AVMEDIA_TYPE_VIDEO) {
+            spelling_compare_all(&spelling, avcodec_get_name(encoder->id));
+            spelling_compare_all(&spelling, encoder->name);
+        }
+    }
+    if (spelling.nearest[0] && av_strcasecmp(media_codec_spelling(spelling.nearest), name))
+        report_error(NULL, "this FFmpeg has no video encoder '%s'; did you mean %s?", name,
+                     spelling.nearest);
+    else
+        report_error(NULL, "this FFmpeg has no video encoder '%s'; ffmpeg -encoders lists them",
+                     name);
+}
+
+bool media_is_av1(const char *name)
+{
+    enum AVCodecID codec;
+    codec_options_named_encoder(name, &codec);
+    return codec == AV_CODEC_ID_AV1;
+}
+
 static bool check_name(const MediaCodec *settings)
 {
     enum AVCodecID codec;
@@ -252,8 +292,9 @@ static bool check_name(const MediaCodec *settings)
     }
 
     if (!count)
-        report_error(NULL, "this FFmpeg has no video encoder '%s'; ffmpeg -encoders lists them",
-                     settings->name);
+        report_unknown_name(settings->name);
+    else if (settings->keep_grain && codec != AV_CODEC_ID_AV1)
+        report_error(NULL, "only AV1 carries grain; leave out --codec, or --keep-grain");
     else if (settings->lossless && !lossless)
         report_error(NULL, "%s has no lossless mode", settings->name);
     else if (count > 1 && settings->crf >= 0 && !crf)

@@ -10,6 +10,9 @@ const AVCodec *codec_options_named_encoder(const char *name, enum AVCodecID *cod
 /* Whether the user has asked for a lossy quality or a bit rate. */
 bool codec_options_ask_for_loss(const MediaCodec *settings);
 
+/* The recipe's advice, unless the user has taken it. */
+const char *codec_options_advise_on_speed(const EncoderRecipe *recipe, const MediaCodec *settings);
+
 /* Sets an option, or adds to one that is itself a list of options, such as x265-params. */
 int codec_options_add(AVCodecContext *context, const char *key, const char *format, ...)
     av_printf_format(3, 4);

@@ -6,6 +6,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
+#include "base/clock.h"
 #include "src/media/common/compat.h"
 #include "src/media/common/container.h"
 #include "src/media/decode/decode.h"
@@ -111,7 +112,10 @@ static int start_codec(Encoder *encoder, const Candidate *candidate, const Media
     if (codec->id == AV_CODEC_ID_MPEG2VIDEO && plan->input->shapes.count > 1 &&
         !context->max_b_frames)
         context->flags |= AV_CODEC_FLAG_LOW_DELAY;
-    return codec_options_open(context, settings, encoder->name);
+    ret = codec_options_open(context, settings, encoder->name);
+    return ret < 0 || !settings->keep_grain
+               ? ret
+               : av1_grain_start(&encoder->grain, context, encoder->name);
 }
 
 /* Returns the index of the first candidate that starts. Only trying tells an encoder's limits. */
@@ -142,10 +146,9 @@ static int start_best(Encoder *encoder, const Candidates *candidates)
         if (!i)
             first = cause;
     }
-    return report_error(encoder->name, "%s cannot take this %dx%d video (%s); use .mkv%s",
+    return report_error(encoder->name, "%s cannot take this %dx%d video (%s); %s",
                         candidates->list[0].encoder->name, encoder->shape.width,
-                        encoder->shape.height, first.text,
-                        settings->name ? " without --codec" : "");
+                        encoder->shape.height, first.text, candidates_remedy(plan));
 }
 
 static Shape choose_shape(Encoder *encoder)
@@ -311,6 +314,17 @@ void encoder_close(Encoder *encoder)
     av_packet_free(&encoder->packet);
     reshape_close(&encoder->reshape);
     frame_times_close(&encoder->times);
+    av1_grain_close(&encoder->grain);
+}
+
+void encoder_add_costs(const Encoder *encoder, MediaCosts *costs)
+{
+    if (!encoder->choice.encoder)
+        return;
+    costs->encoder_seconds += encoder->seconds;
+    costs->encoder = encoder->choice.encoder->name;
+    costs->faster =
+        codec_options_advise_on_speed(encoder->choice.recipe, &encoder->plan->job->codec);
 }
 
 int encoder_tell_of_alpha(const Encoder *encoder, const OutputPlan *plan)
@@ -415,7 +429,9 @@ static int complete_packet(Encoder *encoder, AVPacket *packet)
     /* A repeat must not say its captions again, or stop the clock. */
     const unsigned kinds = encoder->riders & ~(note.repeat ? RIDER_CAPTIONS | RIDER_TIMECODE : 0);
     int ret;
-    if ((codec == AV_CODEC_ID_GIF && (ret = palette_clear_after(packet)) < 0) ||
+    if ((encoder->grain.models &&
+         (ret = av1_grain_insert(&encoder->grain, packet, encoder->name)) < 0) ||
+        (codec == AV_CODEC_ID_GIF && (ret = palette_clear_after(packet)) < 0) ||
         (codec == AV_CODEC_ID_THEORA && !packet->size &&
          (ret = theora_fill_empty_packet(encoder->context, packet)) < 0) ||
         (ret = riders_insert(packet, codec, riders_in(note.riders), kinds)) < 0 ||
@@ -423,6 +439,24 @@ static int complete_packet(Encoder *encoder, AVPacket *packet)
         (ret = announce_new_headers(encoder, packet)) < 0)
         return ret;
     return frame_times_restore(&encoder->times, packet);
+}
+
+static int send_frame(Encoder *encoder, const AVFrame *frame)
+{
+    const double start = clock_seconds();
+    int ret = frame && encoder->grain.models ? av1_grain_add_frame(&encoder->grain, frame->pts) : 0;
+    if (ret >= 0)
+        ret = hardware_send_frame(encoder->context, frame);
+    encoder->seconds += clock_seconds() - start;
+    return ret;
+}
+
+static int receive_packet(Encoder *encoder)
+{
+    const double start = clock_seconds();
+    const int ret = avcodec_receive_packet(encoder->context, encoder->packet);
+    encoder->seconds += clock_seconds() - start;
+    return ret;
 }
 
 int encoder_encode(Encoder *encoder, AVFrame *frame, TimeSpan span, bool repeat,
@@ -434,9 +468,8 @@ int encoder_encode(Encoder *encoder, AVFrame *frame, TimeSpan span, bool repeat,
         *compat_frame_duration(frame) = 1;
         frame->pts = frame_times_add(&encoder->times, (FrameNote){span, frame->opaque_ref, repeat});
     }
-    int ret =
-        frame && frame->pts < 0 ? (int)frame->pts : hardware_send_frame(encoder->context, frame);
-    while (ret >= 0 && (ret = avcodec_receive_packet(encoder->context, packet)) >= 0) {
+    int ret = frame && frame->pts < 0 ? (int)frame->pts : send_frame(encoder, frame);
+    while (ret >= 0 && (ret = receive_packet(encoder)) >= 0) {
         /* x265 sets its delay only when the third frame comes. */
         if (!frame && encoder->frames_of_run <= 2 && encoder->context->codec_id == AV_CODEC_ID_HEVC)
             packet->dts = packet->pts - encoder->context->has_b_frames;

@@ -3,6 +3,7 @@
 #define SRC_MEDIA_ENCODE_ENCODER_H
 
 #include "src/media/common/packets.h"
+#include "src/media/encode/av1_grain.h"
 #include "src/media/encode/candidates.h"
 #include "src/media/encode/frame_times.h"
 #include "src/media/pixels/reshape.h"
@@ -20,6 +21,8 @@ typedef struct Encoder {
     Candidate choice;
     Reshape reshape;
     FrameTimes times;
+    Av1Grain grain;
+    double seconds; /* that went by in the codec */
     AVPacket *packet;
     Shape first_shape;
     int64_t first_number;                  /* of the frames, in the input */
@@ -50,6 +53,8 @@ int encoder_prepare(Encoder *encoder, AVFrame *frame, const PacketSink *sink);
 /* Its packet gets these times. A NULL frame drains the encoder. */
 int encoder_encode(Encoder *encoder, AVFrame *frame, TimeSpan span, bool repeat,
                    const PacketSink *sink);
+
+void encoder_add_costs(const Encoder *encoder, MediaCosts *costs);
 
 /* As fate_tell(). */
 int encoder_tell_of_alpha(const Encoder *encoder, const OutputPlan *plan);

@@ -19,13 +19,17 @@ void filtered_free(Filtered *filtered)
 int filter_context(const MediaJob *job)
 {
     int before, after;
+    if (job->watcher && job->watcher->hasty)
+        return 0;
     return avd_settings_context(&job->settings, &before, &after) == AVD_OK ? before
                                                                            : AVERROR(EINVAL);
 }
 
-static bool compares(const MediaJob *job)
+static bool compares(const Filter *filter)
 {
-    return job->show != MEDIA_SHOW_RESULT || filter_feeds_grain(job);
+    const MediaJob *job = filter->job;
+    return job->show != MEDIA_SHOW_RESULT || filter_feeds_grain(job) || job->watcher ||
+           filter->zones.keep_pixels;
 }
 
 static int check_status(Filter *filter, avd_status status)
@@ -75,6 +79,12 @@ static int open_sized(Filter *filter, const AVFrame *frame, avd_line_callback *e
     avd_format format = formats_for_denoiser(base);
     avd_settings settings = job->settings;
     settings.first_frame = filter->sent;
+    if ((ret = frame_zones_open(&filter->zones, job, filter->input, shape_of(frame), &settings)) <
+        0)
+        return ret;
+    if (job->profile_is_gray && format.color != AVD_COLOR_GRAY)
+        return report_error(job->input.name,
+                            "the noise profile is of gray video, and this has colour");
     PictureFormat twin = *base;
     twin.format = filter->picture.format == base->format && !job->picture.dither
                       ? formats_planar_twin(base->format)
@@ -101,6 +111,8 @@ static int open_sized(Filter *filter, const AVFrame *frame, avd_line_callback *e
 static void close_sized(Filter *filter)
 {
     relay_destroy(&filter->denoiser);
+    frame_zones_close(&filter->zones);
+    filter->last_zones = NULL;
     av_frame_free(&filter->planes);
     av_frame_free(&filter->twin);
     frame_pool_close(&filter->twins);
@@ -125,9 +137,11 @@ int filter_resize(Filter *filter, const AVFrame *frame)
     return open_sized(filter, frame, NULL);
 }
 
-int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame, int64_t number)
+int filter_open(Filter *filter, const MediaJob *job, const Input *input, int64_t number)
 {
+    const AVFrame *first_frame = input->first_frame;
     filter->job = job;
+    filter->input = input;
     filter->sent = filter->received = number;
     filter->source = pixels_picture_of(first_frame);
     filter->source.fields = field_order(job, first_frame);
@@ -181,14 +195,37 @@ static avd_planes planes_for(const Filter *filter, const AVFrame *frame)
     return frame_planes(filter->planes ? filter->planes : filter->twin ? filter->twin : frame);
 }
 
+/* It has the source's properties, and gets pixels when it is the oldest. */
+static int add_waiting(Filter *filter, const AVFrame *frame, const ZoneSet *zones)
+{
+    const bool keeps_source = filter->planes || compares(filter);
+    Filtered waiting = {av_frame_alloc(), keeps_source ? av_frame_clone(frame) : NULL,
+                        AVD_FRAME_INFO_INIT, .zones = zones};
+    if (waiting.frame && (waiting.source || !keeps_source) &&
+        av_frame_copy_props(waiting.frame, frame) >= 0 &&
+        av_fifo_write(filter->waiting, &waiting, 1) >= 0)
+        return 0;
+    filtered_free(&waiting);
+    return AVERROR(ENOMEM);
+}
+
 static int feed(Filter *filter, const AVFrame *frame, bool comes_back)
 {
+    const ZoneSet *zones;
+    int ret;
+    if ((ret = frame_zones_find(&filter->zones, &zones, filter->sent, frame->pts)) < 0 ||
+        (comes_back && (ret = add_waiting(filter, frame, zones)) < 0))
+        return ret;
     if (filter->planes)
         workspace_fill(&filter->workspace, filter->planes, frame);
     if (filter->twin && repack(filter->twin, frame) < 0)
         return AVERROR(ENOMEM);
     const avd_planes planes = planes_for(filter, frame);
-    const avd_hints hints = hints_of(filter, frame);
+    avd_hints hints = hints_of(filter, frame);
+    if (zones) {
+        hints.zones = zones->list;
+        hints.zone_count = zones->count;
+    }
     filter->explained |= hints.scan == AVD_SCAN_INTERLACED;
     const avd_status status = relay_send(filter->denoiser, &planes, &hints, comes_back);
     filter->sent++;
@@ -202,28 +239,12 @@ int filter_prime(Filter *filter, AVFrame *frame)
     return ret < 0 || (ret = prepare(filter, frame)) < 0 ? ret : feed(filter, frame, false);
 }
 
-/* It has the source's properties, and gets pixels when it is the oldest. */
-static int add_waiting(Filter *filter, const AVFrame *frame)
-{
-    const bool keeps_source = filter->planes || compares(filter->job);
-    Filtered waiting = {av_frame_alloc(), keeps_source ? av_frame_clone(frame) : NULL,
-                        AVD_FRAME_INFO_INIT};
-    if (waiting.frame && (waiting.source || !keeps_source) &&
-        av_frame_copy_props(waiting.frame, frame) >= 0 &&
-        av_fifo_write(filter->waiting, &waiting, 1) >= 0)
-        return 0;
-    filtered_free(&waiting);
-    return AVERROR(ENOMEM);
-}
-
 int filter_send(Filter *filter, AVFrame *frame)
 {
     if (!frame)
         return check_status(filter, relay_finish(filter->denoiser));
-    int ret;
-    if ((ret = prepare(filter, frame)) < 0 || (ret = add_waiting(filter, frame)) < 0)
-        return ret;
-    return feed(filter, frame, true);
+    const int ret = prepare(filter, frame);
+    return ret < 0 ? ret : feed(filter, frame, true);
 }
 
 int64_t filter_end_here(Filter *filter)
@@ -263,15 +284,15 @@ static void describe(Filter *filter, const avd_frame_info *info)
 static int settle_source(Filter *filter, Filtered *filtered)
 {
     AVFrame *source = filtered->source;
-    if (compares(filter->job) && filter->picture.format == filter->base.format)
+    if (compares(filter) && filter->picture.format == filter->base.format)
         return 0;
-    filtered->source = compares(filter->job) ? frame_pool_get(&filter->results) : NULL;
+    filtered->source = compares(filter) ? frame_pool_get(&filter->results) : NULL;
     if (filtered->source) {
         workspace_fill(&filter->workspace, filter->planes, source);
         workspace_apply(&filter->workspace, filtered->source, source, filter->planes);
     }
     av_frame_free(&source);
-    return filtered->source || !compares(filter->job) ? 0 : AVERROR(ENOMEM);
+    return filtered->source || !compares(filter) ? 0 : AVERROR(ENOMEM);
 }
 
 int filter_receive(Filter *filter, Filtered *filtered)
@@ -292,9 +313,13 @@ int filter_receive(Filter *filter, Filtered *filtered)
     describe(filter, &oldest.info);
     if (filter->planes)
         workspace_apply(&filter->workspace, oldest.frame, oldest.source, filter->planes);
+    oldest.changes_zones = filter->last_zones && oldest.zones != filter->last_zones;
+    filter->last_zones = oldest.zones;
     *filtered = oldest;
     int ret = filter->twin ? repack(filtered->frame, filter->twin) : 0;
-    if (ret < 0 || (ret = settle_source(filter, filtered)) < 0)
+    if (ret < 0 || (ret = settle_source(filter, filtered)) < 0 ||
+        (filter->zones.keep_pixels &&
+         (ret = frame_zones_restore(oldest.zones, filtered->frame, filtered->source)) < 0))
         filtered_free(filtered);
     return ret;
 }

@@ -6,10 +6,12 @@
 
 #include "src/media/filter/relay.h"
 #include "src/media/filter/workspace.h"
+#include "src/media/filter/zones.h"
 #include "src/media/pixels/converter.h"
 
 typedef struct Filter {
     const MediaJob *job;
+    const Input *input;
     PictureFormat source;  /* of the last frame sent */
     PictureFormat base;    /* what the converter makes of it */
     PictureFormat picture; /* of the results */
@@ -19,6 +21,8 @@ typedef struct Filter {
     Workspace workspace;
     FramePool results;
 
+    FrameZones zones;
+    const ZoneSet *last_zones; /* of the last result */
     Relay *denoiser;
     AVFrame *planes;        /* of the workspace; NULL if the library takes the frames as they are */
     unsigned route;         /* the last result's flags for fields and film */
@@ -31,16 +35,25 @@ typedef struct Filtered {
     AVFrame *frame;
     AVFrame *source; /* in the result's format; NULL unless the job compares the two */
     avd_frame_info info;
+    const ZoneSet *zones; /* until it is received */
+    bool changes_zones;
 } Filtered;
+
+/* Sees every result, with its source, in a job that writes no video. */
+typedef struct Watcher {
+    int (*see)(void *opaque, const Input *input, Filtered *filtered);
+    void *opaque;
+    bool hasty; /* the results need not be those of a whole run */
+} Watcher;
 
 void filtered_free(Filtered *filtered);
 
 /* How many frames before its own a result depends on, or an error. */
 int filter_context(const MediaJob *job);
 
-/* `filter` starts zeroed, and needs closing even if opening fails. `first_frame` is that of the
- * file, and `number` that of the first frame that the filter gets. */
-int filter_open(Filter *filter, const MediaJob *job, const AVFrame *first_frame, int64_t number);
+/* `filter` starts zeroed, and needs closing even if opening fails. `number` is that of the first
+ * frame that it gets. */
+int filter_open(Filter *filter, const MediaJob *job, const Input *input, int64_t number);
 void filter_close(Filter *filter);
 
 /* A frame of another size needs the filter to start anew, once every result has been received. */
@@ -62,7 +75,7 @@ int filter_receive(Filter *filter, Filtered *filtered);
 /* Parts always have it, since only joining is told whether a table is wanted. */
 static inline bool filter_feeds_grain(const MediaJob *job)
 {
-    return job->grain.table || job->parts;
+    return job->grain.table || job->codec.keep_grain || job->parts;
 }
 
 #endif

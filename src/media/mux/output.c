@@ -3,6 +3,7 @@
 #include <libavutil/avstring.h>
 
 #include "src/media/common/compat.h"
+#include "src/media/common/file_io.h"
 #include "src/media/decode/decode.h"
 #include "src/media/mux/images.h"
 #include "src/media/streams/streams.h"
@@ -131,6 +132,7 @@ static int bring_headers(Output *output, AVPacket *packet)
 int output_write_packet(Output *output, AVPacket *packet)
 {
     const MediaSequence *sequence = output->plan->job->sequence;
+    output->image_bytes += sequence ? packet->size : 0;
     if (sequence)
         return images_write(sequence, output->next_number++, output->mux.muxer, packet);
     const int ret = bring_headers(output, packet);
@@ -267,4 +269,12 @@ int output_finish(Output *output)
     if (ret < 0 || (ret = finish_video(output)) < 0)
         return report_failure(output->name, "cannot write", ret);
     return output->plan->job->sequence ? 0 : mux_finish(&output->mux);
+}
+
+void output_add_costs(const Output *output, MediaCosts *costs)
+{
+    const MediaJob *job = output->plan->job;
+    const int64_t size = job->sequence ? output->image_bytes : file_io_size(job->output.fd);
+    costs->bytes_out = size >= 0 ? size : output->mux.muxer->pb->bytes_written;
+    encoder_add_costs(&output->encoder, costs);
 }

@@ -23,6 +23,7 @@ typedef struct Output {
     AVFrame *last_frame; /* one of the two is kept for repeating */
     AVPacket *last_picture;
     int64_t frames, next_number; /* so far; and in the input, for a sequence */
+    int64_t image_bytes;         /* of a sequence */
     Buffer headers;              /* of the codec, if every key frame has to bring them */
 } Output;
 
@@ -49,5 +50,8 @@ void output_reset_headers(Output *output);
 
 /* Once both threads have ended. */
 int output_finish(Output *output);
+
+/* Once it is finished. */
+void output_add_costs(const Output *output, MediaCosts *costs);
 
 #endif

@@ -112,6 +112,7 @@ static int end_part(PartWriter *writer)
         (ret = part_facts_write(&writer->file, &writer->facts, writer->input->wishes.prints)) < 0 ||
         (ret = part_file_finish(&writer->file)) < 0)
         return ret;
+    writer->bytes += FFMAX(file_io_size(writer->file.file.fd), 0);
     part_file_close(&writer->file);
     return parts->publish(parts->opaque) ? 0 : REPORTED;
 }

@@ -26,6 +26,7 @@ typedef struct PartWriter {
     PartFacts facts; /* borrows the order's identity */
     GrainRun grain;
     int64_t packets;
+    int64_t bytes; /* of the parts that are complete */
     double start_time;
 
     Complaint damage; /* written once by the thread that reads, before the flag */

@@ -19,8 +19,7 @@ void reshape_close(Reshape *reshape)
     converter_close(&reshape->scaler);
 }
 
-/* A frame that has shrunk below the crop keeps all of itself. */
-static Crop crop_for(const Reshape *reshape, int width, int height)
+Crop reshape_crop(const Reshape *reshape, int width, int height)
 {
     const Crop crop = reshape->crop;
     return crop.left + crop.right < width && crop.top + crop.bottom < height ? crop : (Crop){0};
@@ -28,7 +27,7 @@ static Crop crop_for(const Reshape *reshape, int width, int height)
 
 Shape reshape_shape(const Reshape *reshape, Shape shape)
 {
-    const Crop crop = crop_for(reshape, shape.width, shape.height);
+    const Crop crop = reshape_crop(reshape, shape.width, shape.height);
     shape.width -= crop.left + crop.right;
     shape.height -= crop.top + crop.bottom;
     if (!reshape->turn.swaps)
@@ -50,7 +49,7 @@ static bool has_whole_chroma(const Reshape *reshape, const AVFrame *frame)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
     const int across = (1 << layout->log2_chroma_w) - 1, down = (1 << layout->log2_chroma_h) - 1;
-    const Crop crop = crop_for(reshape, frame->width, frame->height);
+    const Crop crop = reshape_crop(reshape, frame->width, frame->height);
     if (!across && !down)
         return true;
     return layout->flags & AV_PIX_FMT_FLAG_PLANAR && (!reshape->turn.swaps || across == down) &&
@@ -86,7 +85,7 @@ static void turn_plane(const Reshape *reshape, AVFrame *result, const AVFrame *f
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
     const Turn turn = reshape->turn;
-    const Crop crop = crop_for(reshape, frame->width, frame->height);
+    const Crop crop = reshape_crop(reshape, frame->width, frame->height);
     const int shift_x = plane % 3 ? layout->log2_chroma_w : 0;
     const int shift_y = plane % 3 ? layout->log2_chroma_h : 0;
     const int width = result->width >> shift_x, height = result->height >> shift_y;

@@ -14,6 +14,9 @@ typedef struct Reshape {
 /* `reshape` starts zeroed but for its crop and turn. */
 void reshape_close(Reshape *reshape);
 
+/* A frame that has shrunk below the crop keeps all of itself. */
+Crop reshape_crop(const Reshape *reshape, int width, int height);
+
 /* What these two become by cropping and turning. */
 Shape reshape_shape(const Reshape *reshape, Shape shape);
 enum AVFieldOrder reshape_fields(const Reshape *reshape, enum AVFieldOrder order, int height);

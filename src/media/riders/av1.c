@@ -1,42 +1,17 @@
-/* AV1, whose packets are runs of units called OBUs. Riders are those of the type for metadata. */
+/* In AV1, riders are the units of the type for metadata. */
+#include "src/media/riders/obu.h"
 #include "src/media/riders/syntax.h"
 
 enum {
-    OBU_FRAME_HEADER = 3,
-    OBU_METADATA = 5,
-    OBU_FRAME = 6,
-    HAS_SIZE = 2,
-    HAS_EXTENSION = 4,
     METADATA_T35 = 4,
     METADATA_TIMECODE = 5,
     TRAILING_BITS = 0x80,
 };
 
-typedef struct Obu {
-    int type;
-    Bytes payload;
-} Obu;
-
-static bool next_obu(Bytes *rest, Obu *obu)
-{
-    if (!rest->size)
-        return false;
-    const unsigned header = rest->data[0];
-    bytes_take(rest, header & HAS_EXTENSION ? 2 : 1);
-    uint64_t size = header & HAS_SIZE ? 0 : rest->size;
-    for (unsigned shift = 0, more = header & HAS_SIZE; more && shift < 56; shift += 7) {
-        const uint64_t byte = bytes_be(bytes_take(rest, 1), 0, 1);
-        size |= (byte & 0x7f) << shift;
-        more = byte >> 7;
-    }
-    *obu = (Obu){(int)(header >> 3 & 15), bytes_take(rest, size)};
-    return true;
-}
-
 static void extract(Riders *riders, Bytes packet, Bytes extradata)
 {
     (void)extradata;
-    for (Obu obu; next_obu(&packet, &obu);) {
+    for (Obu obu; obu_next(&packet, &obu);) {
         const uint64_t type = obu.type == OBU_METADATA ? bytes_be(obu.payload, 0, 1) : 0;
         Bytes body = bytes_from(obu.payload, 1);
         while (body.size && !body.data[body.size - 1])
@@ -51,9 +26,8 @@ static void extract(Riders *riders, Bytes packet, Bytes extradata)
 static void put_metadata(Buffer *out, const Record *record)
 {
     const bool t35 = record->form == FORM_T35;
-    buffer_put_be(out, 1, OBU_METADATA << 3 | HAS_SIZE);
-    for (size_t size = 1 + record->bytes.size + t35; size; size >>= 7)
-        buffer_put_be(out, 1, (size & 0x7f) | (size > 0x7f) << 7);
+    buffer_put_be(out, 1, OBU_METADATA << 3 | OBU_HAS_SIZE);
+    obu_put_size(out, 1 + record->bytes.size + t35);
     buffer_put_be(out, 1, t35 ? METADATA_T35 : METADATA_TIMECODE);
     buffer_put(out, record->bytes);
     if (t35)
@@ -65,7 +39,7 @@ static void insert(Buffer *out, Bytes packet, Records records)
 {
     size_t shown = 0;
     Obu obu;
-    for (Bytes rest = packet, before = rest; next_obu(&rest, &obu); before = rest)
+    for (Bytes rest = packet, before = rest; obu_next(&rest, &obu); before = rest)
         if (obu.type == OBU_FRAME || obu.type == OBU_FRAME_HEADER)
             shown = packet.size - before.size;
 

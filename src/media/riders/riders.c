@@ -5,6 +5,7 @@
 #include <libavutil/timecode.h>
 
 #include "src/media/common/compat.h"
+#include "src/media/common/packets.h"
 
 enum {
     MAX_TRIPLETS = 31, /* a message counts its captions in five bits */
@@ -214,17 +215,6 @@ const Riders *riders_in(const AVBufferRef *holder)
     return holder ? (const Riders *)holder->data : &none;
 }
 
-static int replace_data(AVPacket *packet, Bytes data)
-{
-    const int ret = av_buffer_realloc(&packet->buf, data.size + AV_INPUT_BUFFER_PADDING_SIZE);
-    if (ret < 0)
-        return ret;
-    packet->data = memcpy(packet->buf->data, data.data, data.size);
-    packet->size = (int)data.size;
-    memset(packet->data + data.size, 0, AV_INPUT_BUFFER_PADDING_SIZE);
-    return 0;
-}
-
 int riders_insert(AVPacket *packet, enum AVCodecID codec, const Riders *riders, unsigned kinds)
 {
     const Records records = {buffer_bytes(&riders->records), kinds, riders->codec};
@@ -237,7 +227,7 @@ int riders_insert(AVPacket *packet, enum AVCodecID codec, const Riders *riders, 
     Buffer out;
     buffer_open(&out);
     syntax_of(codec)->insert(&out, (Bytes){packet->data, packet->size}, records);
-    const int ret = buffer_error(&out) ? AVERROR(ENOMEM) : replace_data(packet, buffer_bytes(&out));
+    const int ret = packet_replace_data(packet, &out);
     buffer_close(&out);
     return ret;
 }
