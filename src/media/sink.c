@@ -1,11 +1,15 @@
 #include "src/media/sink.h"
 
+#include <float.h>
+
 #include "src/media/analysis/show.h"
 #include "src/media/common/compat.h"
 #include "src/media/decode/decode.h"
 #include "src/media/decode/decoder_grain.h"
 #include "src/media/demux/labels.h"
 #include "src/media/rehearsal/planner.h"
+
+#define EVEN_SHARE 0.75f /* of sigma, which the map of a picture that is noisy all over reaches */
 
 int sink_open(Sink *sink, const MediaJob *job, const PartOrder *order, const Range *range,
               const Filter *filter)
@@ -58,6 +62,27 @@ int sink_copy_packet(void *opaque, AVPacket *packet)
     return sink->muxes ? output_copy_packet(&sink->output, packet) : 0;
 }
 
+static void teach_encoder(Sink *sink, GrainRun run, const Filtered *filtered)
+{
+    /* A sigma leaves out the parts of the picture that have no noise, and grain covers them too. */
+    const avd_frame_info *info = &filtered->info;
+    float power = 0, sigmas[GRAIN_PLANES];
+    for (int y = 0; y < AVD_MAP_SIDE; y++)
+        for (int x = 0; x < AVD_MAP_SIDE; x++)
+            power += info->luma_map[y][x] * info->luma_map[y][x];
+    const float share =
+        fminf(sqrtf(power) / AVD_MAP_SIDE / fmaxf(EVEN_SHARE * info->noise->sigma, FLT_MIN), 1);
+    for (int p = 0; p < GRAIN_PLANES; p++)
+        sigmas[p] = share * info->noise[p].sigma;
+    /* RGB is filtered at full range, and in other colour differences than those of the grain. */
+    if (pixels_model(filtered->frame->format) == PIXELS_RGB) {
+        sigmas[0] *= 219.f / 255;
+        sigmas[1] = sigmas[2] = 0;
+    }
+    grain_sums_top_up(&run.sums, sigmas);
+    av1_grain_learn(sink->muxes ? &sink->output.encoder.grain : &sink->parts.encoder.grain, &run);
+}
+
 static int measure_grain(Sink *sink, const Filtered *filtered, GrainRun *run)
 {
     AVFrame *frame = filtered->frame;
@@ -79,8 +104,7 @@ static int measure_grain(Sink *sink, const Filtered *filtered, GrainRun *run)
     if (ret >= 0 && sink->job->grain.table)
         grain_add(&sink->grain, run);
     if (ret >= 0 && sink->job->codec.keep_grain)
-        av1_grain_learn(sink->muxes ? &sink->output.encoder.grain : &sink->parts.encoder.grain,
-                        run);
+        teach_encoder(sink, *run, filtered);
     return ret;
 }
 

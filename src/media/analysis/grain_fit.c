@@ -18,7 +18,6 @@ enum {
 
 enum {
     MAX_TEMPLATE_SIGMA = TEMPLATE_LIMIT / 3, /* clipping then takes 0.2% off the strength */
-    MAX_GAIN = (MAX_TEMPLATE_SIGMA << MAX_GRAIN_SCALE_SHIFT) / WHITE_SIGMA,
     RESPONSE_RADIUS = 32,
     DAMPING_STEPS = 24,
     MIN_BIN_COUNT = 64,
@@ -27,6 +26,7 @@ enum {
 
 static const double first_damping = 0.001, damping_growth = 1.4;
 static const double max_tail_share = 0.01;
+static const double max_factor = 1.05; /* a little over what AV1 can give */
 
 typedef struct Offset {
     int x, y;
@@ -120,7 +120,8 @@ static double filter_gain(const int8_t taps[GRAIN_TAPS], int shift)
 }
 
 /* Damps no more than it takes to get a usable filter. Returns that filter's gain. */
-static double fit_filter(int8_t taps[GRAIN_TAPS], const GrainPlaneSums *sums, int shift)
+static double fit_filter(int8_t taps[GRAIN_TAPS], const GrainPlaneSums *sums, int shift,
+                         int most_scale_shift)
 {
     for (int step = 0; step < DAMPING_STEPS; step++) {
         double weights[GRAIN_TAPS];
@@ -128,7 +129,7 @@ static double fit_filter(int8_t taps[GRAIN_TAPS], const GrainPlaneSums *sums, in
             !quantise(taps, weights, shift))
             continue;
         const double gain = filter_gain(taps, shift);
-        if (gain <= MAX_GAIN)
+        if (WHITE_SIGMA * gain <= MAX_TEMPLATE_SIGMA << most_scale_shift)
             return gain;
     }
     memset(taps, 0, GRAIN_TAPS);
@@ -141,7 +142,7 @@ static int choose_ar_shift(const GrainSums *sums)
     int largest = 0;
     for (int plane = 0; plane < GRAIN_PLANES; plane++) {
         int8_t taps[GRAIN_TAPS];
-        fit_filter(taps, &sums->planes[plane], MIN_AR_SHIFT);
+        fit_filter(taps, &sums->planes[plane], MIN_AR_SHIFT, MAX_GRAIN_SCALE_SHIFT);
         for (int i = 0; i < GRAIN_TAPS; i++)
             largest = imax(largest, FFABS(taps[i]));
     }
@@ -204,20 +205,35 @@ static void set_points(GrainPlane *plane, const Curve *curve, int shift)
     }
 }
 
+/* Returns the largest factor that the grain needs. */
+static double fit_within(GrainModel *model, const GrainSums *sums, int most_scale_shift)
+{
+    double gains[GRAIN_PLANES], largest = 0;
+    for (int i = 0; i < GRAIN_PLANES; i++)
+        gains[i] =
+            fit_filter(model->planes[i].taps, &sums->planes[i], model->ar_shift, most_scale_shift);
+    model->grain_scale_shift = choose_grain_scale_shift(gains);
+
+    const double white_sigma = WHITE_SIGMA >> model->grain_scale_shift;
+    Curve curves[GRAIN_PLANES];
+    for (int i = 0; i < GRAIN_PLANES; i++) {
+        curves[i] = fit_curve(sums->planes[i].bins, white_sigma * gains[i]);
+        for (int point = 0; point < curves[i].count; point++)
+            largest = fmax(largest, curves[i].factors[point]);
+    }
+    model->scaling_shift = choose_scaling_shift(curves);
+    for (int i = 0; i < GRAIN_PLANES; i++)
+        set_points(&model->planes[i], &curves[i], model->scaling_shift);
+    return largest;
+}
+
+/* The planes share one white noise. Coarse grain in one wants it faint, and that can be too faint
+ * for strong, fine grain in another. Then the coarse grain is made finer. */
 GrainModel grain_fit(const GrainSums *sums)
 {
     GrainModel model = {.ar_shift = choose_ar_shift(sums)};
-    double gains[GRAIN_PLANES];
-    for (int i = 0; i < GRAIN_PLANES; i++)
-        gains[i] = fit_filter(model.planes[i].taps, &sums->planes[i], model.ar_shift);
-    model.grain_scale_shift = choose_grain_scale_shift(gains);
-
-    const double white_sigma = WHITE_SIGMA >> model.grain_scale_shift;
-    Curve curves[GRAIN_PLANES];
-    for (int i = 0; i < GRAIN_PLANES; i++)
-        curves[i] = fit_curve(sums->planes[i].bins, white_sigma * gains[i]);
-    model.scaling_shift = choose_scaling_shift(curves);
-    for (int i = 0; i < GRAIN_PLANES; i++)
-        set_points(&model.planes[i], &curves[i], model.scaling_shift);
+    int shift = MAX_GRAIN_SCALE_SHIFT;
+    while (fit_within(&model, sums, shift) > max_factor && model.grain_scale_shift)
+        shift = model.grain_scale_shift - 1;
     return model;
 }

@@ -10,6 +10,7 @@
 #include "src/media/pixels/components.h"
 
 enum {
+    MAX_TOP_UP = 9, /* in power */
     MAX_STRIPS = 8,
     STRIP_ROWS = 6,
     BIN_STEP = 3, /* in columns; odd, so as not to fall in step with a codec's blocks */
@@ -60,6 +61,25 @@ void grain_sums_halve(GrainSums *sums)
                 *bin =
                     (GrainBin){bin->count / 2, av_rescale(bin->levels, bin->count / 2, bin->count),
                                av_rescale(bin->squares, bin->count / 2, bin->count)};
+    }
+}
+
+void grain_sums_top_up(GrainSums *sums, const float sigmas[GRAIN_PLANES])
+{
+    for (int p = 0; p < GRAIN_PLANES; p++) {
+        GrainPlaneSums *plane = &sums->planes[p];
+        const GrainPairs own = plane->pairs[0][GRAIN_REACH];
+        if (!own.products)
+            continue;
+        const double removed = sqrt((double)own.products / (double)own.count) / GRAIN_UNIT;
+        const double left = fmax(sigmas[p] - removed, 0);
+        const double gain = fmin(1 + 2 * left / removed, MAX_TOP_UP);
+        for (int dy = 0; dy <= GRAIN_LAG; dy++)
+            for (GrainPairs *pairs = plane->pairs[dy]; pairs <= plane->pairs[dy] + 2 * GRAIN_REACH;
+                 pairs++)
+                pairs->products = llround(gain * (double)pairs->products);
+        for (GrainBin *bin = plane->bins; bin < plane->bins + GRAIN_BINS; bin++)
+            bin->squares = llround(gain * (double)bin->squares);
     }
 }
 

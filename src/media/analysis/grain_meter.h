@@ -40,6 +40,12 @@ void grain_sums_add(GrainSums *to, const GrainSums *from);
 /* Makes them count half as much against those that are added later. */
 void grain_sums_halve(GrainSums *sums);
 
+/*
+ * Makes them describe the grain that brings the result back to these sigmas, in 8-bit steps. What
+ * was removed and what was left are the same noise and add up, but new grain adds only its power.
+ */
+void grain_sums_top_up(GrainSums *sums, const float sigmas[GRAIN_PLANES]);
+
 typedef struct GrainMeter {
     FramePool excerpts; /* for the rows that are to be converted */
     Converter converter;

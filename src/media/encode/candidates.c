@@ -120,6 +120,8 @@ static bool takes_size(const EncoderRecipe *recipe, const PictureFormat *picture
 
 static bool can_deliver(const Search *search, const AVCodec *encoder, enum AVPixelFormat format)
 {
+    if (search->settings->keep_grain && pixels_model(format) == PIXELS_RGB)
+        return false; /* grain is measured in YUV */
     const uint64_t flags = av_pix_fmt_desc_get(format)->flags;
     /* VP8 and VP9 code alpha as a second layer, for which only Matroska has a place. */
     if (flags & AV_PIX_FMT_FLAG_ALPHA && av_strstart(encoder->name, "libvpx", NULL) &&

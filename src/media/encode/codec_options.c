@@ -46,7 +46,7 @@ bool codec_options_ask_for_loss(const MediaCodec *settings)
 const char *codec_options_advise_on_speed(const EncoderRecipe *recipe, const MediaCodec *settings)
 {
     for (int i = 0; recipe->faster && i < settings->option_count; i++)
-        if (!strcmp(settings->options[i], recipe->faster + strlen("-x ")))
+        if (strstr(recipe->faster, settings->options[i]))
             return NULL;
     return recipe->faster;
 }

@@ -20,11 +20,13 @@ static void announce_encoder(const OutputPlan *plan, const Candidate *choice, bo
     if (choice->recipe->paletted && source != AV_CODEC_ID_GIF) {
         level = MEDIA_WARNING;
         remark = ", which keeps 255 colours a frame; .mkv keeps them all";
-    } else if (lossless_source && !choice->lossless) {
+    } else if (lossless_source && !choice->lossless && !settings->keep_grain) {
         const bool asked = settings->name || codec_options_ask_for_loss(settings);
         level = asked ? MEDIA_NOTICE : MEDIA_WARNING;
         remark = choice->recipe->lossless
                      ? ", which is lossy, unlike the source; --lossless avoids that"
+                 : settings->name
+                     ? ", which is lossy, unlike the source; .mkv with --codec ffv1 avoids that"
                      : ", which is lossy, unlike the source; .mkv with --lossless avoids that";
     } else if (choice->lossless && choice->recipe->max_crf && !expected && !settings->lossless) {
         remark = ", losslessly like the source; --crf makes a smaller file that more players take";

@@ -41,7 +41,7 @@ static const EncoderRecipe recipes[] = {
      .min_side = 16, .whole_chroma = true, .faster = "-x preset=ultrafast",
      .quick = "x265-params=rd=2:subme=1:b-adapt=0:fast-intra=1:max-merge=2"},
     {"libvpx-vp9", "crf=18", "lossless=1", "b=0 cpu-used=2 row-mt=1", .max_crf = 63,
-     .faster = "-x cpu-used=5"},
+     .faster = "-x deadline=realtime -x cpu-used=7"},
     /* VP8 has no constant quality without a ceiling on the rate, nor alpha with hidden frames. */
     {"libvpx", "crf=6 qmin=0 qmax=16", .always = "b=1G cpu-used=2 auto-alt-ref=0", .max_crf = 63,
      .levels = RECIPE_VIDEO_LEVELS},
