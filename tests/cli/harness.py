@@ -67,6 +67,16 @@ def make_noisy(name: str, size: str = "96x64", frames: int = 12, options: str = 
         ffmpeg(f"{source} {options} {name}")
 
 
+def make_turned(name: str, degrees: int, options: str = "") -> None:
+    """A noisy clip that is labelled to be shown turned."""
+    make_noisy("unturned.mov", options=f"-y {options}")
+    if b"-display_rotation" in ffmpeg_once("-h long"):
+        ffmpeg(f"-y -display_rotation {degrees} -i unturned.mov -c copy {name}")
+    else:
+        ffmpeg(f"-y -i unturned.mov -c copy -metadata:s:v rotate={degrees} {name}")
+    os.remove("unturned.mov")
+
+
 def pixels(name: str) -> bytes:
     return ffmpeg(f"-i {name} -map 0:v:0 {KEEP_TIMES} -f rawvideo -")
 

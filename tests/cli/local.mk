@@ -8,6 +8,7 @@ cli_tests = \
 	tests/cli/usage/test_drivers.py \
 	tests/cli/files/test_encoders.py \
 	tests/cli/usage/test_errors.py \
+	tests/cli/usage/test_folders.py \
 	tests/cli/files/test_formats.py \
 	tests/cli/usage/test_grain.py \
 	tests/cli/files/test_hard_cases.py \
@@ -22,6 +23,8 @@ cli_tests = \
 	tests/cli/usage/test_pictures.py \
 	tests/cli/usage/test_pipes.py \
 	tests/cli/usage/test_presets.py \
+	tests/cli/usage/test_preview.py \
+	tests/cli/usage/test_profiles.py \
 	tests/cli/usage/test_ranges.py \
 	tests/cli/usage/test_recipes.py \
 	tests/cli/usage/test_repairs.py \
@@ -30,7 +33,8 @@ cli_tests = \
 	tests/cli/files/test_sequences.py \
 	tests/cli/files/test_shapes.py \
 	tests/cli/files/test_timing.py \
-	tests/cli/usage/test_typing.py
+	tests/cli/usage/test_typing.py \
+	tests/cli/usage/test_zones.py
 
 TESTS += $(cli_tests)
 EXTRA_DIST += $(cli_tests) tests/cli/harness.py tests/cli/make-ordinary-files tests/cli/run

@@ -29,7 +29,8 @@ unit_tests = \
     tests/unit/test_probe \
     tests/unit/test_real_noise \
     tests/unit/test_repairs \
-    tests/unit/test_vector
+    tests/unit/test_vector \
+    tests/unit/test_zones
 check_PROGRAMS += $(unit_tests) tests/unit/time_vector
 TESTS += $(unit_tests)
 

@@ -56,7 +56,7 @@ static bool open_single(MediaFile *file)
         return message_fail(file->name, strerror(errno));
     struct stat status;
     if (!fstat(file->fd, &status) && S_ISDIR(status.st_mode))
-        return message_fail(file->name, "this is a directory; its videos go to an OUTPUT that ends "
+        return message_fail(file->name, "Is a directory; its videos go to an OUTPUT that ends "
                                         "in a slash, and " INPUT_HINT_OF_IMAGES);
     return !isatty(file->fd) || message_fail(file->name, "will not read video from a terminal");
 }

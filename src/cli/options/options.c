@@ -1,5 +1,6 @@
 #include "src/cli/options/options.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -171,20 +172,21 @@ static bool is_folder(const char *name)
     return strcmp(name, "-") != 0 && !stat(name, &status) && S_ISDIR(status.st_mode);
 }
 
-/* As for cp: it ends in a slash, is one already, or can only be the copy of one. */
+/* Without a slash at its end, a name that has an extension is still a file's. */
 static bool names_folder(const char *output, const char *input)
 {
-    const char *slash = strrchr(output, '/');
-    return (slash && !slash[1]) || is_folder(output) ||
-           (is_folder(input) && !strchr(slash ? slash : output, '.') && strcmp(output, "-") != 0);
+    const char *slash = strrchr(output, '/'), *dot = strrchr(slash ? slash : output, '.');
+    if (slash && !slash[1])
+        return true;
+    return !(dot && isalpha((unsigned char)dot[1])) && strcmp(output, "-") != 0 &&
+           (is_folder(output) || is_folder(input));
 }
 
 static bool parse_batch(Options *options, int count, char **operands)
 {
     for (int i = 0; options->output_folder && i < count; i++)
         if (!strcmp(operands[i], "-"))
-            return message_fail(options->output_folder,
-                                "standard input has no name to give its output in this folder");
+            return message_fail("--output-dir", "standard input has no name to give its output");
     options->input_count = count;
     return count || message_fail(NULL, "INPUT is missing; see --help");
 }

@@ -14,7 +14,9 @@ static Origin origin_in_video(const Remake *remake, uint32_t id)
     if (IS_ONE_OF(id, MKV_CROP_BOTTOM, MKV_CROP_TOP, MKV_CROP_LEFT, MKV_CROP_RIGHT,
                   MKV_DISPLAY_WIDTH, MKV_DISPLAY_HEIGHT, MKV_DISPLAY_UNIT, MKV_PROJECTION))
         return remake->same_shape ? FROM_ORIGINAL : FROM_MADE;
-    return id == MKV_COLOUR && !remake->same_colours ? FROM_MADE : FROM_ORIGINAL_OR_MADE;
+    if (id == MKV_COLOUR) /* the original may have had its HDR data only in the bitstream */
+        return remake->same_colours ? FROM_BOTH : FROM_MADE;
+    return FROM_ORIGINAL_OR_MADE;
 }
 
 static Origin origin_in_track(TrackForm form, uint32_t id)
@@ -40,6 +42,8 @@ static Origin origin_of(const Merge *merge, uint32_t parent, const Node *element
         return FROM_NEITHER;
     if (parent == MKV_VIDEO)
         return origin_in_video(merge->remake, id);
+    if (parent == MKV_COLOUR)
+        return FROM_ORIGINAL_OR_MADE;
     if (parent == MKV_TRACK)
         return origin_in_track(merge->form, id);
     if (id == MKV_SEGMENT_UID) /* by which other files link to this one */

@@ -1,9 +1,10 @@
 """Stills and numbered images, in and out."""
 
 import os
+import struct
 from pathlib import Path
 
-from harness import TestCase, main, make_noisy, pixels
+from harness import TestCase, frame_times, main, make_noisy, pixels, video
 
 
 class Sequences(TestCase):
@@ -79,6 +80,48 @@ class Sequences(TestCase):
                                       Path("preview.jpg").read_bytes())
         self.assertTrue(self.denoise("photo.jpg", "-").stdout ==
                         self.denoise("main.jpg", "-").stdout)
+
+
+class Rates(TestCase):
+    def setUp(self) -> None:
+        super().setUp()
+        make_noisy("%04d.dpx", frames=4)
+
+    def put_in_headers(self, rate: float) -> None:
+        """FFmpeg writes no header for film, so this makes room for one."""
+        for path in Path().glob("*.dpx"):
+            data = bytearray(path.read_bytes())
+            order = ">" if data.startswith(b"SDPX") else "<"
+            start, = struct.unpack_from(f"{order}I", data, 4)
+            data[start:start] = b"\xff" * (2048 - start)
+            struct.pack_into(f"{order}I", data, 4, 2048)
+            struct.pack_into(f"{order}f", data, 1724, rate)
+            path.write_bytes(data)
+
+    def assert_rate(self, rate: float, *options: str) -> None:
+        self.denoise("-y", *options, "%04d.dpx", "out.nut")
+        self.assertEqual([round(time * rate, 3) for time in frame_times("out.nut")], [0, 1, 2, 3])
+
+    def test_the_option_outranks_the_headers(self) -> None:
+        self.assert_rate(25)
+        self.put_in_headers(23.976)
+        self.assert_rate(24000 / 1001)
+        for typed, rate in ("18", 18), ("50/3", 50 / 3), ("29,97", 30000 / 1001):
+            self.assert_rate(rate, "--rate", typed)
+
+    def test_parts_keep_it(self) -> None:
+        for part in "1/2", "2/2":
+            self.denoise("--rate=18", "--part", part, "%04d.dpx", "parts")
+        self.denoise("--join", "parts", "%04d.dpx", "out.y4m")
+        self.assertEqual(video("out.y4m")["r_frame_rate"], "18/1")
+        self.assertTrue(Path("out.y4m").read_bytes() ==
+                        self.denoise("--rate=18", "%04d.dpx", "-").stdout)
+
+    def test_mistakes(self) -> None:
+        for typed in "0", "1/0", "1001", "fast":
+            self.assert_refused(2, f"--rate: '{typed}' is not a rate", f"--rate={typed}", "a", "-")
+        make_noisy("in.y4m")
+        self.assert_refused(1, "in.y4m: --rate is only for images", "--rate=18", "in.y4m", "-")
 
 
 if __name__ == "__main__":

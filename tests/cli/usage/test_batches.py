@@ -87,6 +87,9 @@ def events(result: Result) -> list[Any]:
 
 class Json(Inputs):
     def test_the_events_of_a_batch(self) -> None:
+        def sizes(folder: str) -> int:
+            return sum(Path(folder, name).stat().st_size for name in ["a.y4m", "cut.y4m"])
+
         shown = events(self.denoise("--progress", "json", "-O", "out", "a.y4m", "bad.y4m",
                                     "cut.y4m", status=1))
         self.assertRegex("".join(event["event"][:2] for event in shown),
@@ -97,7 +100,8 @@ class Json(Inputs):
                           ("bad.y4m", "out/bad.y4m", "failed", 0),
                           ("cut.y4m", "out/cut.y4m", "damaged", 4)])
         self.assertEqual(shown[-1],
-                         {"event": "summary", "done": 1, "skipped": 0, "damaged": 1, "failed": 1})
+                         {"event": "summary", "done": 1, "skipped": 0, "damaged": 1, "failed": 1,
+                          "passed_over": 0, "bytes_in": sizes("."), "bytes_out": sizes("out")})
 
     def test_the_final_count_comes_without_a_total(self) -> None:
         shown = events(self.denoise("-q", "--progress", "json", "-", "-", input=self.source))

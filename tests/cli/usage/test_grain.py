@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import TIMEOUT, TestCase, ffmpeg, main, make_noisy
+from harness import PROGRAM, TIMEOUT, TestCase, ffmpeg, main, make_noisy
 
 MANUAL = Path(__file__).resolve().parents[3] / "docs/grain.md"
 WIDTH, HEIGHT = 128, 96
@@ -253,6 +253,73 @@ class Scenes(GrainCase):
         if b"--fgs-table" not in self.run_tool("SvtAv1EncApp", "--help"):
             self.skipTest("this SVT-AV1 has no --fgs-table")
         self.assert_planes_alike(*self.round_trip(two_scenes(7, 6), heading="SVT-AV1"))
+
+
+class Embedded(GrainCase):
+    def assert_as_source(self, name: str, sigmas: Sequence[float], depth: int = 8) -> None:
+        """The sigma of each frame's luma."""
+        ffmpeg(f"-y -i {name} -map 0:v -c copy out.ivf")
+        added = [grain_of([frame]).sigma / 2 ** (depth - 8) for frame in self.put_back(depth)]
+        self.assertEqual(len(added), len(sigmas))
+        for found, wanted in zip(added, sigmas):
+            self.assertAlmostEqual(found / wanted, 1, delta=0.1, msg=added)
+
+    def test_each_scene_gets_the_sources_sigma_from_every_encoder(self) -> None:
+        make_source(two_scenes(19, 6))
+        for encoder in "libsvtav1", "libaom-av1", "librav1e":
+            with self.subTest(encoder):
+                self.need_encoder(encoder)
+                self.denoise("--keep-grain", "-c", encoder, "in.mkv", f"{encoder}.mkv")
+                self.assert_as_source(f"{encoder}.mkv", [3] * 19 + [9] * 6)
+
+    def test_ten_bits_of_fine_luma_beside_coarse_chroma_in_parts(self) -> None:
+        self.need_encoder("libsvtav1")
+        wide = (1, 4, 6, 4, 1)
+        make_source([[fine[Y], *coarse[1:]] for fine, coarse in zip(
+            scene(8, sigmas=(12,)), scene(8, sigmas=(12,), across=wide, down=wide))], 10)
+        for part in "1/2", "2/2":
+            self.denoise("--keep-grain", "-f", "mp4", "--part", part, "in.mkv", "parts")
+        self.denoise("--join", "parts", "in.mkv", "out.mp4")
+        self.assert_as_source("out.mp4", [12] * 8, 10)
+
+    def test_a_batch_moves_to_a_container_that_takes_av1(self) -> None:
+        self.need_encoder("libsvtav1")
+        make_source(scene(4))
+        self.denoise("--keep-grain", "in.y4m", "out/")
+        self.assert_as_source("out/in.mkv", [6] * 4)
+        self.assert_refused(1, "out.y4m: .* cannot hold AV1", "--keep-grain", "in.y4m", "out.y4m")
+        self.assert_refused(2, "only AV1 carries", "--keep-grain", "-c", "ffv1", "in.y4m", "a.mkv")
+
+    def test_a_table_with_av1_is_put_into_the_video_too(self) -> None:
+        self.need_encoder("libaom-av1")
+        make_source(scene(4))
+        self.denoise("--grain-table", "grain.tbl", "-c", "libaom-av1", "in.mkv", "out.mkv")
+        self.assert_as_source("out.mkv", [6] * 4)
+        self.assertEqual(len(segments()), 1)
+
+
+class TableAlone(GrainCase):
+    def setUp(self) -> None:
+        super().setUp()
+        make_source(two_scenes(7, 6))
+        self.denoise("-s", "0.8", "--grain-table", "usual.tbl", "in.y4m", "clean.y4m")
+        self.usual = Path("usual.tbl").read_text()
+
+    def test_the_analysis_writes_it(self) -> None:
+        self.denoise("--analyze", "-s", "0.8", "--grain-table", "grain.tbl", "in.y4m")
+        self.assertEqual(Path("grain.tbl").read_text(), self.usual)
+
+    def test_it_is_there_before_a_pipes_first_byte(self) -> None:
+        Path("grain.tbl").write_text("stale")
+        piped = self.run_tool("bash", "-o", "pipefail", "-c",
+                              '"$0" -y -s 0.8 --grain-table grain.tbl in.y4m - |'
+                              '{ dd bs=1 count=1; cp grain.tbl early.tbl; cat; }', PROGRAM)
+        self.assertEqual(Path("early.tbl").read_text(), self.usual)
+        self.assertTrue(piped == Path("clean.y4m").read_bytes())
+
+    def test_between_two_pipes_it_is_refused(self) -> None:
+        self.assert_refused(1, "grain.tbl: between two pipes", "--grain-table", "grain.tbl", "-",
+                            "-", input=Path("in.y4m").read_bytes())
 
 
 class OddInputs(GrainCase):

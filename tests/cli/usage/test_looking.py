@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 from typing import Any, Callable
 
-from harness import TestCase, ffmpeg, main, make_long, make_noisy, pixels
+from harness import TestCase, ffmpeg, main, make_long, make_noisy, make_turned, pixels
 
 WIDTH, HEIGHT, FRAMES = 128, 96, 10
 
@@ -100,9 +100,11 @@ class Analysis(TestCase):
         self.assertEqual([path.name for path in Path().iterdir()], ["in.y4m"])
 
     def test_wrong_usage(self) -> None:
-        for line, cause in [("--analyze a b", "--analyze: give one INPUT"),
+        for line, cause in [("--analyze", "INPUT is missing"),
+                            ("--analyze -y a", "--overwrite: it applies only with --analyze if"),
+                            ("--analyze --grain-table t a b", "--grain-table: it describes one"),
                             ("--json a b.y4m", "--json: it applies only with --analyze"),
-                            ("--analyze --sigma 3 a", "give only one of --analyze and --sigma"),
+                            ("--analyze --sigma 3 a", "--sigma: it applies only with --analyze if"),
                             ("--analyze --show split a", "give only one of --analyze and --show"),
                             ("--show both a b.y4m", "--show: 'both' is not one of split, noise"),
                             ("--grain-segments one a b.y4m", "--grain-segments: it applies only"),
@@ -116,12 +118,22 @@ class Show(TestCase):
         for view in ["split", "noise"]:
             self.denoise("--show", view, "in.y4m", f"{view}.y4m")
         self.denoise("in.y4m", "result.y4m")
-        for half, whole in [("0", "in.y4m"), ("48", "result.y4m")]:
-            crop = f"-vf crop=48:64:{half}:0 -f rawvideo -"
+        for part, whole in [("46:64:0", "in.y4m"), ("48:64:48", "result.y4m")]:
+            crop = f"-vf crop={part}:0 -f rawvideo -"
             self.assertEqual(ffmpeg(f"-i split.y4m {crop}"), ffmpeg(f"-i {whole} {crop}"))
+        self.assertEqual(set(ffmpeg("-i split.y4m -vf crop=2:64:46:0 -f rawvideo -")), {235, 128})
         removed = [a - b for a, b in zip(pixels("in.y4m"), pixels("result.y4m"))]
         self.assertTrue(any(removed))
         self.assertEqual(pixels("noise.y4m"), bytes(min(max(128 + 4 * r, 0), 255) for r in removed))
+
+    def test_split_goes_by_the_picture_as_it_is_shown(self) -> None:
+        for degrees in 90, 180, 270:
+            with self.subTest(degrees):
+                make_turned("in.mov", degrees, "-c:v png")
+                self.denoise("-y", "--show", "split", "in.mov", "split.mov")
+                left = "-vf crop=iw/2-2:ih:0:0 -f rawvideo -"
+                self.assertEqual(ffmpeg(f"-i split.mov {left}"), ffmpeg(f"-i in.mov {left}"))
+                self.assertNotEqual(pixels("split.mov"), pixels("in.mov"))
 
     def test_nothing_removed_is_gray_at_another_depth(self) -> None:
         make_noisy("in.mkv", frames=2, options="-c:v ffv1 -pix_fmt bgr0")
@@ -139,10 +151,10 @@ class LastLine(TestCase):
     def test_it_has_frames_speed_device_and_noise(self) -> None:
         make_noisy("in.y4m")
         lead = r"in.y4m: 12 frames at [\d.]+ fps on cpu \(.*\)"
-        for options, noise in [("-j1", r"; noise Y 1\d\.\d, U 1\d\.\d, V 1\d\.\d$"),
-                               ("--luma-strength=0", "; noise U "), ("--sigma=5", "$")]:
+        for options, noise in [("-j1", r"; noise Y 1\d\.\d, U 1\d\.\d, V 1\d\.\d"),
+                               ("--luma-strength=0", "; noise U [^;]*"), ("--sigma=5", "")]:
             result = self.denoise(options, "in.y4m", "-", last_line=True)
-            self.assert_one_line(result, f"{lead}(?m:{noise})")
+            self.assert_one_line(result, f"{lead}{noise}; 110.7 kB in, 110.7 kB out")
         self.assertFalse(self.denoise("-q", "in.y4m", "-", last_line=True).stderr)
 
     def test_json_has_it_in_the_end_event(self) -> None:
@@ -151,6 +163,19 @@ class LastLine(TestCase):
         end = json.loads(result.stderr.splitlines()[-1])
         self.assertEqual((end["backend"], end["sigma"][1:]), ("cpu", [None, None]))
         self.assertGreater(min(end["fps"], end["sigma"][0], len(end["device"])), 0)
+        self.assertEqual((end["bytes_in"], end["bytes_out"]),
+                         (Path("in.y4m").stat().st_size, len(result.stdout)))
+
+    def test_it_names_the_option_that_speeds_up_a_slow_encoder(self) -> None:
+        self.need_encoder("libaom-av1")
+        make_noisy("in.y4m", "192x128", 8)
+        slow = ["-y", "-s0", "-c", "libaom-av1", "-x", "cpu-used=1", "in.y4m", "out.mkv"]
+        self.assertRegex(self.denoise(*slow, last_line=True).stderr.decode(),
+                         r"the encoder, libaom-av1, took [\d.]+ of [\d.]+ s; .* -x usage=realtime\n")
+        end = json.loads(self.denoise("--progress=json", *slow).stderr.splitlines()[-1])
+        self.assertEqual(end["bytes_out"], Path("out.mkv").stat().st_size)
+        self.assertGreater(end["encoder_seconds"], end["filter_seconds"])
+        self.denoise(*end["faster"].split(), *slow)
 
 
 if __name__ == "__main__":

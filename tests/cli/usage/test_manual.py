@@ -39,7 +39,7 @@ def listed_words(text: str) -> frozenset[str]:
 
 
 def in_help(text: str) -> Options:
-    entries = re.findall(r"^  (?:-(\w),|   ) --([a-z-]+)(?:\[=X\])?( [A-Z]\S*)?\s+(.*)", text, re.M)
+    entries = re.findall(r"^  (?:-(\w),|   ) --([a-z-]+)(?:\[=\w+\])?( [A-Z]\S*)?\s+(.*)", text, re.M)
     return {name: Option(letter, bool(value), listed_words(rest if value else ""))
             for letter, name, value, rest in entries}
 
@@ -58,7 +58,7 @@ def in_bash(text: str) -> Options:
     """The letters of options without a value are only offered, so they pair with no name."""
     options = {name: Option("", False) for name in re.findall(r"--([a-z-]+)", bash_offers(text))}
     for patterns, action in re.findall(r"^    (-.*?)\) (.*);;$", text, re.M):
-        for letter, name in re.findall(r"(?:-(\w) \| )?--([a-z-]+)", patterns):
+        for letter, name in re.findall(r"(?:(?<!\S)-(\w) \| )?--([a-z-]+)", patterns):
             options[name] = Option(letter, True, words_in("".join(action.split("'")[1:])))
     return options
 
@@ -118,7 +118,7 @@ class Descriptions(OptionsTestCase):
         for name, option in self.accepted().items():
             if option.takes_value:
                 self.assertIn(f"--{name}: a value is missing", self.complaint(f"--{name}"))
-            elif name in ["dust", "deflicker"]:
+            elif name in ["dust", "deflicker", "preview"]:
                 self.assertIn(f"--{name}: '?' is not", self.complaint(f"--{name}=?"))
             else:
                 self.assertIn(f"--{name}: this option takes no", self.complaint(f"--{name}=1"))
@@ -234,7 +234,7 @@ class Library(TestCase):
 
     def test_the_page_describes_every_member(self) -> None:
         bodies = "".join(re.findall(r"typedef struct \w+ \{(.*?)\}", self.header, re.S))
-        members = set(re.findall(r"(\w+)(?:\[\w+\])?[,;]", bodies))
+        members = set(re.findall(r"(\w+)(?:\[\w+\])*[,;]", bodies))
         self.assertIn("first_frame", members)
         self.assertEqual(members - words_in(" ".join(re.findall(r"\bFa .*", self.text))), set())
 

@@ -58,6 +58,24 @@ class Pipes(TestCase):
                 lead = frame_times(name)[0] - float(probe(name)["streams"][1]["start_time"])
                 self.assertAlmostEqual(lead, 1024 / 48000, delta=0.001)
 
+    def test_raw_matroska_brings_sound_and_hdr_tags_to_ffmpeg(self) -> None:
+        self.need_encoder("libx265")
+        mastering = "G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50)"
+        make_noisy("in.mkv", options=(
+            f"{TONE} -c:a flac -pix_fmt yuv420p10le -c:v libx265 -color_primaries bt2020 "
+            "-color_trc smpte2084 -colorspace bt2020nc -x265-params log-level=none:"
+            f"colorprim=bt2020:transfer=smpte2084:max-cll=1000,400:master-display={mastering}"))
+        Path("piped").write_bytes(
+            self.denoise("-f", "matroska", "-c", "rawvideo", "in.mkv", "-").stdout)
+        self.denoise("--lossless", "in.mkv", "file.mkv")
+        self.assertTrue(pixels("piped") == pixels("file.mkv"))
+        self.assertTrue(ffmpeg("-i piped -f s16le -") == ffmpeg("-i in.mkv -f s16le -"))
+        stream = probe("piped")["streams"][0]
+        self.assertEqual((stream["pix_fmt"], stream["color_transfer"], stream["color_primaries"]),
+                         ("yuv420p10le", "smpte2084", "bt2020"))
+        self.assertRegex(str(stream["side_data_list"]), "'max_content': 1000")
+        self.assertRegex(str(stream["side_data_list"]), "'max_luminance': '1000")
+
     def test_a_container_that_seeks_is_refused(self) -> None:
         make_noisy("in.y4m")
         for container in ["avi", "mxf"]:

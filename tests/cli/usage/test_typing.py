@@ -40,6 +40,13 @@ class Typing(TestCase):
             self.denoise("-y", "--frames=1", "-c", typed, "in.y4m", "out.MKV")
             self.assertEqual(probe("out.MKV")["streams"][0]["codec_name"], codec)
 
+    def test_a_slip_gets_the_nearest_word(self) -> None:
+        for line, advice in [("--strenght=1", "--strength"), ("--analyse", "--analyze"),
+                             ("--keep_grain", "--keep-grain"), ("--pre", "--preset or --preview"),
+                             ("-c fvv1", "ffv1"), ("-c proers", "prores")]:
+            self.assert_refused(2, f".*did you mean {advice}\\?", *line.split(), "in.y4m", "a.mkv")
+        self.assert_refused(2, "--elephant: unknown option; see --help", "--elephant")
+
     def test_ffmpegs_options_get_our_spelling(self) -> None:
         for typed, advice in [("-crf 18", "--crf"), ("-c:v libx264", "--codec"),
                               ("-vcodec h264", "--codec"), ("-preset slow", "-x preset="),
