@@ -66,7 +66,7 @@ static bool find_pattern(Pattern *pattern, const Options *options, const FileJob
 bool job_is_skipped(const Options *options, const FileJob *job)
 {
     Pattern pattern;
-    return options->skip_existing &&
+    return options->skip_existing && job->output &&
            task_output_exists(job->output, find_pattern(&pattern, options, job) ? &pattern : NULL);
 }
 

@@ -151,6 +151,8 @@ static int conclude(const MediaJob *job, const MediaPreview *preview, const Pane
                     int64_t start)
 {
     const AVFrame *source = panels->frame;
+    if (!source)
+        return report_error(job->input.name, "there is no frame to show");
     if (preview->x >= source->width || preview->y >= source->height)
         return report_error(job->input.name, "+%d+%d lies outside the picture, which is %dx%d",
                             preview->x, preview->y, source->width, source->height);

@@ -101,7 +101,7 @@ def train(specks: Tensor) -> nn.Module:
         error = nn.functional.binary_cross_entropy_with_logits(network(facts[chosen]),
                                                                is_dust[chosen])
         error.backward()
-        return error.item()
+        return float(error.item())
 
     descend("dust", network, STEPS, RATE, find_slopes)
     return network

@@ -1,6 +1,7 @@
 """Pairs of a clean and a noisy clip. Each depends only on the footage and on its number."""
 
 import multiprocessing
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -14,7 +15,8 @@ from .noises import compress, random_noise, subsampled
 from .scenes import (deceptive_scene, fluttering, random_scene, random_surround, read_source,
                      with_missiles, with_soft_colour)
 
-CHANGES = [[with_soft_colour], [fluttering], [], [with_missiles, with_soft_colour], []]
+CHANGES: list[list[Callable[[Tensor], Tensor]]] = [
+    [with_soft_colour], [fluttering], [], [with_missiles, with_soft_colour], []]
 
 # Forked workers inherit these.
 videos: list[Tensor] = []

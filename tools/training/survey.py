@@ -297,7 +297,7 @@ def train(groups: list[Surveys], steps: int) -> Network:
         chosen = torch.multinomial(chances, count, True)
         error = batch_error(network, surveys, chosen, clean)
         error.backward()
-        return error.item()
+        return float(error.item())
 
     descend("survey", network, steps, RATE, find_slopes)
     return network

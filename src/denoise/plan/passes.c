@@ -116,7 +116,7 @@ static NewPass with_paths(Plan *plan, NewPass user, const char *name, Kernel ker
 void plan_measure_passes(Plan *plan)
 {
     const int words = plan->noise_samples * (int)(sizeof(NoiseSample) / sizeof(uint32_t));
-    NewPass passes[MAX_PLANES];
+    NewPass passes[MAX_PLANES] = {0};
     FOR_EACH_FILTERED (p, plan) {
         const ResourceId samples = add_words(plan, RESOURCE_SAMPLES, p, words, 1);
         passes[p] = with_paths(plan,

@@ -28,7 +28,8 @@ bool media_is_video(const MediaFile *file, double *pixels)
     Input input = {0};
     HeldError error = {0};
     report_hold(&error);
-    const bool opens = demux_open(&input, &(MediaJob){.input = *file}) >= 0;
+    const bool opens =
+        demux_open(&input, &(MediaJob){.input = *file}) >= 0 && input.demuxer && input.video;
     report_hold(NULL);
     input_forget_complaints();
     /* One that cannot be read has to fail, and not to be passed over in silence. */

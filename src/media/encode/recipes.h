@@ -23,9 +23,9 @@ typedef struct EncoderRecipe {
      * as they are, which stored parts have to share. May be NULL. */
     const char *quick;
     const enum AVPixelFormat *formats; /* NULL for those that the encoder lists */
-    enum AVHWDeviceType device;        /* on which its frames have to be, if any */
     const char *crf_options;           /* what stands for "crf", split by commas; may be NULL */
     const char *faster;                /* what to tell a user who waits for it; may be NULL */
+    enum AVHWDeviceType device;        /* on which its frames have to be, if any */
     RecipeLevels levels;
     int max_crf; /* 0 without such a scale */
     int min_side;

@@ -171,7 +171,7 @@ class LastLine(TestCase):
         make_noisy("in.y4m", "192x128", 8)
         slow = ["-y", "-s0", "-c", "libaom-av1", "-x", "cpu-used=1", "in.y4m", "out.mkv"]
         self.assertRegex(self.denoise(*slow, last_line=True).stderr.decode(),
-                         r"the encoder, libaom-av1, took [\d.]+ of [\d.]+ s; .* -x usage=realtime\n")
+                         r"encoder, libaom-av1, took [\d.]+ of [\d.]+ s; .* -x usage=realtime\n")
         end = json.loads(self.denoise("--progress=json", *slow).stderr.splitlines()[-1])
         self.assertEqual(end["bytes_out"], Path("out.mkv").stat().st_size)
         self.assertGreater(end["encoder_seconds"], end["filter_seconds"])

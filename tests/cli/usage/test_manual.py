@@ -39,7 +39,8 @@ def listed_words(text: str) -> frozenset[str]:
 
 
 def in_help(text: str) -> Options:
-    entries = re.findall(r"^  (?:-(\w),|   ) --([a-z-]+)(?:\[=\w+\])?( [A-Z]\S*)?\s+(.*)", text, re.M)
+    entries = re.findall(r"^  (?:-(\w),|   ) --([a-z-]+)(?:\[=\w+\])?( [A-Z]\S*)?\s+(.*)",
+                         text, re.M)
     return {name: Option(letter, bool(value), listed_words(rest if value else ""))
             for letter, name, value, rest in entries}
 

@@ -10,7 +10,7 @@ GAP, LABEL = 6, 30
 
 class Preview(TestCase):
     def panels(self, count: int) -> list[bytes]:
-        """The luma of look.png's pictures, back at their own size, which is all of a 96x64 frame."""
+        """The luma of look.png's pictures, each of which is a whole frame of 96x64."""
         sheet = video("look.png")
         width, height = (sheet["width"] - GAP) // count - GAP, sheet["height"] - LABEL - GAP
         self.assertEqual(width * height, 96 * 64 * 25)
@@ -29,8 +29,8 @@ class Preview(TestCase):
         for panel, option in zip(self.panels(3), ["-s0", "-s0.5", "-pveryfast"]):
             self.denoise("-y", option, "in.mov", "out.mov")
             self.assertLess(error(panel, self.frame("out.mov", 5)), 0.5, option)
-        labels = {ffmpeg(f"-i look.png -vf crop=320:{LABEL}:{GAP + i * (320 + GAP)}:0 -f rawvideo -")
-                  for i in range(3)}
+        labels = {ffmpeg(f"-i look.png -vf crop=320:{LABEL}:{left}:0 -f rawvideo -")
+                  for left in range(GAP, 3 * 320, 320 + GAP)}
         self.assertEqual(len(labels), 3)
 
     def test_it_finds_the_noisy_clip_and_time(self) -> None:

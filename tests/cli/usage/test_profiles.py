@@ -23,7 +23,8 @@ def shoot(name: str, scene: list[int], frames: int, sigma: float = 7) -> None:
         for _ in range(frames):
             noise = [source.gauss(0, sigma / 6) for _ in scene]
             for step in 1, SIDE:
-                noise = [noise[i] + 2 * noise[i - step] + noise[i - 2 * step] for i in range(len(scene))]
+                noise = [noise[i] + 2 * noise[i - step] + noise[i - 2 * step]
+                         for i in range(len(scene))]
             file.write(b"FRAME\n" + bytes(round(a + b) for a, b in zip(scene, noise)))
             file.write(bytes([128]) * (len(scene) // 2))
 
@@ -56,8 +57,8 @@ class Profiles(TestCase):
         self.assertAlmostEqual(saved["planes"][0]["sigma"], self.sigma, delta=0.001)
         usual = self.denoise("--noise-profile=card.json", "card.y4m", "-").stdout
         edited = {"note": ['"]}', {"version": 9}], **saved}
-        Path("edited.json").write_text(json.dumps(edited, indent="\t", sort_keys=True), "utf-16")
-        self.assertTrue(self.denoise("--noise-profile=edited.json", "card.y4m", "-").stdout == usual)
+        Path("own.json").write_text(json.dumps(edited, indent="\t", sort_keys=True), "utf-16")
+        self.assertTrue(self.denoise("--noise-profile=own.json", "card.y4m", "-").stdout == usual)
 
     def test_a_white_profile_of_version_1_is_as_sigma(self) -> None:
         Path("white.json").write_text(json.dumps(STORED))
@@ -67,7 +68,7 @@ class Profiles(TestCase):
                                self.left_by("--sigma=7"), delta=0.05)
 
     def test_bad_files(self) -> None:
-        text = json.dumps(STORED)
+        text, arguments = json.dumps(STORED), ["--noise-profile=bad.json", "card.y4m", "-"]
         for bad, cause in [(text[:-9], "this is not JSON"), ("[" * 9999, "this is not JSON"),
                            ("", "this is not JSON"), ('{"all": 1}', "this is no noise profile"),
                            (text.replace(": 1,", ": 2,"), "this profile needs a later"),
@@ -76,10 +77,9 @@ class Profiles(TestCase):
                            (text.replace("[null", '["1"'), 'the "by_brightness" of Y'),
                            (text.replace('"U"', '"V"'), 'the "plane" of U')]:
             Path("bad.json").write_text(bad)
-            self.assert_refused(1, f"bad.json: {cause}", "--noise-profile=bad.json", "card.y4m", "-")
-        Path("gray.json").write_text(json.dumps({**STORED, "planes": json.loads(text)["planes"][:1]}))
-        self.assert_refused(1, "card.y4m: the noise profile is of gray", "--noise-profile=gray.json",
-                            "card.y4m", "-")
+            self.assert_refused(1, f"bad.json: {cause}", *arguments)
+        Path("bad.json").write_text(text.partition(', {"plane": "U"')[0] + "]}")
+        self.assert_refused(1, "card.y4m: the noise profile is of gray", *arguments)
 
     def test_parts_know_it(self) -> None:
         Path("white.json").write_text(json.dumps(STORED))

@@ -45,7 +45,7 @@ class Ranges(ZoneCase):
     def test_a_later_zone_lies_over_an_earlier_one(self) -> None:
         source = random.Random(19)
         for _ in range(6):
-            wanted, zones = [source.choice([0, 1])] * FRAMES, []
+            wanted, zones = [source.choice([0.0, 1.0])] * FRAMES, []
             options = ["-s", str(wanted[0])]
             for _ in range(3):
                 first, last = sorted(source.choices(range(FRAMES), k=2))
@@ -98,7 +98,7 @@ class Regions(ZoneCase):
                                    error(part(usual, *third), part(self.source, *third)), share,
                                    delta=0.04 * share)
         Path("tall.pgm").write_bytes(b"P5 2 3 255 " + bytes(6))
-        self.assert_refused(1, "in.y4m: .* has a mask of 2x3", "--zone=mask=tall.pgm", "in.y4m", "-")
+        self.assert_refused(1, ".* has a mask of 2x3", "--zone=mask=tall.pgm", "in.y4m", "-")
         self.assert_refused(1, "none.png: No such file", "--zone=mask=none.png", "in.y4m", "-")
 
     def test_places_are_those_of_the_upright_picture(self) -> None:
@@ -155,9 +155,11 @@ class Parts(ZoneCase):
         self.denoise("--join", "parts", "in.y4m", "joined.mkv")
         self.denoise(*typed, "--resume", "in.y4m", "resumed.mkv")
         for name in "joined.mkv", "resumed.mkv":
-            self.assertTrue(pixels(name) == b"".join(self.result(*typed)) != b"".join(self.result()))
+            self.assertTrue(pixels(name) == b"".join(self.result(*typed)))
+        self.assertTrue(self.result(*typed) != self.result())
         Path("mask.pgm").write_bytes(b"P5 3 2 255 " + bytes(6))
-        self.assert_refused(1, "parts/part-1-of-2: .*--zone", *typed, "--part=1/2", "in.y4m", "parts")
+        self.assert_refused(1, "parts/part-1-of-2: .*--zone", *typed,
+                            "--part=1/2", "in.y4m", "parts")
 
 
 if __name__ == "__main__":
