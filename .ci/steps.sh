@@ -8,7 +8,7 @@ passed=0 failed=0 skipped=0
 failures=()
 one_arch_each=(--with-cuda-archs=90 --with-rocm-archs=gfx1030)
 # shellcheck disable=SC2034
-sanitizers='CFLAGS=-O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+sanitizers='CFLAGS=-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 export LSAN_OPTIONS="suppressions=$top/tests/leaks.supp:print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1

@@ -11,13 +11,13 @@ typedef struct Use {
 } Use;
 
 typedef struct Queued {
-    Ticket ticket;
-    int use_count;
-    Use uses[2 * MAX_PASS_USES];
-    Work work;
-    StageJob job;
-    _Alignas(CACHE_LINE) NoiseTable noise;
     _Alignas(CACHE_LINE) unsigned char room[WORK_ROOM];
+    _Alignas(CACHE_LINE) NoiseTable noise;
+    Ticket ticket;
+    Work work;
+    Use uses[2 * MAX_PASS_USES];
+    StageJob job;
+    int use_count;
 } Queued;
 
 void cpu_queue_carve(CpuEngine *engine, int lag)

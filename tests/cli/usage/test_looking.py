@@ -168,7 +168,7 @@ class LastLine(TestCase):
 
     def test_it_names_the_option_that_speeds_up_a_slow_encoder(self) -> None:
         self.need_encoder("libaom-av1")
-        make_noisy("in.y4m", "192x128", 8)
+        make_noisy("in.y4m", "128x96", 3)
         slow = ["-y", "-s0", "-c", "libaom-av1", "-x", "cpu-used=1", "in.y4m", "out.mkv"]
         self.assertRegex(self.denoise(*slow, last_line=True).stderr.decode(),
                          r"encoder, libaom-av1, took [\d.]+ of [\d.]+ s; .* -x usage=realtime\n")
