@@ -122,7 +122,11 @@ INTRINSIC unsigned __ballot_sync(unsigned lanes, bool voting)
     return __nvvm_vote_ballot_sync(lanes, voting);
 }
 
+/* Clang 14 takes it that its own barriers leave static variables alone, and moves reads past them.
+ */
 INTRINSIC void __syncwarp()
 {
-    __nvvm_bar_warp_sync(~0u);
+    asm volatile("bar.warp.sync -1;" ::: "memory");
 }
+
+#define __syncthreads() asm volatile("bar.sync 0;" ::: "memory")

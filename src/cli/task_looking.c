@@ -40,7 +40,7 @@ static Outcome analyze(Task *task)
 {
     const Worker *worker = task->worker;
     Findings findings = {.analysis = {worker->results, task->progress.input, worker->options->json,
-                                      worker->tour != NULL}};
+                                      .among_others = worker->tour != NULL}};
     task->media.each_scene = add_scene;
     task->media.scene_opaque = &findings;
     const Outcome outcome = create_files(&findings, task) ? task_denoise(task) : OUTCOME_FAILED;

@@ -93,6 +93,9 @@ def listing(elf, sass, arch):
     for line in sass.splitlines():
         if match := re.search(r"Function : (\S+)", line):
             lines += kernel_lines(match[1], arch, sections, symbols)
+        elif match := re.search(r"\*/\s+(.*)HFMA2\S* (\w+), -RZ, RZ,.*NAN.*/\* (0x\w{8})", line):
+            # A constant, whose bits the text has lost.
+            lines.append(f"code {match[1]}MOV {match[2]}, {match[3]}")
         elif match := re.match(r"\s+/\*[0-9a-f]+\*/\s+(.*?)\s*;", line):
             lines.append("code " + match[1])
     return "\n".join(lines) + "\n"
