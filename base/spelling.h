@@ -19,7 +19,7 @@ typedef struct Spelling {
 static inline Spelling spelling_start(const char *typed, size_t length)
 {
     return length > LONGEST_WORD ? (Spelling){0}
-                                 : (Spelling){typed, (int)length, (int)length / 3 + 2, ""};
+                                 : (Spelling){typed, (int)length, (int)(length + 2) / 4 + 1, ""};
 }
 
 /* A slip is a letter too many, too few or wrong, or two that have changed places. */

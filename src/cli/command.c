@@ -26,6 +26,20 @@ static bool check_usage(Options *options)
            message_fail("--resume", "OUTPUT has to be a regular file");
 }
 
+static void warn_of_zones(const ZoneList *list, const Options *options)
+{
+    bool has_strength = false, has_region = false;
+    for (const MediaZone *zone = list->zones; zone < list->zones + list->count; zone++) {
+        has_strength |=
+            zone->strength >= 0 || zone->luma_strength >= 0 || zone->chroma_strength >= 0;
+        has_region |= zone->width || zone->mask.samples;
+    }
+    if (list->count && !has_strength)
+        message_print(MEDIA_NOTICE, NULL, "no zone changes anything; add the like of strength=0.5");
+    else if (has_region && options->codec.keep_grain)
+        message_print(MEDIA_NOTICE, NULL, "AV1 adds its grain everywhere, also in a zone's region");
+}
+
 static ExitStatus load_settings(Worker *worker)
 {
     const Options *options = worker->options;
@@ -33,7 +47,11 @@ static ExitStatus load_settings(Worker *worker)
     if (reads && options->profile_file &&
         !profile_file_read(&worker->profile, options->profile_file))
         return STATUS_FAILED;
-    return zone_list_load(&worker->zones, reads ? options->zone_file : NULL, &options->zones);
+    const ExitStatus status =
+        zone_list_load(&worker->zones, reads ? options->zone_file : NULL, &options->zones);
+    if (status == STATUS_DONE)
+        warn_of_zones(&worker->zones, options);
+    return status;
 }
 
 /* Of a few that are spread over the list. Failing that, the first, whose job tells what is wrong.
@@ -67,7 +85,7 @@ static const char *option_for_one_input(const Options *options)
 static ExitStatus run_jobs(Worker *worker, const Sources *sources)
 {
     const Options *options = worker->options;
-    if (!sources->count)
+    if (!sources->count && sources->walked)
         message_print(options->output ? MEDIA_ERROR : MEDIA_WARNING, options->inputs[0],
                       "there is no video in this folder; " INPUT_HINT_OF_IMAGES);
     if (!options->output && (options->output_folder || sources->walked || sources->count > 1)) {

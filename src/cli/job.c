@@ -11,12 +11,12 @@
 #include "src/cli/task.h"
 
 /* An extension that is only known as the input's stands for the input's container. */
-static const char *container_like(const char *input, const char *output)
+static const char *container_like(const char *input, const char *output, bool in_batch)
 {
     const char *one = strrchr(input, '.'), *other = strrchr(output, '.');
     struct stat status;
-    if (!one || !other || strchr(one, '/') || strcasecmp(one, other) != 0 || stat(input, &status) ||
-        !S_ISREG(status.st_mode))
+    if ((!in_batch && (!one || !other || strchr(one, '/') || strcasecmp(one, other) != 0)) ||
+        stat(input, &status) || !S_ISREG(status.st_mode))
         return NULL;
     const MediaFile file = {input, open(input, O_RDONLY | O_NOCTTY | O_CLOEXEC)};
     if (file.fd < 0)
@@ -32,7 +32,8 @@ const char *job_container(const Options *options, const char *input, const char 
         return MEDIA_CONTAINER_PARTS;
     const char *container =
         options->format ? media_container_named(options->format) : media_container_for(output);
-    if (container || (!options->format && (container = container_like(input, output))))
+    if (container ||
+        (!options->format && (container = container_like(input, output, options->output_folder))))
         return container;
     if (options->format)
         message_format(MEDIA_ERROR, NULL,
@@ -116,7 +117,7 @@ static void take_date(Task *task)
     }
 }
 
-static Outcome run(Task *task, const FileJob *job)
+static Outcome work_on_input(Task *task, const FileJob *job)
 {
     const Options *options = task->worker->options;
     MediaJob *media = &task->media;
@@ -125,21 +126,29 @@ static Outcome run(Task *task, const FileJob *job)
         return OUTCOME_FAILED;
     if (options->format && !media->codec.name)
         media->codec.name = media_image_codec_for(options->format);
-    if (job_is_skipped(options, job))
-        return skip(task, job);
-    if (!open_input(task, job->input))
-        return OUTCOME_FAILED;
     if (options->output_folder)
         take_date(task);
 
     Pattern parsed;
     const Pattern *pattern = find_pattern(&parsed, options, job) ? &parsed : NULL;
-    const Outcome outcome = options->action == ACTION_ANALYZE   ? task_analyze(task)
-                            : options->action == ACTION_PREVIEW ? task_preview(task)
-                            : options->part                     ? task_make_part(task)
-                            : options->part_folder              ? task_join(task, pattern)
-                            : options->resume                   ? task_resume(task, pattern)
-                                                                : task_write_outputs(task, pattern);
+    if (pattern && options->picture.rate.frames)
+        message_print(MEDIA_WARNING, job->output,
+                      "images keep the rate in their headers; give --rate again to make a video");
+    return options->action == ACTION_ANALYZE   ? task_analyze(task)
+           : options->action == ACTION_PREVIEW ? task_preview(task)
+           : options->part                     ? task_make_part(task)
+           : options->part_folder              ? task_join(task, pattern)
+           : options->resume                   ? task_resume(task, pattern)
+                                               : task_write_outputs(task, pattern);
+}
+
+static Outcome run(Task *task, const FileJob *job)
+{
+    if (job_is_skipped(task->worker->options, job))
+        return skip(task, job);
+    if (!open_input(task, job->input))
+        return OUTCOME_FAILED;
+    const Outcome outcome = work_on_input(task, job);
     input_file_close(&task->input);
     return outcome;
 }

@@ -48,6 +48,13 @@ static bool is_video(const char *path, const struct stat *status, double *work)
     return video;
 }
 
+static bool pass_over(Walk *walk, const char *path)
+{
+    message_print(MEDIA_DEBUG, path, "passed over, since it is hidden or not video");
+    walk->sources->passed_over++;
+    return true;
+}
+
 static bool walk_folder(Walk *walk, const char *folder);
 
 /* Hidden entries are a system's own, such as a card's trash and what macOS puts beside a clip. */
@@ -71,9 +78,7 @@ static bool visit(Walk *walk, const char *path, const char *entry) // NOLINT(mis
     if (!hidden && (found ? S_ISREG(status.st_mode) && is_video(path, &status, &work)
                           : errno != ENOENT || media_is_named_like_video(path)))
         return add_source(walk->sources, path, walk->name_start, work);
-    message_print(MEDIA_DEBUG, path, "passed over, since it is hidden or not video");
-    walk->sources->passed_over++;
-    return true;
+    return pass_over(walk, path);
 }
 
 static bool walk_folder(Walk *walk, const char *folder) // NOLINT(misc-no-recursion)
@@ -130,9 +135,13 @@ static bool add_operand(Walk *walk, const char *path)
     }
     Pattern pattern;
     double work = 0;
-    if (weigh && found && S_ISREG(status.st_mode))
-        is_video(path, &status, &work);
-    else if (weigh && pattern_parse(&pattern, path))
+    /* A shell's pattern names the sidecars too, which no output could be named after. */
+    const bool doubtful = options->output_folder && options->input_count > 1 && !options->format &&
+                          !media_container_for(path);
+    if ((weigh || doubtful) && found && S_ISREG(status.st_mode) &&
+        !is_video(path, &status, &work) && doubtful)
+        return pass_over(walk, path);
+    if (weigh && pattern_parse(&pattern, path))
         work = work_of_images(&pattern);
     return add_source(walk->sources, path, base - path, work);
 }

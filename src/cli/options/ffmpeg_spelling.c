@@ -19,6 +19,7 @@ static const struct {
     {" -i ", "leave it out, and give INPUT and OUTPUT"},
     {" -ss ", "write --start"},
     {" -t -to ", "write --duration"},
+    {" -r -framerate --fps --framerate ", "write --rate, for numbered images"},
     {" -vframes ", "write --frames"},
 };
 

@@ -217,7 +217,8 @@ static bool parse_operands(Options *options, int count, char **operands)
     if (options->part && count != 2)
         return message_fail("--part", "give INPUT and DIR");
     if (count > 2)
-        return message_fail(operands[2], "one argument too many; give INPUT and OUTPUT, or use -O");
+        return message_fail(operands[2], "one argument too many; give INPUT and OUTPUT, or use -O. "
+                                         "Numbered images are one INPUT, as in scan.%04d.dpx");
     if (count < 2)
         return message_fail(NULL, count ? "OUTPUT is missing; see --help"
                                         : "INPUT and OUTPUT are missing; see --help");
@@ -267,6 +268,12 @@ static bool look_ahead(const Syntax *syntax, int argc, char **argv)
            (!foreign || message_fail(foreign, ffmpeg_spelling_advice(foreign)));
 }
 
+static bool is_stray_number(const char *argument)
+{
+    return argument && isdigit((unsigned char)argument[0]) &&
+           !argument[strspn(argument, "0123456789.,")] && access(argument, F_OK);
+}
+
 bool options_parse(Options *options, int argc, char **argv)
 {
     const Syntax syntax = describe_syntax();
@@ -284,6 +291,11 @@ bool options_parse(Options *options, int argc, char **argv)
         snprintf(origin, sizeof(origin), "--%s", option->name);
         if (!option_apply(option, origin, optarg, options))
             return false;
+        if (!optarg && option->kind->value == optional_argument && is_stray_number(argv[optind])) {
+            message_format(MEDIA_ERROR, origin, "its value needs an equals sign: %s=%s", origin,
+                           argv[optind]);
+            return false;
+        }
         given[option - option_table] = true;
         if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
             return true;

@@ -5,10 +5,13 @@
 
 #include <libavutil/common.h>
 
+#include "src/media/pixels/pixels.h"
+
 enum {
     CROP_SIDE = 240,
     PANEL_SIDE = 480, /* at most; a sample becomes a whole number of pixels */
     MOST_COLUMNS = 4,
+    MOST_STRETCH = 4, /* of samples that are not square */
     GAP = 6,
     GLYPH_COLUMNS = 6, /* with the space after it */
     GLYPH_ROWS = 9,
@@ -108,41 +111,40 @@ static void draw_label(uint8_t *corner, ptrdiff_t stride, const char *text)
     }
 }
 
-static void draw_crop(uint8_t *corner, ptrdiff_t stride, const AVFrame *frame, Area area, int zoom)
+static void draw_crop(uint8_t *corner, ptrdiff_t stride, const AVFrame *frame, Area area, int width,
+                      int zoom)
 {
     for (int y = 0; y < area.height * zoom; y++)
-        for (int x = 0; x < area.width * zoom; x++)
+        for (int x = 0; x < width; x++)
             memcpy(corner + y * stride + 3 * x,
-                   pixel_at(frame, area.left + x / zoom, area.top + y / zoom), 3);
+                   pixel_at(frame, area.left + x * area.width / width, area.top + y / zoom), 3);
 }
 
 AVFrame *sheet_draw(const Panel *panels, int count, Area area)
 {
     const int zoom = PANEL_SIDE / FFMAX(area.width, area.height);
     const int rows = (count + MOST_COLUMNS - 1) / MOST_COLUMNS, columns = (count + rows - 1) / rows;
-    int across = area.width * zoom;
+    const AVRational aspect = panels->frame->sample_aspect_ratio;
+    const double stretch =
+        aspect.num ? av_clipd(av_q2d(aspect), 1. / MOST_STRETCH, MOST_STRETCH) : 1;
+    const int width = (int)ceil(area.width * zoom * stretch);
+    int across = width;
     for (int i = 0; i < count; i++)
         across = FFMAX(across, (int)strlen(panels[i].label) * GLYPH_COLUMNS * TEXT_SCALE);
     across += GAP;
     const int down = LABEL_HEIGHT + area.height * zoom;
 
-    AVFrame *sheet = av_frame_alloc();
+    AVFrame *sheet =
+        pixels_blank_frame(AV_PIX_FMT_RGB24, columns * across + GAP, rows * down + GAP);
     if (!sheet)
         return NULL;
-    sheet->format = AV_PIX_FMT_RGB24;
-    sheet->width = columns * across + GAP;
-    sheet->height = rows * down + GAP;
-    if (av_frame_get_buffer(sheet, 0) < 0) {
-        av_frame_free(&sheet);
-        return NULL;
-    }
     const ptrdiff_t stride = sheet->linesize[0];
     memset(sheet->data[0], BACKGROUND, stride * sheet->height);
     for (int i = 0; i < count; i++) {
         uint8_t *corner =
             sheet->data[0] + i / columns * down * stride + 3 * (GAP + i % columns * across);
         draw_label(corner + GAP * stride, stride, panels[i].label);
-        draw_crop(corner + LABEL_HEIGHT * stride, stride, panels[i].frame, area, zoom);
+        draw_crop(corner + LABEL_HEIGHT * stride, stride, panels[i].frame, area, width, zoom);
     }
     return sheet;
 }

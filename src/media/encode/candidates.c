@@ -120,6 +120,10 @@ static bool takes_size(const EncoderRecipe *recipe, const PictureFormat *picture
 
 static bool can_deliver(const Search *search, const AVCodec *encoder, enum AVPixelFormat format)
 {
+    /* A container names raw video by a tag, and readers take one without for another format. */
+    if (encoder->id == AV_CODEC_ID_RAWVIDEO && !avcodec_pix_fmt_to_codec_tag(format) &&
+        !container_holds_one_stream(search->container))
+        return false;
     if (search->settings->keep_grain && pixels_model(format) == PIXELS_RGB)
         return false; /* grain is measured in YUV */
     const uint64_t flags = av_pix_fmt_desc_get(format)->flags;

@@ -79,6 +79,20 @@ static void describe_video(const Encoder *encoder, const Candidate *candidate)
         context->codec_tag = source->codec_tag;
 }
 
+/* SVT-AV1 1.4 waits for a last packet as it closes, and so for ever if it has had no frame. */
+static void close_codec(Encoder *encoder)
+{
+    AVCodecContext *context = encoder->context;
+    if (context && avcodec_is_open(context) && !encoder->frames_of_run &&
+        !strcmp(context->codec->name, "libsvtav1")) {
+        AVFrame *blank = pixels_blank_frame(context->pix_fmt, context->width, context->height);
+        if (!blank || avcodec_send_frame(context, blank) < 0)
+            encoder->context = NULL; /* a leak is better than a hang */
+        av_frame_free(&blank);
+    }
+    avcodec_free_context(&encoder->context);
+}
+
 static int start_codec(Encoder *encoder, const Candidate *candidate, const MediaCodec *settings)
 {
     const OutputPlan *plan = encoder->plan;
@@ -87,7 +101,7 @@ static int start_codec(Encoder *encoder, const Candidate *candidate, const Media
     if (plan->for_parts && codec->id == AV_CODEC_ID_WRAPPED_AVFRAME &&
         !(codec = avcodec_find_encoder(AV_CODEC_ID_RAWVIDEO)))
         return AVERROR_ENCODER_NOT_FOUND;
-    avcodec_free_context(&encoder->context);
+    close_codec(encoder);
     AVCodecContext *context = encoder->context = avcodec_alloc_context3(codec);
     if (!context)
         return AVERROR(ENOMEM);
@@ -310,7 +324,7 @@ int encoder_restart(Encoder *encoder)
 
 void encoder_close(Encoder *encoder)
 {
-    avcodec_free_context(&encoder->context);
+    close_codec(encoder);
     av_packet_free(&encoder->packet);
     reshape_close(&encoder->reshape);
     frame_times_close(&encoder->times);
@@ -468,6 +482,8 @@ int encoder_encode(Encoder *encoder, AVFrame *frame, TimeSpan span, bool repeat,
         *compat_frame_duration(frame) = 1;
         frame->pts = frame_times_add(&encoder->times, (FrameNote){span, frame->opaque_ref, repeat});
     }
+    if (!encoder->frames_of_run) /* see close_codec() */
+        return 0;
     int ret = frame && frame->pts < 0 ? (int)frame->pts : send_frame(encoder, frame);
     while (ret >= 0 && (ret = receive_packet(encoder)) >= 0) {
         /* x265 sets its delay only when the third frame comes. */

@@ -261,7 +261,8 @@ static void describe(Filter *filter, const avd_frame_info *info)
         report(MEDIA_NOTICE, name,
                "the video is %s from frame %" PRId64 ", though not flagged so; denoising %s",
                route == AVD_FRAME_FILM ? "telecined" : "interlaced", info->number,
-               route == AVD_FRAME_FILM ? "the film's frames" : "its fields apart");
+               route == AVD_FRAME_FILM ? "the film's frames"
+                                       : "its fields apart, which --field-order would also flag");
     if (route != filter->route)
         report(MEDIA_DEBUG, name, "denoising by %s from frame %" PRId64,
                route == AVD_FRAME_FILM ? "film frame"

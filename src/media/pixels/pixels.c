@@ -27,6 +27,21 @@ enum AVPixelFormat pixels_plain_twin(enum AVPixelFormat format)
     return format;
 }
 
+AVFrame *pixels_blank_frame(enum AVPixelFormat format, int width, int height)
+{
+    AVFrame *frame = av_frame_alloc();
+    if (!frame)
+        return NULL;
+    frame->format = format;
+    frame->width = width;
+    frame->height = height;
+    if (av_frame_get_buffer(frame, 0) < 0)
+        av_frame_free(&frame);
+    for (int i = 0; frame && i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
+        memset(frame->buf[i]->data, 0, frame->buf[i]->size);
+    return frame;
+}
+
 void pixels_normalize(AVFrame *frame)
 {
     const enum AVPixelFormat plain = pixels_plain_twin(frame->format);

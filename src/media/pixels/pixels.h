@@ -27,6 +27,9 @@ static inline enum AVFieldOrder pixels_field_order(enum AVFieldOrder order)
                                                           : AV_FIELD_PROGRESSIVE;
 }
 
+/* Of zeros. NULL when memory runs out. */
+AVFrame *pixels_blank_frame(enum AVPixelFormat format, int width, int height);
+
 /* Relabels the old yuvj formats as their plain twins at full range. */
 void pixels_normalize(AVFrame *frame);
 

@@ -42,7 +42,9 @@ int fate_tell_of_riders(const OutputPlan *plan, unsigned kinds, enum AVCodecID c
 {
     const enum AVCodecID source = plan->input->decoder->codec_id;
     Remedy remedy = fate_own_kind(plan);
-    if (plan->job->codec.name && codec != source)
+    if (plan->job->codec.keep_grain)
+        remedy.text[0] = '\0';
+    else if (plan->job->codec.name && codec != source)
         snprintf(remedy.text, sizeof(remedy.text), "--codec %s keeps it", avcodec_get_name(source));
 
     int ret = 0;

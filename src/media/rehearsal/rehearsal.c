@@ -16,16 +16,10 @@ enum {
 static int write_blank_frame(Rehearsal *rehearsal, TimeSpan span)
 {
     const OutputPlan *plan = &rehearsal->plan;
-    AVFrame *frame = av_frame_alloc();
-    if (!frame)
-        return AVERROR(ENOMEM);
-    frame->width = plan->shape.width;
-    frame->height = plan->shape.height;
-    frame->format = plan->picture.format;
-    int ret = av_frame_get_buffer(frame, 0);
-    if (ret >= 0 && (ret = av_frame_copy_props(frame, plan->input->first_frame)) >= 0) {
-        for (int i = 0; i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
-            memset(frame->buf[i]->data, 0, frame->buf[i]->size);
+    AVFrame *frame =
+        pixels_blank_frame(plan->picture.format, plan->shape.width, plan->shape.height);
+    int ret = frame ? av_frame_copy_props(frame, plan->input->first_frame) : AVERROR(ENOMEM);
+    if (ret >= 0) {
         frame->sample_aspect_ratio = plan->shape.aspect;
         frame->colorspace = plan->picture.matrix;
         frame->color_range = plan->picture.range;

@@ -82,4 +82,5 @@ static void insert(Buffer *out, Bytes file, Records records)
             buffer_set_number(out, at, 4, field(header, at, 4) << 16 >> (16 - gained), big);
 }
 
-const RiderSyntax riders_dpx = {AV_CODEC_ID_DPX, true, 0, RIDERS_OF_IMAGES, extract, insert};
+const RiderSyntax riders_dpx = {AV_CODEC_ID_DPX, true,  0, RIDERS_OF_IMAGES | RIDER_TIMECODE,
+                                extract,         insert};

@@ -70,6 +70,15 @@ class Card(TestCase):
         result = self.denoise("card/", "out/", status=1)
         self.assertIn(b"2 done, 0 skipped, 0 damaged, 2 failed", result.stderr)
 
+    def test_inputs_as_a_shell_names_them(self) -> None:
+        Path("clip.XML").write_text("<clip/>")
+        make_noisy("bare.mkv")
+        os.rename("bare.mkv", "bare")
+        result = self.denoise("-O", "out", "bare", "clip.XML", "no-card/", status=1)
+        self.assertRegex(result.stderr.decode(), "no-card/: No such file.*\n.*passed over 1 .*\n"
+                                                 ".*1 done, 0 skipped, 0 damaged, 1 failed")
+        self.assertEqual(tree("out"), {"bare"})
+
     def test_it_enters_neither_its_output_nor_a_loop(self) -> None:
         Path("card/100/up").symlink_to("..")
         Path("card/again.y4m").symlink_to("100/IMG_0001.y4m")

@@ -290,6 +290,16 @@ class Embedded(GrainCase):
         self.assert_refused(1, "out.y4m: .* cannot hold AV1", "--keep-grain", "in.y4m", "out.y4m")
         self.assert_refused(2, "only AV1 carries", "--keep-grain", "-c", "ffv1", "in.y4m", "a.mkv")
 
+    def test_svt_av1_ends_without_having_had_a_frame(self) -> None:
+        self.need_encoder("libsvtav1")
+        make_source(scene(2))
+        self.assert_refused(1, "out.mkv: the encoder adds film grain of its own", "--keep-grain",
+                            "-x", "svtav1-params=film-grain=8", "in.mkv", "out.mkv")
+        for part in "1/3", "2/3", "3/3":
+            self.denoise("--keep-grain", "--part", part, "in.mkv", "parts")
+        self.denoise("--join", "parts", "in.mkv", "out.mkv")
+        self.assert_as_source("out.mkv", [6] * 2)
+
     def test_a_table_with_av1_is_put_into_the_video_too(self) -> None:
         self.need_encoder("libaom-av1")
         make_source(scene(4))

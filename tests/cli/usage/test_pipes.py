@@ -4,8 +4,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import (NOISE, PROGRAM, TIMEOUT, TONE, TestCase, ffmpeg, frame_times, main, make_noisy,
-                     picture, pixels, probe)
+from harness import (NOISE, PROGRAM, TIMEOUT, TONE, TestCase, error, ffmpeg, frame_times, main,
+                     make_noisy, picture, pixels, probe)
 
 
 class Pipes(TestCase):
@@ -75,6 +75,16 @@ class Pipes(TestCase):
                          ("yuv420p10le", "smpte2084", "bt2020"))
         self.assertRegex(str(stream["side_data_list"]), "'max_content': 1000")
         self.assertRegex(str(stream["side_data_list"]), "'max_luminance': '1000")
+
+    def test_raw_video_has_a_format_that_its_container_can_name(self) -> None:
+        self.need_encoder("exr")
+        make_noisy("in.exr", frames=1)
+        source = ffmpeg("-i in.exr -pix_fmt rgb24 -f rawvideo -")
+        for container in "matroska", "nut":
+            raw = "-s0", "-f", container, "-c", "rawvideo", "in.exr", "-"
+            self.assert_refused(1, "standard output: rawvideo cannot take", *raw)
+            Path("piped").write_bytes(self.denoise("--depth=16", *raw).stdout)
+            self.assertLess(error(ffmpeg("-i piped -pix_fmt rgb24 -f rawvideo -"), source), 1)
 
     def test_a_container_that_seeks_is_refused(self) -> None:
         make_noisy("in.y4m")

@@ -50,11 +50,17 @@ class Preview(TestCase):
                              r"look.jpg: .* around \+400\+300")
         self.assertEqual(video("look.jpg")["codec_name"], "mjpeg")
 
+    def test_samples_that_are_not_square_are_stretched(self) -> None:
+        ffmpeg(f"{picture(frames=1)},setsar=3/2 in.y4m")
+        self.denoise("--preview=1", "in.y4m", "look.png")
+        self.assertEqual(video("look.png")["width"], 2 * (96 * 5 * 3 // 2 + GAP) + GAP)
+
     def test_mistakes(self) -> None:
         make_noisy("in.y4m")
         for line, status, cause in [
                 ("--preview in.y4m look.mkv", 2, "look.mkv: a preview is one image"),
-                ("--preview 1,2 in.y4m look.png", 2, "--preview: .* equals sign"),
+                ("--preview 1,2 in.y4m look.png", 2, "--preview: .* --preview=1,2"),
+                ("--preview fast in.y4m look.png", 2, "--preview: .* equals sign"),
                 ("--preview=slwo in.y4m look.png", 2, "--preview: 'slwo' is not one of"),
                 ("--preview=1,2,3,4,5,6,7,8 in.y4m look.png", 2, "--preview: give at most 7"),
                 ("--preview=+96+0 in.y4m look.png", 1, "in.y4m: .* lies outside"),

@@ -66,6 +66,8 @@ class Ranges(ZoneCase):
     def test_a_zone_that_holds_no_frame_is_named(self) -> None:
         self.assert_one_line(self.denoise("--zone", "100-200 s=0", "in.y4m", "-"),
                              "in.y4m: no frame lies in the zone '100-200 s=0'")
+        self.assert_one_line(self.denoise("--zone", "rect=8x8+0+0", "in.y4m", "-"),
+                             "no zone changes anything")
 
     def test_mistakes(self) -> None:
         for zone, cause in [("5", "'5' is not a range"), ("5-3 s=0", "the range has to end after"),
@@ -74,7 +76,7 @@ class Ranges(ZoneCase):
                             ("rect=10x10", "'10x10' is not WIDTHxHEIGHT"), ("", "'' is not a")]:
             self.assert_refused(2, f"--zone: {cause}", "--zone", zone, "in.y4m", "out.y4m")
         self.assert_refused(1, "in.y4m: the zone .* lies outside the picture, which is 96x64",
-                            "--zone", "rect=8x8+96+0", "in.y4m", "out.y4m")
+                            "--zone", "s=0 rect=8x8+96+0", "in.y4m", "out.y4m")
 
 
 class Regions(ZoneCase):
@@ -98,7 +100,7 @@ class Regions(ZoneCase):
                                    error(part(usual, *third), part(self.source, *third)), share,
                                    delta=0.04 * share)
         Path("tall.pgm").write_bytes(b"P5 2 3 255 " + bytes(6))
-        self.assert_refused(1, ".* has a mask of 2x3", "--zone=mask=tall.pgm", "in.y4m", "-")
+        self.assert_refused(1, ".* has a mask of 2x3", "--zone=s=0,mask=tall.pgm", "in.y4m", "-")
         self.assert_refused(1, "none.png: No such file", "--zone=mask=none.png", "in.y4m", "-")
 
     def test_places_are_those_of_the_upright_picture(self) -> None:
@@ -140,7 +142,7 @@ class Files(ZoneCase):
                                     ("1-2\n" * 10001, 2, ", line 10001: give at most 10000"),
                                     ("\0\1", 1, ": this is not text"),
                                     ("#" * (5 << 20), 1, ": this is over 4 MiB"),
-                                    ("1-2", 1, ": this is the input")]:
+                                    ("1-2 s=1", 1, ": this is the input")]:
             Path("zones.y4m").write_bytes(text.encode())
             self.assert_refused(status, f"zones.y4m{cause}", *arguments)
 
