@@ -42,38 +42,49 @@ static bool flood(Speck *speck)
     struct {
         uint8_t x, y;
     } found[MASK_SIDE * MASK_SIDE];
-    Mask seen = speck->core = (Mask){0};
-    found[0].x = MASK_MIDDLE;
-    found[0].y = MASK_MIDDLE;
-    mask_add(&seen, MASK_MIDDLE, MASK_MIDDLE);
-    speck->area = 1;
-    for (int next = 0; next < speck->area; next++) {
+    const Surface *bytes = &speck->own->bytes;
+    const int right = imin(bytes->width - speck->corner.x, MASK_SIDE);
+    const uint64_t inside =
+        UINT64_MAX << imax(-speck->corner.x, 0) & UINT64_MAX >> (MASK_SIDE - right);
+    const int top = imax(-speck->corner.y, 0),
+              bottom = imin(bytes->height - speck->corner.y, MASK_SIDE);
+    uint64_t seen[MASK_SIDE] = {[MASK_MIDDLE] = UINT64_C(1) << MASK_MIDDLE};
+    speck->core = (Mask){0};
+    found[0].x = found[0].y = MASK_MIDDLE;
+    int area = 1;
+    for (int next = 0; next < area; next++) {
         mask_add(&speck->core, found[next].x, found[next].y);
-        for (int i = 0; i < 9; i++) {
-            const int x = found[next].x + i % 3 - 1, y = found[next].y + i / 3 - 1;
-            if (!is_inside(speck, x, y) || mask_has(&seen, x, y))
-                continue;
-            mask_add(&seen, x, y);
-            found[speck->area].x = (uint8_t)x;
-            found[speck->area].y = (uint8_t)y;
-            speck->area += speck_height_at(speck, x, y) > edge;
+        const uint64_t own = UINT64_C(1) << found[next].x,
+                       near = (own | own << 1 | own >> 1) & inside;
+        const int last = imin(found[next].y + 1, bottom - 1);
+        for (int y = imax(found[next].y - 1, top); y <= last; y++) {
+            for (uint64_t fresh = near & ~seen[y]; fresh; fresh &= fresh - 1) {
+                const int x = __builtin_ctzll(fresh);
+                found[area].x = (uint8_t)x;
+                found[area].y = (uint8_t)y;
+                area += speck_height_at(speck, x, y) > edge;
+            }
+            seen[y] |= near;
         }
     }
+    speck->area = area;
     if (speck->area <= SPARK_AREA &&
         (float)peak < SPARK_OF_UNREST * (float)speck->own->usual_unrest)
         return false;
-    const Mask rim = speck->ring = mask_widened(&speck->core);
+    speck->wider = speck->core;
+    mask_widen(&speck->wider);
+    speck->ring = speck->wider;
     for (int i = 0; i < RING_WIDTH; i++)
-        speck->ring = mask_widened(&speck->ring);
-    mask_remove(&speck->ring, &rim);
+        mask_widen(&speck->ring);
+    mask_remove(&speck->ring, &speck->wider);
     return true;
 }
 
 typedef struct Probes {
     int count;
-    Shift low, high;         /* the corners of a box around them */
-    int places[MOST_PROBES]; /* from its first, in a plane of bytes */
-    int values[MOST_PROBES];
+    Shift low, high;                                   /* the corners of a box around them */
+    int places[MOST_PROBES];                           /* from its first, in a plane of bytes */
+    int16_t values[MOST_PROBES], counted[MOST_PROBES]; /* -1 for a probe, and 0 beyond them */
 } Probes;
 
 static bool find_probes(Probes *out, const Speck *speck)
@@ -91,7 +102,8 @@ static bool find_probes(Probes *out, const Speck *speck)
     for (int i = 0; i < size; i += ceil_div(size, MOST_PROBES), out->count++) {
         out->places[out->count] =
             (all[i].y - out->low.y) * (int)speck->own->bytes.stride + all[i].x - out->low.x;
-        out->values[out->count] = speck_own_at(speck, all[i].x, all[i].y);
+        out->values[out->count] = (int16_t)speck_own_at(speck, all[i].x, all[i].y);
+        out->counted[out->count] = -1;
     }
     out->low = (Shift){out->low.x + speck->corner.x, out->low.y + speck->corner.y};
     out->high = (Shift){out->high.x + speck->corner.x, out->high.y + speck->corner.y};
@@ -108,17 +120,21 @@ static bool try_shift(View *view, const Probes *probes, int usual_offset, Shift 
                        probes->high.y + shift.y < bytes->height;
     const Shift corner = {probes->low.x + shift.x, probes->low.y + shift.y};
     const int stride = (int)bytes->stride;
-    int differences[MOST_PROBES], sum = 0, errors = 0;
-    for (int i = 0; i < probes->count; i++) {
-        const int at = probes->places[i];
-        sum += differences[i] =
-            probes->values[i] -
-            (whole ? bytes->data[corner.y * bytes->stride + corner.x + at]
-                   : byte_near(bytes, corner.x + at % stride, corner.y + at / stride));
+    int16_t differences[MOST_PROBES] = {0}, sum = 0;
+    for (int i = 0; whole && i < probes->count; i++)
+        differences[i] = bytes->data[corner.y * bytes->stride + corner.x + probes->places[i]];
+    for (int i = 0; !whole && i < probes->count; i++)
+        differences[i] = (int16_t)byte_near(bytes, corner.x + probes->places[i] % stride,
+                                            corner.y + probes->places[i] / stride);
+    /* Loops of a fixed length in 16 bits are vectorised. */
+    for (int i = 0; i < MOST_PROBES; i++)
+        sum = (int16_t)(sum + (differences[i] = (int16_t)(probes->values[i] - differences[i])));
+    const int16_t offset = (int16_t)((sum / probes->count + usual_offset) / 2);
+    uint16_t errors = 0;
+    for (int i = 0; i < MOST_PROBES; i++) {
+        const int16_t error = (int16_t)(differences[i] - offset), opposite = (int16_t)-error;
+        errors += (error > opposite ? error : opposite) & probes->counted[i];
     }
-    const int offset = (sum / probes->count + usual_offset) / 2;
-    for (int i = 0; i < probes->count; i++)
-        errors += abs(differences[i] - offset);
     const float misfit = (float)errors / (float)probes->count;
     if (misfit >= view->misfit)
         return false;
@@ -148,11 +164,15 @@ static void fit_view(View *view, const Speck *speck, const Probes *probes)
             try_shift(view, probes, offset, rival);
     }
     bool moved = true;
+    Shift before = view->shift;
     for (int step = 0; moved && step < MOST_STEPS; step++) {
         const Shift from = view->shift;
         moved = false;
-        for (const Shift *side = sides; side < sides + COUNT_OF(sides); side++)
-            moved |= try_shift(view, probes, offset, (Shift){from.x + side->x, from.y + side->y});
+        for (const Shift *side = sides; side < sides + COUNT_OF(sides); side++) {
+            const Shift to = {from.x + side->x, from.y + side->y};
+            moved |= (to.x != before.x || to.y != before.y) && try_shift(view, probes, offset, to);
+        }
+        before = from;
     }
 }
 
@@ -201,8 +221,7 @@ int speck_filling(const Speck *speck, int plane, const PlaneShape *shape, int x,
 /* The soft edge is filled only where it leans the way of the speck. */
 void speck_fill(const Speck *speck, const Surface *planes, const PlaneShape *shapes, int count)
 {
-    const Mask rim = mask_widened(&speck->core);
-    FOR_EACH_IN_MASK (&rim, x, y) {
+    FOR_EACH_IN_MASK (&speck->wider, x, y) {
         const int own = speck_own_at(speck, x, y);
         const int lean = 2 * own - speck_view_at(speck, speck->views, x, y) -
                          speck_view_at(speck, speck->views + 1, x, y);

@@ -18,7 +18,7 @@ typedef struct Speck {
     Shift corner; /* of the masks, whose middle is the suspect */
     int sign;
     View views[2];
-    Mask core, ring;
+    Mask core, wider, ring; /* the second has the core's neighbours too */
     int area;
     float height; /* by which its pixels lie beyond both views, on average */
 } Speck;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PATCH = 16,      /* the side of the part that is searched for in the witnesses */
@@ -54,7 +55,7 @@ static float describe_shape(SpeckFacts *out, const Speck *speck)
         add_value(&around, speck_own_at(speck, x, y));
         alike += (float)(sign * (value - (float)speck_own_at(speck, x, y)) < speck->height / 2);
     }
-    Mask rim = mask_widened(&speck->core);
+    Mask rim = speck->wider;
     mask_remove(&rim, &speck->core);
     FOR_EACH_IN_MASK (&rim, x, y)
         add_value(&outside, speck_own_at(speck, x, y));
@@ -94,26 +95,21 @@ static float own_colour(const Speck *speck, const PlaneShape *shapes, int planes
 
 /* The middle of the speck with its rim, and zeros around. */
 typedef struct Patch {
-    uint8_t values[PATCH][PATCH], covers[PATCH][PATCH];
-    int top, bottom, area;
+    uint8_t values[PATCH * PATCH], covers[PATCH * PATCH];
+    int top, rows, area; /* the rows above `top` are left out */
 } Patch;
 
 static void cut_patch(Patch *out, const Speck *speck, int offset)
 {
-    const Mask wider = mask_widened(&speck->core);
-    *out = (Patch){.top = PATCH};
-    for (int y = 0; y < PATCH; y++) {
-        for (int x = 0; x < PATCH; x++) {
-            const Shift at = {MASK_MIDDLE - PATCH / 2 + x, MASK_MIDDLE - PATCH / 2 + y};
-            if (!mask_has(&wider, at.x, at.y))
-                continue;
-            out->values[y][x] =
-                (uint8_t)iclip(speck_own_at(speck, at.x, at.y) - offset, 0, UINT8_MAX);
-            out->covers[y][x] = UINT8_MAX;
-            out->top = imin(out->top, y);
-            out->bottom = y + 1;
-            out->area++;
-        }
+    const int first = MASK_MIDDLE - PATCH / 2, top = imax(speck->wider.top, first);
+    *out = (Patch){.top = top - first, imin(speck->wider.bottom, first + PATCH) - top};
+    FOR_EACH_IN_MASK (&speck->wider, x, y) {
+        if ((unsigned)(x - first) >= PATCH || (unsigned)(y - first) >= PATCH)
+            continue;
+        const int at = (y - top) * PATCH + x - first;
+        out->values[at] = (uint8_t)iclip(speck_own_at(speck, x, y) - offset, 0, UINT8_MAX);
+        out->covers[at] = UINT8_MAX;
+        out->area++;
     }
 }
 
@@ -124,20 +120,30 @@ static float best_match(const Speck *speck, const View *view)
     };
     Patch patch;
     cut_patch(&patch, speck, view->offset);
+    const Surface *bytes = &view->witness->bytes;
+    const int left = speck->corner.x + view->shift.x + MASK_MIDDLE - SIDE / 2;
+    const int top = speck->corner.y + view->shift.y + MASK_MIDDLE - SIDE / 2 + patch.top;
+    const int rows = patch.rows + 2 * MATCH_REACH;
     uint8_t area[SIDE][SIDE];
-    const int first = MASK_MIDDLE - SIDE / 2;
-    for (int y = patch.top; y < patch.bottom + 2 * MATCH_REACH; y++)
-        for (int x = 0; x < SIDE; x++)
-            area[y][x] = (uint8_t)(speck_view_at(speck, view, first + x, first + y) - view->offset);
+    for (int y = 0; y < rows; y++) {
+        if (left >= 0 && left + SIDE <= bytes->width)
+            memcpy(area[y], surface_at(bytes, left, iclip(top + y, 0, bytes->height - 1)), SIDE);
+        else
+            for (int x = 0; x < SIDE; x++)
+                area[y][x] = (uint8_t)byte_near(bytes, left + x, top + y);
+    }
 
+    /* With a strip's rows end to end, a place takes one loop and one sum. */
     int least = INT32_MAX;
-    for (int down = 0; down <= 2 * MATCH_REACH; down++) {
-        for (int right = 0; right <= 2 * MATCH_REACH; right++) {
+    for (int right = 0; right <= 2 * MATCH_REACH; right++) {
+        uint8_t strip[SIDE * PATCH];
+        for (int y = 0; y < rows; y++)
+            memcpy(strip + y * PATCH, area[y] + right, PATCH);
+        for (const uint8_t *place = strip; place <= strip + 2 * MATCH_REACH * PATCH;
+             place += PATCH) {
             int error = 0;
-            for (int y = patch.top; y < patch.bottom; y++)
-                for (int x = 0; x < PATCH; x++)
-                    error += abs((uint8_t)(area[y + down][x + right] & patch.covers[y][x]) -
-                                 patch.values[y][x]);
+            for (unsigned i = 0; i < (unsigned)patch.rows * PATCH; i++)
+                error += abs((uint8_t)(place[i] & patch.covers[i]) - patch.values[i]);
             least = imin(least, error);
         }
     }
