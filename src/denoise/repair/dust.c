@@ -82,14 +82,14 @@ static void settle_suspects(const Speck *speck)
 }
 
 /* Leaves the odds with the suspect that each speck was found from. Returns how many are certain. */
-static int judge_suspects(const Duster *duster, const Witness *own)
+static int judge_suspects(const Duster *duster, const Witness *own, Standing standing)
 {
     const int columns = own->fields->columns;
     int certain = 0;
     for (int i = 0; i < columns * own->fields->rows; i++) {
         Suspect *suspect = &own->suspects[i];
         Speck speck;
-        if (!suspect->stands_out || suspect->is_judged ||
+        if (suspect->stands_out != standing || suspect->is_judged ||
             !speck_outline(&speck, own, i % columns, i / columns))
             continue;
         settle_suspects(&speck);
@@ -105,7 +105,10 @@ static int judge_suspects(const Duster *duster, const Witness *own)
 /* A doubtful speck is more likely dust in a picture that has certain ones. */
 int dust_remove(const Duster *duster, const Surface *planes, const Witness *own)
 {
-    const float certain = (float)judge_suspects(duster, own);
+    /* The faint ones are most of the work, and count for next to nothing in a clean picture. */
+    float certain = (float)judge_suspects(duster, own, STANDS_CLEARLY);
+    if (certain > 0 || duster->sensitivity > 1 || duster->watcher)
+        certain += (float)judge_suspects(duster, own, STANDS_FAINTLY);
     const float dustiness = fmin2(sqrtf(certain / ENOUGH_CERTAIN), 1);
     const float needed = ODDS_IF_CLEAN + (ODDS_IF_DUSTY - ODDS_IF_CLEAN) * dustiness -
                          ODDS_PER_DOUBLING * log2f(duster->sensitivity);

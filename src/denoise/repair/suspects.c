@@ -8,6 +8,7 @@
 #define LEAST_HEIGHT 6
 #define BY_USUAL     0.78f
 #define BY_OWN       0.15f
+#define CLEAR        1.6f /* times that */
 
 Vector witness_vector(const Witness *own, int distance, int x, int y)
 {
@@ -112,8 +113,9 @@ void suspects_sift(Witness *own, float sensitivity)
     const float scale = sqrtf(sensitivity);
     for (int i = 0; i < own->fields->columns * own->fields->rows; i++) {
         Suspect *suspect = &own->suspects[i];
-        suspect->stands_out = scale * (float)abs(suspect->height) >
-                              LEAST_HEIGHT + BY_USUAL * (float)usual +
-                                  BY_OWN * (float)imax(suspect->unrest - usual, 0);
+        const float height = scale * (float)abs(suspect->height);
+        const float least = LEAST_HEIGHT + BY_USUAL * (float)usual +
+                            BY_OWN * (float)imax(suspect->unrest - usual, 0);
+        suspect->stands_out = (height > least) + (height > CLEAR * least);
     }
 }

@@ -18,13 +18,19 @@ typedef struct Witness {
     int usual_unrest; /* the median of its suspects' */
 } Witness;
 
+typedef enum Standing {
+    STANDS_FAINTLY = 1,
+    STANDS_CLEARLY,
+} Standing;
+
 typedef struct Suspect {
-    int16_t height; /* how far it lies above both witnesses, or below them */
-    uint8_t at;     /* in the cell's block */
-    uint8_t value;  /* its own */
-    uint8_t unrest; /* four times the mean difference between the witnesses */
-    int8_t pair[2]; /* which they are, counted from the picture itself; 0 if it has none */
-    bool stands_out, is_judged;
+    int16_t height;     /* how far it lies above both witnesses, or below them */
+    uint8_t at;         /* in the cell's block */
+    uint8_t value;      /* its own */
+    uint8_t unrest;     /* four times the mean difference between the witnesses */
+    int8_t pair[2];     /* which they are, counted from the picture itself; 0 if it has none */
+    uint8_t stands_out; /* 0, or a Standing */
+    bool is_judged;
     uint8_t odds; /* that it is dust; see dust.c */
 } Suspect;
 
