@@ -10,7 +10,8 @@
 #include "src/cli/files/input_file.h"
 #include "src/cli/task.h"
 
-/* An extension that is only known as the input's stands for the input's container. */
+/* An extension that is only known as the input's stands for the input's container, as any does in a
+ * batch. */
 static const char *container_like(const char *input, const char *output, bool in_batch)
 {
     const char *one = strrchr(input, '.'), *other = strrchr(output, '.');

@@ -146,20 +146,23 @@ static bool check_together(const Options *options, const Given given)
         bool met;
         const char *need;
     } needs[] = {
-        {RADII, options->settings.algorithm == AVD_ALGORITHM_NLMEANS, "--algorithm nlmeans"},
-        {"json", analyzes, "--analyze"},
-        {FILTERING, !analyzes || options->grain_table, "--analyze if that writes a --grain-table"},
+        {RADII, options->settings.algorithm == AVD_ALGORITHM_NLMEANS,
+         "it applies only with --algorithm nlmeans"},
+        {"json", analyzes, "it applies only with --analyze"},
+        {FILTERING, !analyzes || options->grain_table,
+         "--analyze takes it only for a --grain-table"},
         {"overwrite", !analyzes || first_given(given, "grain-table" LEARNED),
-         "--analyze if that writes a file"},
+         "--analyze takes it only if it writes a file"},
         {"zone-file", !analyzes || !options->grain_table,
-         "one of --analyze, which writes it, and --grain-table, which reads it"},
-        {"grain-table", !options->part, "--join; every part stores its grain anyway"},
-        {"grain-segments", options->grain_table != NULL, "--grain-table"},
+         "--analyze would write it, and --grain-table would read it; use two commands"},
+        {"grain-table", !options->part,
+         "it applies only with --join; every part stores its grain anyway"},
+        {"grain-segments", options->grain_table != NULL, "it applies only with --grain-table"},
     };
     for (int i = 0; i < COUNT_OF(needs); i++) {
         const char *name = first_given(given, needs[i].names);
         if (name && !needs[i].met) {
-            message_format(MEDIA_ERROR, NULL, "--%s: it applies only with %s", name, needs[i].need);
+            message_format(MEDIA_ERROR, NULL, "--%s: %s", name, needs[i].need);
             return false;
         }
     }

@@ -101,10 +101,10 @@ class Analysis(TestCase):
 
     def test_wrong_usage(self) -> None:
         for line, cause in [("--analyze", "INPUT is missing"),
-                            ("--analyze -y a", "--overwrite: it applies only with --analyze if"),
+                            ("--analyze -y a", "--overwrite: --analyze takes it only"),
                             ("--analyze --grain-table t a b", "--grain-table: it describes one"),
                             ("--json a b.y4m", "--json: it applies only with --analyze"),
-                            ("--analyze --sigma 3 a", "--sigma: it applies only with --analyze if"),
+                            ("--analyze --sigma 3 a", "--sigma: --analyze takes it only"),
                             ("--analyze --show split a", "give only one of --analyze and --show"),
                             ("--show both a b.y4m", "--show: 'both' is not one of split, noise"),
                             ("--grain-segments one a b.y4m", "--grain-segments: it applies only"),
