@@ -81,22 +81,40 @@ static void settle_suspects(const Speck *speck)
     }
 }
 
-/* Leaves the odds with the suspect that each speck was found from. Returns how many are certain. */
-static int judge_suspects(const Duster *duster, const Witness *own, Standing standing)
+/* Of the speck that is found from this cell's suspect; the lowest if there is none. */
+static float judge(const Duster *duster, const Witness *own, int cell, Standing least)
 {
     const int columns = own->fields->columns;
+    Speck speck;
+    if (own->suspects[cell].stands_out < least || own->suspects[cell].is_judged ||
+        !speck_outline(&speck, own, cell % columns, cell / columns))
+        return -INFINITY;
+    settle_suspects(&speck);
+    return is_worth_judging(&speck) ? odds_of(duster, &speck) : -INFINITY;
+}
+
+/* Faint suspects are most of the work. They are spared if no clear one is dust. */
+static bool may_have_dust(const Duster *duster, const Witness *own)
+{
+    const int cells = own->fields->columns * own->fields->rows;
+    bool found = duster->sensitivity > 1 || duster->watcher;
+    for (int i = 0; !found && i < cells; i++)
+        found =
+            own->suspects[i].stands_out && judge(duster, own, i, STANDS_CLEARLY) > ODDS_IF_CLEAN;
+    for (int i = 0; i < cells; i++)
+        own->suspects[i].is_judged = false;
+    return found;
+}
+
+/* Leaves the odds with the suspect that each speck was found from. Returns how many are certain. */
+static int judge_suspects(const Duster *duster, const Witness *own)
+{
     int certain = 0;
-    for (int i = 0; i < columns * own->fields->rows; i++) {
-        Suspect *suspect = &own->suspects[i];
-        Speck speck;
-        if (suspect->stands_out != standing || suspect->is_judged ||
-            !speck_outline(&speck, own, i % columns, i / columns))
+    for (int i = 0; i < own->fields->columns * own->fields->rows; i++) {
+        if (!own->suspects[i].stands_out)
             continue;
-        settle_suspects(&speck);
-        if (!is_worth_judging(&speck))
-            continue;
-        const float odds = odds_of(duster, &speck);
-        suspect->odds = (uint8_t)fclip(ODDS_EVEN + ODDS_ONE * odds, 0, UINT8_MAX);
+        const float odds = judge(duster, own, i, STANDS_FAINTLY);
+        own->suspects[i].odds = (uint8_t)fclip(ODDS_EVEN + ODDS_ONE * odds, 0, UINT8_MAX);
         certain += odds > CERTAIN_ODDS;
     }
     return certain;
@@ -105,10 +123,9 @@ static int judge_suspects(const Duster *duster, const Witness *own, Standing sta
 /* A doubtful speck is more likely dust in a picture that has certain ones. */
 int dust_remove(const Duster *duster, const Surface *planes, const Witness *own)
 {
-    /* The faint ones are most of the work, and count for next to nothing in a clean picture. */
-    float certain = (float)judge_suspects(duster, own, STANDS_CLEARLY);
-    if (certain > 0 || duster->sensitivity > 1 || duster->watcher)
-        certain += (float)judge_suspects(duster, own, STANDS_FAINTLY);
+    if (!may_have_dust(duster, own))
+        return 0;
+    const float certain = (float)judge_suspects(duster, own);
     const float dustiness = fmin2(sqrtf(certain / ENOUGH_CERTAIN), 1);
     const float needed = ODDS_IF_CLEAN + (ODDS_IF_DUSTY - ODDS_IF_CLEAN) * dustiness -
                          ODDS_PER_DOUBLING * log2f(duster->sensitivity);
