@@ -59,7 +59,9 @@ class Containers(TestCase):
                 self.assertEqual(times[5:8], [0.085, 0.102, 0.169])
 
     def test_y4m_warns_of_uneven_times(self) -> None:
-        make_noisy("in.mkv", options=f"{VARIABLE_RATE} -c:v ffv1")
+        make_noisy("even.mkv", options="-c:v ffv1")
+        # Retimed as packets, it keeps the rate in its header with every FFmpeg.
+        ffmpeg(r"-i even.mkv -c copy -bsf:v setts=ts=if(lt(N\,6)\,N*17\,N*67-300) in.mkv")
         self.assert_one_line(self.denoise("-q", "in.mkv", "out.y4m"), "out.y4m: uneven frame times")
         self.assertEqual(len(frame_times("out.y4m")), 12)
 
@@ -119,6 +121,7 @@ class Containers(TestCase):
             "dropping the colour tags (transfer smpte2084), which y4m cannot hold; .mkv keeps it"])
 
     def test_other_sound_is_converted_with_a_notice(self) -> None:
+        self.need_encoder("libvorbis")
         make_noisy("in.mkv", options=f"{TONE} -c:a libvorbis -ar 44100 -ac 6")
         for name, codec in [("out.ts", "aac"), ("out.mov", "aac"), ("out.vob", "ac3"),
                             ("out.mxf", "pcm_s24le at 48000 Hz")]:

@@ -95,7 +95,10 @@ class Matrix(TestCase):
         """Returns whether the file has been written."""
         output = f"out.{container}"
         command = [PROGRAM, "-s0", "--progress=json", "-f", container, source, output]
-        result = subprocess.run(command, stderr=subprocess.PIPE, timeout=TIMEOUT)
+        # FFmpeg 5.1's muxer leaks 64 bytes when QuickTime's sound has become FLAC.
+        leaks = container == "mp4" and source.endswith(".mov")
+        result = subprocess.run(command, stderr=subprocess.PIPE, timeout=TIMEOUT,
+                                env={**os.environ, "ASAN_OPTIONS": f"detect_leaks={not leaks:d}"})
         events = [json.loads(line) for line in result.stderr.splitlines()]
         said = "\n".join(event["text"] for event in events if event["event"] == "message")
         if result.returncode:

@@ -82,8 +82,11 @@ class Pipes(TestCase):
         source = ffmpeg("-i in.exr -pix_fmt rgb24 -f rawvideo -")
         for container in "matroska", "nut":
             raw = "-s0", "-f", container, "-c", "rawvideo", "in.exr", "-"
-            self.assert_refused(1, "standard output: rawvideo cannot take", *raw)
-            Path("piped").write_bytes(self.denoise("--depth=16", *raw).stdout)
+            result = subprocess.run([PROGRAM, *raw], capture_output=True, timeout=TIMEOUT)
+            if result.returncode:  # before FFmpeg 8, floats have no name
+                self.assert_one_line(result, "standard output: rawvideo cannot take")
+                result = self.denoise("--depth=16", *raw)
+            Path("piped").write_bytes(result.stdout)
             self.assertLess(error(ffmpeg("-i piped -pix_fmt rgb24 -f rawvideo -"), source), 1)
 
     def test_a_container_that_seeks_is_refused(self) -> None:
