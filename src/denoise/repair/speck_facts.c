@@ -135,8 +135,8 @@ static float best_match(const Speck *speck, const View *view)
 
     /* With a strip's rows end to end, a place takes one loop and one sum. */
     int least = INT32_MAX;
+    uint8_t strip[SIDE * PATCH] = {0};
     for (int right = 0; right <= 2 * MATCH_REACH; right++) {
-        uint8_t strip[SIDE * PATCH];
         for (int y = 0; y < rows; y++)
             memcpy(strip + y * PATCH, area[y] + right, PATCH);
         for (const uint8_t *place = strip; place <= strip + 2 * MATCH_REACH * PATCH;
