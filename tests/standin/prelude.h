@@ -32,8 +32,8 @@ typedef struct Quad {
 #define NEVER_UNROLL
 
 #define HINT(name) static bool name
-/* It changes from group to group, so that both versions are tried. */
-#define SPECIALISE(hint, condition, call) ((hint) = (condition) && GROUP % 2, call)
+/* It changes from group to group, so that both versions are tried. The condition may read it. */
+#define SPECIALISE(hint, condition, call) ((hint) = false, (hint) = (condition) && GROUP % 2, call)
 
 #define KERNEL_BEGIN(Params)                                                                       \
     static Params params;                                                                          \
