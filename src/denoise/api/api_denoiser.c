@@ -97,7 +97,9 @@ avd_status avd_denoiser_create(avd_denoiser **denoiser, avd_device *device,
     if (!*denoiser)
         return api_result(device, ERROR_MEMORY);
     (*denoiser)->device = device;
-    (*denoiser)->splitter = (Splitter){checked, open_where_it_fits, .opaque = *denoiser};
+    (*denoiser)->splitter.settings = checked;
+    (*denoiser)->splitter.open = open_where_it_fits;
+    (*denoiser)->splitter.opaque = *denoiser;
     device->references++;
     const avd_status status = avd_denoiser_hint(*denoiser, &(avd_hints)AVD_HINTS_INIT);
     if (status != AVD_OK)

@@ -14,6 +14,10 @@
 
 /* A frame is judged with this many on either side. */
 #define COMB_RADIUS 4
+#define COMB_FRAMES (2 * COMB_RADIUS + 1)
+/* It is looked at in so many pieces of rows at most, of so many samples. */
+#define COMB_PIECES 1500
+#define COMB_PIECE  32
 
 enum {
     FIELD_TOP,
@@ -43,9 +47,18 @@ typedef struct CombVerdict {
     int first_field;
 } CombVerdict;
 
-/* `before` is the frame before. Both have the same stride and at least this shape of luma. */
-Combing combing_between(const avd_planes *before, const avd_planes *frame, const PlaneShape *shape);
+/* Starts zeroed. */
+typedef struct CombMemory {
+    bool filled;
+    int16_t pieces[COMB_PIECES][FIELDS][COMB_PIECE];
+} CombMemory;
 
-CombVerdict combing_judge(const Combing around[2 * COMB_RADIUS + 1]);
+/* Compares a frame with what `before` holds of the frame before, and leaves its own there. */
+Combing combing_of(CombMemory *before, const avd_planes *frame, const PlaneShape *shape);
+
+/* Whether the last of these frames is worth a verdict, which has to wait for more. */
+bool combing_is_suspect(const Combing so_far[COMB_FRAMES]);
+
+CombVerdict combing_judge(const Combing around[COMB_FRAMES]);
 
 #endif

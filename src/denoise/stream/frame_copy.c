@@ -12,22 +12,32 @@ int field_height(const Settings *settings, int plane)
            << (shift - settings->shapes[plane].shift_y);
 }
 
+static void carve(FrameCopy *copy, const Settings *settings)
+{
+    for (int p = 0; p < settings->planes; p++) {
+        const PlaneShape *shape = &settings->shapes[p];
+        const ptrdiff_t stride =
+            (ptrdiff_t)shape->width * element_size(sample_element(shape->depth));
+        copy->planes.stride[p] = stride;
+        copy->planes.data[p] =
+            region_take(&copy->region, stride * FIELDS * field_height(settings, p));
+    }
+}
+
 FrameCopy *copies_spare(FrameCopy **spares, const Settings *settings)
 {
     if (*spares)
         return *spares;
-    size_t starts[MAX_PLANES + 1] = {0}, strides[MAX_PLANES];
-    for (int p = 0; p < settings->planes; p++) {
-        const PlaneShape *shape = &settings->shapes[p];
-        strides[p] = (size_t)shape->width * element_size(sample_element(shape->depth));
-        starts[p + 1] = starts[p] + FIELDS * strides[p] * field_height(settings, p);
+    FrameCopy *copy = calloc(1, sizeof(*copy));
+    if (!copy)
+        return NULL;
+    carve(copy, settings);
+    if (region_commit(&copy->region)) {
+        free(copy);
+        return NULL;
     }
-    FrameCopy *copy = *spares = calloc(1, sizeof(*copy) + starts[settings->planes]);
-    for (int p = 0; copy && p < settings->planes; p++) {
-        copy->planes.data[p] = copy->samples + starts[p];
-        copy->planes.stride[p] = (ptrdiff_t)strides[p];
-    }
-    return copy;
+    carve(copy, settings);
+    return *spares = copy;
 }
 
 void copies_move(FrameCopy **to, FrameCopy **from)
@@ -40,8 +50,10 @@ void copies_move(FrameCopy **to, FrameCopy **from)
 
 void copies_free(FrameCopy **list)
 {
-    for (FrameCopy *copy; (copy = *list); free(copy))
+    for (FrameCopy *copy; (copy = *list); free(copy)) {
         *list = copy->next;
+        region_free(&copy->region);
+    }
 }
 
 static uint8_t *row_of(const avd_planes *planes, int plane, int y)

@@ -2,12 +2,14 @@
 #ifndef SRC_DENOISE_STREAM_FRAME_COPY_H
 #define SRC_DENOISE_STREAM_FRAME_COPY_H
 
+#include "base/region.h"
 #include "src/denoise/plan/settings.h"
 #include "src/denoise/stream/combing.h"
 
 typedef struct FrameCopy {
     struct FrameCopy *next; /* in a list */
     avd_planes planes;
+    Region region; /* which, unlike the heap, gives its memory back at once */
 
     /* Of a frame on its way in. */
     avd_hints hints;
@@ -15,8 +17,6 @@ typedef struct FrameCopy {
     /* Of a result. */
     avd_frame_info info;
     bool has[FIELDS];
-
-    _Alignas(16) uint8_t samples[];
 } FrameCopy;
 
 /* Makes sure that the list of spares has one, and returns its first, or NULL. */

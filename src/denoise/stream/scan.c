@@ -16,11 +16,31 @@ static Combing combing_at(const Scan *scan, int64_t frame)
                                              : (Combing){0};
 }
 
+static void gather(Combing out[COMB_FRAMES], const Scan *scan, int64_t first)
+{
+    for (int i = 0; i < COMB_FRAMES; i++)
+        out[i] = combing_at(scan, first + i);
+}
+
+/* This does not go by earlier verdicts, which would make it depend on all frames before. */
+static bool is_suspect(const Scan *scan, int64_t frame, avd_scan hint)
+{
+    Combing so_far[COMB_FRAMES];
+    gather(so_far, scan, frame + 1 - COMB_FRAMES);
+    return hint == AVD_SCAN_UNKNOWN ? combing_is_suspect(so_far) : hint == AVD_SCAN_INTERLACED;
+}
+
+bool scan_is_plain(const Scan *scan, int64_t frame, avd_scan hint)
+{
+    const bool held =
+        frame < scan->video_until || frame < scan->film_until || frame < scan->flagged_until;
+    return hint == AVD_SCAN_PROGRESSIVE || (!held && !is_suspect(scan, frame, hint));
+}
+
 static void judge(Scan *scan, int64_t frame)
 {
-    Combing around[2 * COMB_RADIUS + 1];
-    for (int i = -COMB_RADIUS; i <= COMB_RADIUS; i++)
-        around[COMB_RADIUS + i] = combing_at(scan, frame + i);
+    Combing around[COMB_FRAMES];
+    gather(around, scan, frame - COMB_RADIUS);
     const CombVerdict verdict = combing_judge(around);
     if (verdict.cadence == CADENCE_UNKNOWN)
         return;
@@ -34,7 +54,7 @@ Route scan_route(Scan *scan, int64_t frame, avd_scan hint, Route *before)
 {
     if (hint == AVD_SCAN_INTERLACED)
         scan->flagged_until = frame + 1 + SCAN_HOLD;
-    if (hint != AVD_SCAN_PROGRESSIVE)
+    if (is_suspect(scan, frame, hint))
         judge(scan, frame);
     Route route = {frame < scan->video_until                                  ? MODE_FIELDS
                    : frame < scan->film_until && hint != AVD_SCAN_PROGRESSIVE ? MODE_FILM

@@ -25,7 +25,7 @@ typedef struct Route {
 
 /* Starts zeroed. Frames count from 0. */
 typedef struct Scan {
-    Combing combings[2 * (SCAN_AHEAD + 1)]; /* a ring */
+    Combing combings[COMB_FRAMES + SCAN_AHEAD + 1]; /* a ring */
     int64_t noted;
     int64_t flagged_until, video_until, film_until;
     int first_field;
@@ -33,9 +33,13 @@ typedef struct Scan {
 
 void scan_note(Scan *scan, Combing combing);
 
+/* Whether the next frame to be routed needs none after it for that. */
+bool scan_is_plain(const Scan *scan, int64_t frame, avd_scan hint);
+
 /*
- * For each frame in turn, once COMB_RADIUS more have been noted or all have, unless its hint is
- * progressive. Fills in `before`, the route of the frame before, whose second field may go on.
+ * For each frame in turn: at once if it is plain, and otherwise when COMB_RADIUS more have been
+ * noted or all have. Fills in `before`, the route of the frame before, whose second field may go
+ * on.
  */
 Route scan_route(Scan *scan, int64_t frame, avd_scan hint, Route *before);
 

@@ -31,6 +31,7 @@ Error splitter_restart(Splitter *splitter, int64_t first_frame)
     copies_free(&splitter->results);
     splitter->settings.first_frame = first_frame;
     splitter->scan = (Scan){0};
+    splitter->last_frame.filled = false;
     splitter->routes[0] = splitter->routes[1] = (Route){0};
     splitter->taken = splitter->routed = splitter->passed = splitter->next_result = 0;
     splitter->half_passed = splitter->finished = false;
@@ -73,38 +74,38 @@ static Error feed(Splitter *splitter, int lane, const avd_planes *picture, const
 /* The other frames are copied, to wait for those that tell more about them. */
 static bool passes_at_once(const Splitter *splitter, const avd_hints *hints)
 {
-    return hints->scan == AVD_SCAN_PROGRESSIVE && !splitter->waiting && !by_field(splitter) &&
-           splitter->taken >= splitter->scan.flagged_until;
+    return !splitter->waiting && !by_field(splitter) &&
+           splitter->taken >= splitter->scan.flagged_until &&
+           scan_is_plain(&splitter->scan, splitter->taken, hints->scan);
 }
 
 Error splitter_take(Splitter *splitter, const avd_planes *frame, const avd_hints *hints,
                     bool wanted)
 {
     splitter->next_result += !wanted;
+    const bool examined = hints->scan != AVD_SCAN_PROGRESSIVE;
+    splitter->last_frame.filled &= examined;
+    scan_note(&splitter->scan,
+              examined ? combing_of(&splitter->last_frame, frame, splitter->settings.shapes)
+                       : (Combing){0});
     if (passes_at_once(splitter, hints)) {
+        copies_free(&splitter->spares);
         const Error error = feed(splitter, 0, frame, hints, wanted ? TAG_WHOLE : 0);
-        scan_note(&splitter->scan, (Combing){0});
         splitter->routed = splitter->passed = ++splitter->taken;
         return error;
     }
 
-    FrameCopy *copy = copies_spare(&splitter->spares, &splitter->settings), *before = NULL;
+    FrameCopy *copy = copies_spare(&splitter->spares, &splitter->settings);
     if (!copy)
         return ERROR_MEMORY;
     copy_in(copy, frame, &splitter->settings);
     copy->hints = *hints;
     copy->wanted = wanted;
     FrameCopy **link = &splitter->waiting;
-    for (; *link; link = &before->next)
-        before = *link;
+    while (*link)
+        link = &(*link)->next;
     copies_move(link, &splitter->spares);
     splitter->taken++;
-
-    const bool compared =
-        before && before->hints.scan != AVD_SCAN_PROGRESSIVE && hints->scan != AVD_SCAN_PROGRESSIVE;
-    scan_note(&splitter->scan,
-              compared ? combing_between(&before->planes, &copy->planes, splitter->settings.shapes)
-                       : (Combing){0});
     return OK;
 }
 
@@ -114,9 +115,11 @@ static bool find_routes(Splitter *splitter)
     const FrameCopy *frame = splitter->waiting;
     if (!frame)
         return false;
-    const bool alone = frame->hints.scan == AVD_SCAN_PROGRESSIVE;
+    const bool alone = scan_is_plain(&splitter->scan, splitter->passed, frame->hints.scan);
     if (!alone && !splitter->finished && splitter->taken <= splitter->passed + SCAN_AHEAD)
         return false;
+    if (alone && !by_field(splitter))
+        copies_free(&splitter->spares);
     if (splitter->routed == splitter->passed)
         splitter->routes[0] =
             scan_route(&splitter->scan, splitter->routed++, frame->hints.scan, &(Route){0});

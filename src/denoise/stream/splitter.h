@@ -17,6 +17,7 @@ typedef struct Splitter {
 
     Denoiser lanes[FIELDS]; /* the second is open only for fields */
     Scan scan;
+    CombMemory last_frame;
     int64_t taken, routed, passed; /* `passed` is the first frame that waits */
     Route routes[2];               /* of that frame and the next */
     bool half_passed;              /* only the picture that it shares with the next is left */
