@@ -86,6 +86,7 @@ typedef struct Plan {
     int match_level;
 
     int pictures;      /* in use at one time, at most */
+    int window;        /* of those, how many have been ingested */
     int noise_samples; /* tubes measured in a plane, at most */
 
     int round_count;

@@ -35,12 +35,17 @@ Error region_commit(Region *region)
         mmap(NULL, region->used, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return ERROR_MEMORY;
-#ifdef MADV_HUGEPAGE
-    /* A tube touches over a hundred rows, each on a small page of its own. Only a hint. */
-    (void)madvise(memory, region->used, MADV_HUGEPAGE);
-#endif
     *region = (Region){.memory = memory, .size = region->used};
     return OK;
+}
+
+void region_prefer_huge_pages(const Region *region)
+{
+#ifdef MADV_HUGEPAGE
+    (void)madvise(region->memory, region->size, MADV_HUGEPAGE);
+#else
+    (void)region;
+#endif
 }
 
 void region_free(Region *region)

@@ -24,6 +24,8 @@ typedef struct Region {
 void *region_take(Region *region, uint64_t size);
 
 Error region_commit(Region *region);
+/* Only a hint. Such pages are quicker to reach, but take memory for what is never touched too. */
+void region_prefer_huge_pages(const Region *region);
 void region_free(Region *region);
 
 #endif

@@ -9,7 +9,7 @@
 #include "kernels/cpu/motion/motion.h"
 #include "kernels/cpu/tubes/cells.h"
 
-/* More threads need more pictures under way. */
+/* More threads need more pictures under way. Two find enough work in one. */
 #define THREADS_PER_LAG 8
 
 #define CPU_PASS(name, on_cpu, ...) on_cpu,
@@ -38,7 +38,7 @@ static Error cpu_open(const Backend *backend, Processor **processor, const Host 
     if (!*processor)
         return ERROR_MEMORY;
     **processor = (Processor){
-        backend, host, imin(host->threads / THREADS_PER_LAG + (host->threads > 1), MOST_LAG)};
+        backend, host, imin(host->threads / THREADS_PER_LAG + (host->threads > 2), MOST_LAG)};
     return OK;
 }
 
@@ -75,15 +75,33 @@ static void carve_locks(CpuEngine *engine, ResourceId id)
     }
 }
 
+/* A picture's planes lie together, so that one which is never used shares no page with others. */
+static void carve_pictures(CpuEngine *engine)
+{
+    const Plan *plan = engine->plan;
+    engine->pictures = region_take(&engine->region, plan->pictures * sizeof(Picture));
+    for (int i = 0; i < plan->pictures; i++) {
+        for (int p = 0; p < plan->planes; p++) {
+            const PlaneShape *shape = &plan->shapes[p];
+            const Surface plane = surface_take(&engine->region, sample_element(shape->depth),
+                                               shape->width, shape->height, 0);
+            if (engine->pictures)
+                engine->pictures[i].planes[p] = plane;
+        }
+    }
+}
+
 static void carve(CpuEngine *engine, int lag)
 {
     const Plan *plan = engine->plan;
     Region *region = &engine->region;
+    carve_pictures(engine);
     engine->tables = region_take(region, sizeof(Tables));
-    engine->pictures = region_take(region, plan->pictures * sizeof(Picture));
     cpu_queue_carve(engine, lag);
     FOR_EACH_RESOURCE (id, &plan->graph) {
         const Resource *resource = &plan->graph.resources[id];
+        if (resource->kind == RESOURCE_PLANE)
+            continue;
         const bool for_host =
             resource->kind == RESOURCE_MATCHES || resource->kind == RESOURCE_SAMPLES;
         engine->copies[id] = for_host ? lag + 1 : resource->lifetime;
@@ -93,16 +111,14 @@ static void carve(CpuEngine *engine, int lag)
     }
 }
 
-/* The host reads and writes the resources themselves. */
+/* The host reads the resources themselves. */
 static void show_to_host(const CpuEngine *engine, Picture *picture, ResourceKind kind)
 {
     FOR_EACH_RESOURCE (id, &engine->plan->graph) {
         const Resource *resource = &engine->plan->graph.resources[id];
         if (resource->kind != kind)
             continue;
-        if (kind == RESOURCE_PLANE)
-            picture->planes[resource->index] = engine->surfaces[id][picture - engine->pictures];
-        else if (kind == RESOURCE_MATCHES)
+        if (kind == RESOURCE_MATCHES)
             picture->matches = (const CellMatch *)cpu_surface(engine, id, picture)->data;
         else
             picture->samples[resource->index] =
@@ -145,9 +161,9 @@ static Error cpu_compile(Engine **result, Processor *processor, const Plan *plan
         cpu_release(&engine->base);
         return error;
     }
+    /* A tube touches over a hundred rows, each on a small page of its own. */
+    region_prefer_huge_pages(&engine->region);
     carve(engine, processor->lag);
-    for (int i = 0; i < plan->pictures; i++)
-        show_to_host(engine, &engine->pictures[i], RESOURCE_PLANE);
     tables_init(engine->tables);
     dsp_init(&engine->dsp, host->cpu_features);
     tracer_init(&engine->tracer, host->cpu_features);

@@ -34,7 +34,7 @@ static inline int groups_for(const GpuEngine *engine, ResourceId id)
 static inline Ring ring_of_plane(const GpuEngine *engine, const StageJob *job, int plane)
 {
     const PlaneShape *shape = &engine->plan->shapes[plane];
-    const int slots = engine->plan->pictures;
+    const int slots = engine->plan->window;
     return (Ring){shape->width, shape->height, shape->depth,
                   (int)(job->pictures[0]->sequence % slots), slots};
 }

@@ -24,7 +24,7 @@
 #include "src/media/sink.h"
 
 enum {
-    QUEUE_LENGTH = 2,
+    QUEUE_LENGTH = 1,
 };
 
 typedef struct Decoded {

@@ -195,7 +195,7 @@ Video nlmeans_by_formula(const Video *noisy, const avd_settings *settings)
     ck_assert_int_le(imax(noisy->width[0], noisy->height[0]), MOST_SIDE);
     f.noisy = noisy;
     ck_assert(!settings_init(&f.settings, &noisy->format, settings));
-    plan_build(&f.plan, &f.settings, noisy->frames, false);
+    plan_build(&f.plan, &f.settings, (PictureCounts){noisy->frames, noisy->frames}, false);
     find_motion(&f);
 
     Video out = video_blank(noisy->format, noisy->frames);

@@ -247,6 +247,29 @@ START_TEST(sending_waits_for_receiving)
 }
 END_TEST
 
+/* Whatever waits takes memory. */
+START_TEST(plain_video_waits_for_the_tubes_alone)
+{
+    Video clean = video_scene(format_420(168, 48, 8), 40, 0);
+    Video video = video_noisy(&clean, 6, false, 1), result = video_blank(clean.format, 1);
+    format = video.format;
+    ck_assert_int_eq(create(), AVD_OK);
+    avd_hints hints = AVD_HINTS_INIT;
+    hints.scan = _i ? AVD_SCAN_UNKNOWN : AVD_SCAN_PROGRESSIVE;
+    const avd_planes out = video_planes(&result, 0);
+    int waiting = 0;
+    for (int frame = 0; frame < video.frames; frame++) {
+        const avd_planes in = video_planes(&video, frame);
+        ck_assert_int_eq(avd_denoiser_hint(denoiser, &hints), AVD_OK);
+        ck_assert_int_eq(avd_denoiser_send(denoiser, &in), AVD_OK);
+        for (waiting++; avd_denoiser_receive(denoiser, &out, NULL) == AVD_OK;)
+            waiting--;
+    }
+    ck_assert_int_eq(waiting, 10);
+    FREE_VIDEOS(&clean, &video, &result);
+}
+END_TEST
+
 START_TEST(strides_may_be_negative_but_not_short)
 {
     Video video = video_scene(format, 2, 0);
@@ -284,6 +307,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, the_benchmark_times_frames_and_passes);
     tcase_add_test(tests, generated_frames_have_noise_one_cut_and_no_repeats);
     tcase_add_test(tests, sending_waits_for_receiving);
+    tcase_add_loop_test(tests, plain_video_waits_for_the_tubes_alone, 0, 2);
     tcase_add_test(tests, strides_may_be_negative_but_not_short);
     return NULL;
 }

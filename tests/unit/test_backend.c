@@ -292,7 +292,8 @@ static void stage_clip(Staged *staged, Rig *rig, const Video *video)
     avd_settings wanted = AVD_SETTINGS_INIT;
     wanted.preset = AVD_PRESET_VERYFAST;
     EXPECT_OK(rig, settings_init(&staged->settings, &video->format, &wanted));
-    plan_build(&staged->plan, &staged->settings, video->frames, on->api);
+    plan_build(&staged->plan, &staged->settings, (PictureCounts){video->frames, video->frames},
+               on->api);
     EXPECT_OK(rig, on->compile(&staged->engine, rig->processor, &staged->plan));
     staged->job = (StageJob){.count = video->frames};
     Picture **pictures = staged->job.pictures;
@@ -407,7 +408,7 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, bool
     EXPECT_OK(rig, settings_init(&settings, &video->format, &(avd_settings)AVD_SETTINGS_INIT));
     settings.preset.motion = effort;
     settings.inherits_vectors = inherits;
-    plan_build(&plan, &settings, 2, on->api);
+    plan_build(&plan, &settings, (PictureCounts){2, 2}, on->api);
     EXPECT_OK(rig, on->compile(&engine, rig->processor, &plan));
     engine->seconds = seconds;
 
@@ -485,7 +486,7 @@ START_TEST(a_graph_that_cannot_work_is_refused)
     Plan plan;
     Engine *engine;
     EXPECT_OK(&tested, settings_init(&settings, &format, &(avd_settings)AVD_SETTINGS_INIT));
-    plan_build(&plan, &settings, 2, backend->api);
+    plan_build(&plan, &settings, (PictureCounts){2, 2}, backend->api);
     Pass *search = pass_of(&plan, KERNEL_search);
     const ResourceId level = search->reads[RESOURCE_PYRAMID];
     if (_i == 0)

@@ -162,7 +162,7 @@ START_TEST(motion_finds_a_pan)
     Engine *engine;
     ck_assert_int_eq(settings_init(&settings, &video.format, &(avd_settings)AVD_SETTINGS_INIT), OK);
     settings.preset.motion = _i % MOTION_EFFORTS;
-    plan_build(&plan, &settings, 2, false);
+    plan_build(&plan, &settings, (PictureCounts){2, 2}, false);
     ck_assert_int_eq(pool_create(&host.pool, 1), OK);
     ck_assert_int_eq(backend_cpu.open(&backend_cpu, &processor, &host, 0), OK);
     ck_assert_int_eq(backend_cpu.compile(&engine, processor, &plan), OK);

@@ -38,7 +38,7 @@ static void tear_down(void)
 
 static void repair(void)
 {
-    result = video_denoise(&faulty, &settings, 2);
+    result = video_denoise(&faulty, &settings, 3);
 }
 
 static void expect_no_change(void)

@@ -143,7 +143,7 @@ void example_prepare(Example *out, const Clip *clean, const Clip *noisy, avd_pre
     wanted.preset = preset;
     Settings settings = clip_settings(clean, noisy, &wanted);
     settings.preset.coarse_scale = false;
-    plan_build(&out->plan, &settings, clean->frames, false);
+    plan_build(&out->plan, &settings, (PictureCounts){clean->frames, clean->frames}, false);
     Engine *engine;
     check(backend_cpu.compile(&engine, processor, &out->plan));
     out->clean = *clean;

@@ -53,7 +53,7 @@ static void add_resources_and_pyramid(Plan *plan)
     const int halvings = plan->for_gpu ? MOST_HALVINGS : 1;
     for (int l = 0; l < plan->levels; l++) {
         const Level *shape = &plan->pyramid[l];
-        add_field(plan, RESOURCE_VECTORS, l, 1, l ? LIFETIME_JOB : plan->pictures);
+        add_field(plan, RESOURCE_VECTORS, l, 1, l ? LIFETIME_JOB : plan->window);
         if (!plan->for_gpu)
             add_field(plan, RESOURCE_FOUND, l, 1, LIFETIME_JOB);
         const ResourceId below =

@@ -62,16 +62,15 @@ void plan_picture_passes(Plan *plan)
     Graph *graph = &plan->graph;
     FOR_EACH_FILTERED (p, plan)
         if (plan->for_gpu && plan->nlmeans.used)
-            add_pack(plan, STAGE_INGEST, p, plan->pictures);
+            add_pack(plan, STAGE_INGEST, p, plan->window);
     for (int p = 0; p < plan->planes; p++)
         if (p == 0 || plan->filtered[p])
-            graph_add_pass(graph, (NewPass){"cells", KERNEL_cells, STAGE_INGEST, p,
-                                            .reads = {find(plan, RESOURCE_PLANE, p)},
-                                            .writes = {add_cells(plan, RESOURCE_CELLS, p, 1,
-                                                                 plan->pictures)}});
+            graph_add_pass(
+                graph, (NewPass){"cells", KERNEL_cells, STAGE_INGEST, p,
+                                 .reads = {find(plan, RESOURCE_PLANE, p)},
+                                 .writes = {add_cells(plan, RESOURCE_CELLS, p, 1, plan->window)}});
     if (plan->filtered[1] && round_recipe(plan->rounds, 1)->guide == GUIDE_LUMA) {
-        const ResourceId reduced =
-            plan_add_like_plane(plan, RESOURCE_REDUCED, 0, 1, plan->pictures);
+        const ResourceId reduced = plan_add_like_plane(plan, RESOURCE_REDUCED, 0, 1, plan->window);
         graph_add_pass(graph,
                        (NewPass){"reduce", KERNEL_reduce, STAGE_INGEST, 0,
                                  .reads = {find(plan, RESOURCE_PLANE, 0)}, .writes = {reduced}});
@@ -81,7 +80,7 @@ void plan_picture_passes(Plan *plan)
 void plan_backdrop_passes(Plan *plan)
 {
     FOR_EACH_FILTERED (p, plan) {
-        const ResourceId backdrop = add_cells(plan, RESOURCE_BACKDROP, p, 1, plan->pictures);
+        const ResourceId backdrop = add_cells(plan, RESOURCE_BACKDROP, p, 1, plan->window);
         graph_add_pass(&plan->graph,
                        (NewPass){"backdrop", KERNEL_backdrop, STAGE_INGEST, p,
                                  .reads = {find(plan, RESOURCE_CELLS, p)}, .writes = {backdrop}});
@@ -181,7 +180,7 @@ void plan_tube_passes(Plan *plan, int round)
     FOR_EACH_OF_ROUND (p, plan, round) {
         const bool last = round + 1 == plan->round_count || p == plan->frame_planes;
         const ResourceId result =
-            !last && round == 0 ? plan_add_like_plane(plan, RESOURCE_PILOT, p, p, plan->pictures)
+            !last && round == 0 ? plan_add_like_plane(plan, RESOURCE_PILOT, p, p, plan->window)
                                 : find(plan, last ? RESOURCE_PLANE : RESOURCE_PILOT, p);
         /* It also clears the sums for the next picture. */
         graph_add_pass(&plan->graph, (NewPass){"resolve", KERNEL_resolve, STAGE_RESOLVE, p,

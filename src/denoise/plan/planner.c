@@ -17,12 +17,13 @@ static void add_coarse_plane(Plan *plan)
     plan->filtered[p] = true;
 }
 
-static void start_plan(Plan *plan, const Settings *settings, int pictures)
+static void start_plan(Plan *plan, const Settings *settings, PictureCounts counts)
 {
     *plan = (Plan){
         .planes = settings->planes,
         .frame_planes = settings->planes,
-        .pictures = imax(pictures, LIFETIME_PAIR),
+        .pictures = imax(counts.pictures, LIFETIME_PAIR),
+        .window = imax(counts.window, LIFETIME_PAIR),
         .inherits = settings->inherits_vectors,
     };
     for (int p = 0; p < plan->planes; p++) {
@@ -37,7 +38,7 @@ void plan_lower(Plan *plan, bool for_gpu)
     plan->for_gpu = for_gpu;
     plan->graph = (Graph){0};
     for (int p = 0; p < plan->planes; p++)
-        plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->pictures);
+        plan_add_like_plane(plan, RESOURCE_PLANE, p, p, plan->window);
     /* In this order, a GPU makes the cells beside the pyramid's base, and then all the rest. */
     if (plan->purpose != PURPOSE_MOTION)
         plan_picture_passes(plan);
@@ -55,15 +56,15 @@ void plan_lower(Plan *plan, bool for_gpu)
 
 void plan_build_motion(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
 {
-    start_plan(plan, settings, pictures);
+    start_plan(plan, settings, (PictureCounts){pictures, pictures});
     plan->purpose = PURPOSE_MOTION;
     plan->motion = MOTION_QUICK;
     plan_lower(plan, for_gpu);
 }
 
-void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
+void plan_build(Plan *plan, const Settings *settings, PictureCounts counts, bool for_gpu)
 {
-    start_plan(plan, settings, pictures);
+    start_plan(plan, settings, counts);
     plan->purpose = settings->algorithm == AVD_ALGORITHM_NONE ? PURPOSE_MEASURE : PURPOSE_FILTER;
     plan->motion = settings->preset.motion;
     plan->noise_samples = settings->measure ? MAP_CELLS : 0;

@@ -4,7 +4,12 @@
 #include "backends/plan.h"
 #include "src/denoise/plan/settings.h"
 
-void plan_build(Plan *plan, const Settings *settings, int pictures, bool for_gpu);
+/* As in Plan. */
+typedef struct PictureCounts {
+    int pictures, window;
+} PictureCounts;
+
+void plan_build(Plan *plan, const Settings *settings, PictureCounts counts, bool for_gpu);
 
 /* Has only the stages that ingest pictures and find their motion, quickly. */
 void plan_build_motion(Plan *plan, const Settings *settings, int pictures, bool for_gpu);

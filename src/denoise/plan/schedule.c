@@ -1,6 +1,7 @@
 #include "src/denoise/plan/schedule.h"
 
-_Static_assert(MAX_TEMPORAL_RADIUS <= MEASURE_LENGTH,
+_Static_assert(NOISE_AHEAD > 0, "a span knows whether it is the last of its scene");
+_Static_assert(MAX_TEMPORAL_RADIUS < MEASURE_LENGTH + NOISE_AHEAD,
                "neighbours are there when the noise is known");
 
 Schedule schedule_for(const Preset *preset)
@@ -10,7 +11,7 @@ Schedule schedule_for(const Preset *preset)
         {
             {STEP_MATCH, .behind = 1, .waits = true},
             {STEP_JUDGE, .ahead = CUT_RADIUS, .behind = CUT_RADIUS},
-            {STEP_MEASURE, .ahead = MEASURE_LENGTH},
+            {STEP_MEASURE, .ahead = MEASURE_LENGTH - 1},
             {STEP_SUMMARISE, .waits = true},
         },
     };

@@ -13,7 +13,7 @@
 #define MEASURE_LENGTH 8
 /* The measurements that start this near to a span are pooled for it. */
 #define NOISE_BEHIND 8
-#define NOISE_AHEAD  4
+#define NOISE_AHEAD  1
 
 typedef enum StepKind {
     STEP_MATCH,     /* reads how well the motion explains the picture */

@@ -1,14 +1,12 @@
 #include "src/denoise/repair/speckle.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "src/denoise/repair/dither.h"
 
 #define DETAIL_BITS  4 /* of a step of 8 bits */
 #define DETAIL_LIMIT (INT16_MAX / SPECKLE_BATCH)
-#define LEAST_FRAMES 4
 /* Of speckle's power, what a block that holds nothing else is taken to have as its detail. */
 #define DETAIL_SHARE 0.75f
 #define MOST_GAIN    0.8f
@@ -73,7 +71,7 @@ static void add_details(void *context, int block_row)
     }
 }
 
-void speckle_learn(Speckle *speckle, const Surface *plane, int64_t number, Pool *pool)
+bool speckle_learn(Speckle *speckle, const Surface *plane, int64_t number, Pool *pool)
 {
     const PlaneShape *shape = &speckle->shape;
     number /= SPECKLE_BATCH;
@@ -85,13 +83,14 @@ void speckle_learn(Speckle *speckle, const Surface *plane, int64_t number, Pool 
 
     const SpeckleEvidence evidence = speckle_watch(speckle->watch, plane, shape->depth);
     if (evidence.power == 0 || batch->frames == SPECKLE_BATCH)
-        return;
+        return evidence.power != 0;
     if (!batch->frames++)
         memset(batch->details, 0, sizeof(int16_t) * shape->width * shape->height);
     batch->evidence.power += evidence.power;
     batch->evidence.moving += evidence.moving;
     pool_run(pool, ceil_div(shape->height, BLOCK), add_details,
              &(Job){speckle, plane, .details = batch->details});
+    return true;
 }
 
 /* The mean detail of the frames that were learned from, in steps of 8 bits. */
@@ -160,7 +159,7 @@ void speckle_remove(Speckle *speckle, const Surface *plane, float amount, Pool *
     const PlaneShape *shape = &speckle->shape;
     const SpeckleBatch *batches = speckle->batches;
     const float frames = (float)(batches[0].frames + batches[1].frames);
-    if (frames < LEAST_FRAMES)
+    if (frames < SPECKLE_LEAST_FRAMES)
         return;
     const float power = (batches[0].evidence.power + batches[1].evidence.power) / frames;
     const bool panning = batches[0].evidence.moving + batches[1].evidence.moving > PANNING * frames;

@@ -8,6 +8,9 @@
 #include "src/denoise/stream/coarse.h"
 #include "src/denoise/stream/transfer.h"
 
+_Static_assert(SPECKLE_LEAST_FRAMES > MAX_REPEATS,
+               "frames ahead cannot start the removal of speckle by themselves");
+
 static Frame *frame_at(const Denoiser *denoiser, int64_t index)
 {
     return &denoiser->frames[index % denoiser->capacity];
@@ -65,13 +68,13 @@ Error denoiser_open(Denoiser *denoiser, Processor *processor, Pool *pool, const 
 {
     const Backend *backend = processor->backend;
     const Schedule schedule = schedule_for(&settings->preset);
-    /* Those in the window or primed for it, those in the restorer, the one that is ready, and the
-     * frames that are not sorted yet. */
+    /* The last is the one that is ready. */
+    const int window = schedule_latency(&schedule, processor->lag) + 1;
+    /* Those in the window or primed for it, in the restorer, and not sorted yet. */
     const int pictures =
-        imax(schedule_latency(&schedule, processor->lag), schedule_history(&schedule)) +
-        restorer_reach(settings) + 1 + MAX_REPEATS + 1;
+        imax(window, schedule_history(&schedule) + 1) + restorer_reach(settings) + MAX_REPEATS + 1;
     *denoiser = (Denoiser){.settings = *settings, .pool = pool};
-    plan_build(&denoiser->plan, settings, pictures, backend->api);
+    plan_build(&denoiser->plan, settings, (PictureCounts){pictures, window}, backend->api);
     Error error = backend->compile(&denoiser->engine, processor, &denoiser->plan);
     if (!error && restorer_reach(settings))
         error = restorer_open(&denoiser->restorer, processor, &denoiser->settings);
@@ -156,14 +159,17 @@ static float pattern_amount(const Settings *settings, const Frame *frame)
                : 0;
 }
 
+static void gather_changes(Change *out, const Denoiser *denoiser, int64_t first, int count)
+{
+    for (int64_t at = first; at < first + count; at++)
+        *out++ = at >= 0 && at < denoiser->sent ? frame_at(denoiser, at)->change : change_unknown;
+}
+
 static void sort_next(Denoiser *denoiser)
 {
     const int64_t at = denoiser->sorted++;
     Change changes[2 * MAX_REPEATS + 1];
-    for (int i = -MAX_REPEATS; i <= MAX_REPEATS; i++) {
-        const bool exists = at + i >= 0 && at + i < denoiser->sent;
-        changes[i + MAX_REPEATS] = exists ? frame_at(denoiser, at + i)->change : change_unknown;
-    }
+    gather_changes(changes, denoiser, at - MAX_REPEATS, COUNT_OF(changes));
 
     Frame *frame = frame_at(denoiser, at);
     frame->repeats = 0;
@@ -288,13 +294,17 @@ static Error take_in(Denoiser *denoiser, const avd_planes *planes)
                        denoiser->pool);
     }
     if (pattern_amount(&denoiser->settings, &(Frame){0}) > 0) /* even in a zone that takes none */
-        speckle_learn(&denoiser->speckle, picture->planes, frame->label.number, denoiser->pool);
+        denoiser->looks_ahead |=
+            speckle_learn(&denoiser->speckle, picture->planes, frame->label.number, denoiser->pool);
     /* A frame with other zones needs a result of its own. */
     frame->change = at && frame_at(denoiser, at - 1)->label.zones.list == frame->label.zones.list
                         ? change_between(frame_at(denoiser, at - 1)->content->picture, picture,
                                          &denoiser->plan, denoiser->pool)
                         : change_unknown;
-    if (denoiser->sorted + MAX_REPEATS < denoiser->sent)
+    Change so_far[MAX_REPEATS + 1];
+    gather_changes(so_far, denoiser, at - MAX_REPEATS, COUNT_OF(so_far));
+    denoiser->looks_ahead |= change_may_be_lossy_repeat(so_far);
+    if (!denoiser->looks_ahead || denoiser->sorted + MAX_REPEATS < denoiser->sent)
         sort_next(denoiser);
     return OK;
 }

@@ -59,6 +59,9 @@ typedef struct Denoiser {
     Frame *frames; /* a ring */
     int capacity;
     int64_t sent, sorted, examined, admitted, received; /* by the restorer, and to the window */
+    /* Frames are sorted at once until one may be a lossy repeat or shows speckle. From then on they
+     * wait for MAX_REPEATS more, which takes memory and changes no other frame's result. */
+    bool looks_ahead;
     int64_t primed; /* the first frames, which are only context */
 } Denoiser;
 

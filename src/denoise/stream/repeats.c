@@ -110,12 +110,23 @@ Change change_between(const Picture *before, const Picture *after, const Plan *p
     };
 }
 
+static float largest_typical(const Change changes[MAX_REPEATS])
+{
+    float largest = 0;
+    for (int i = 0; i < MAX_REPEATS; i++)
+        largest = fmax2(largest, changes[i].typical);
+    return largest;
+}
+
 bool change_is_repeat(const Change changes[2 * MAX_REPEATS + 1])
 {
-    float before = 0, after = 0;
-    for (int i = 1; i <= MAX_REPEATS; i++) {
-        before = fmax2(before, changes[MAX_REPEATS - i].typical);
-        after = fmax2(after, changes[MAX_REPEATS + i].typical);
-    }
-    return changes[MAX_REPEATS].worst <= REPEAT_SHARE * fmin2(before, after);
+    return changes[MAX_REPEATS].worst <=
+           REPEAT_SHARE *
+               fmin2(largest_typical(changes), largest_typical(&changes[MAX_REPEATS + 1]));
+}
+
+bool change_may_be_lossy_repeat(const Change so_far[MAX_REPEATS + 1])
+{
+    const float worst = so_far[MAX_REPEATS].worst;
+    return worst > 0 && worst <= REPEAT_SHARE * largest_typical(so_far);
 }

@@ -24,4 +24,7 @@ Change change_between(const Picture *before, const Picture *after, const Plan *p
 /* Whether changes[MAX_REPEATS], in the middle of its neighbours, is none but a codec's doing. */
 bool change_is_repeat(const Change changes[2 * MAX_REPEATS + 1]);
 
+/* Whether that takes the changes after the last of these to tell. */
+bool change_may_be_lossy_repeat(const Change so_far[MAX_REPEATS + 1]);
+
 #endif

@@ -245,7 +245,7 @@ static Error compile(Engine **result, Processor *base, const Plan *plan)
     engine->plan = plan;
     engine->pool = base->host->pool;
     /* A result depends on the pictures up to a span before it, in every round. */
-    engine->kept_count = plan->pictures + 1;
+    engine->kept_count = plan->window + 1;
     for (int round = 0; round < plan->round_count; round++)
         engine->kept_count += plan->rounds[round].length;
     engine->call_count =

@@ -28,7 +28,7 @@ void window_carve(Window *window, Region *region)
 {
     window->schedule = schedule_for(&window->settings->preset);
     window->capacity = imax(schedule_latency(&window->schedule, window->lag) + LOOK_BACK + 2,
-                            window->plan->pictures + 1);
+                            window->plan->window + 1);
     window->entries = region_take(region, window->capacity * sizeof(Entry));
     for (int p = 0; p < window->plan->planes; p++)
         window->scratch[p] = region_take(region, survey_scratch_size());
@@ -386,8 +386,7 @@ Error window_add(Window *window, Arena *arena, Picture *picture, int64_t frame, 
                  Zones zones, const Findings **findings)
 {
     const int64_t at = picture->sequence = window->added++;
-    assert(at < window->plan->pictures ||
-           !window_entry(window, at - window->plan->pictures)->picture);
+    assert(at < window->plan->window || !window_entry(window, at - window->plan->window)->picture);
     Entry *entry = window_entry(window, at);
     *entry =
         (Entry){picture, arena_alloc(arena, sizeof(Findings)), frame, .held = held, .zones = zones};

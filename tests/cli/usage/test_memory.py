@@ -71,9 +71,9 @@ class Memory(TestCase):
                        "-c:v ffv1 -c:a pcm_f64le")
         self.assert_no_growth(".mkv")
 
-    def test_1080p_fits_in_500_mb(self) -> None:
+    def test_1080p_fits_in_250_mib(self) -> None:
         make_noisy("in.y4m", "1920x1080", 36)
-        self.assertLess(1024 * self.peak_kib("in.y4m", "out.y4m"), 500e6)
+        self.assertLess(self.peak_kib("in.y4m", "out.y4m"), 250 << 10)
 
 
 if __name__ == "__main__":
