@@ -64,9 +64,11 @@ noinst_LTLIBRARIES += libavx512.la
 libdenoise_la_LIBADD += libavx512.la
 libavx512_la_CFLAGS = $(libdenoise_la_CFLAGS) $(AVX512_CFLAGS)
 libavx512_la_SOURCES = \
+    kernels/cpu/x86/aggregate_avx512.c \
     kernels/cpu/x86/search_avx512.c \
     kernels/cpu/x86/spectrum_avx512.c \
     kernels/cpu/x86/trace_avx512.c \
+    kernels/cpu/x86/tracking_avx512.c \
     kernels/cpu/x86/transform_avx512.c \
     kernels/cpu/x86/words512.h
 endif

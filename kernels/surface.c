@@ -11,7 +11,7 @@ Surface surface_take(Region *region, Element element, int width, int height, int
     const size_t left = align_up(border * size, CACHE_LINE);
     /* An odd number of cache lines keeps the rows of a block out of each other's cache sets. */
     const size_t stride = align_up(left + (width + border) * size, CACHE_LINE) | CACHE_LINE;
-    uint8_t *memory = region_take(region, (uint64_t)stride * (height + 2 * border));
+    uint8_t *memory = region_take(region, (uint64_t)stride * (height + 2 * border) + SURFACE_SLACK);
     return (Surface){
         .data = memory ? memory + border * stride + left : NULL,
         .stride = (ptrdiff_t)stride,

@@ -22,6 +22,7 @@ typedef struct Surface {
 } Surface;
 
 /* Takes a surface with `border` more elements on every side. */
+#define SURFACE_SLACK 8
 Surface surface_take(Region *region, Element element, int width, int height, int border);
 
 static inline int element_size(Element element)

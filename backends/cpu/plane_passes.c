@@ -52,6 +52,9 @@ void cpu_reduce(Work *work)
     cpu_for_rows(work, reduced->height, reduced->width, reduce_job);
 }
 
+/* Rows are resolved in pieces, so that the sums of the next can come from memory meanwhile. */
+#define PIECE 64
+
 /* Has SUM_FULL set if any of the sums is full, or with `bias` 1 if any is full or zero. */
 static ALWAYS_INLINE uint32_t mark_sums(const Surface *sums, int x, int y, int columns,
                                         uint32_t bias)
@@ -59,7 +62,7 @@ static ALWAYS_INLINE uint32_t mark_sums(const Surface *sums, int x, int y, int c
     uint32_t marks[BLOCK] = {0}, any = 0;
     for (const int end = imin(y + BLOCK, sums->height); y < end; y++) {
         const uint32_t *row = sums_at(sums, x, y);
-        __builtin_prefetch(row + 12 * BLOCK);
+        __builtin_prefetch(row + 2 * PIECE, 0, 2);
         for (int i = 0; i < columns; i++)
             marks[i] |= row[i] | (row[i] - bias);
     }
@@ -94,23 +97,34 @@ static void patch_cell(const Resolving *work, int column, int row)
     }
 }
 
-/* The last job also has a row of cells that is cut short, since their blocks reach up into its own.
- */
+static void resolve_piece(const Resolving *work, int left, int right, int top, int bottom)
+{
+    for (int y = top; y < bottom; y += BLOCK)
+        for (int x = left; x < right; x += BLOCK)
+            if (x + BLOCK <= right ? mark_sums(&work->sums, x, y, BLOCK, 1)
+                                   : mark_sums(&work->sums, x, y, right - x, 1))
+                patch_cell(work, x / BLOCK, y / BLOCK);
+    for (int y = top; y < bottom; y++)
+        work->span.dsp->resolve_row(
+            surface_at(&work->result, left, y), surface_at(work->span.samples, left, y),
+            sums_at(&work->sums, left, y), right - left, work->span.shape.depth, work->amount);
+}
+
+/* Cells that are cut short go with those before them, which their blocks reach into. */
+static int end_of_piece(int start, int size, int limit)
+{
+    return start + size + BLOCK > limit ? limit : start + size;
+}
+
 static void resolve_job(void *context, int row)
 {
     const Resolving *work = context;
     const PlaneShape *shape = &work->span.shape;
-    const int top = row * BLOCK,
-              end = top + 2 * BLOCK > shape->height ? shape->height : top + BLOCK;
-    for (int y = top; y < end; y += BLOCK)
-        for (int x = 0; x < shape->width; x += BLOCK)
-            if (x + BLOCK <= shape->width ? mark_sums(&work->sums, x, y, BLOCK, 1)
-                                          : mark_sums(&work->sums, x, y, shape->width - x, 1))
-                patch_cell(work, x / BLOCK, y / BLOCK);
-    for (int y = top; y < end; y++)
-        work->span.dsp->resolve_row(
-            surface_at(&work->result, 0, y), surface_at(work->span.samples, 0, y),
-            sums_at(&work->sums, 0, y), shape->width, shape->depth, work->amount);
+    const int top = row * BLOCK, bottom = end_of_piece(top, BLOCK, shape->height);
+    for (int left = 0, right; left < shape->width; left = right) {
+        right = end_of_piece(left, PIECE, shape->width);
+        resolve_piece(work, left, right, top, bottom);
+    }
 }
 
 void cpu_resolve(Work *work)

@@ -98,6 +98,7 @@ typedef struct Prefetcher {
 static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *tube, int down)
 {
     const TubeSpan *span = &work->span;
+    const PlaneShape *shape = &span->shape;
     int count = 0, lines = 0;
     for (int t = span->length - 1; t >= 0; t--) {
         const int x = tube->x[t], y = tube->y[t] + down;
@@ -108,9 +109,9 @@ static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *t
                 (struct Rows){surface_at(surfaces[i], x, y), surfaces[i]->stride, bytes};
             lines += bytes / CACHE_LINE + 1;
         }
-        const PlaneShape *shape = &span->shape;
         const int column = (x << shape->shift_x) / BLOCK,
-                  row = ((y + BLOCK) << shape->shift_y) / BLOCK;
+                  row = ((y + BLOCK) << shape->shift_y) / BLOCK +
+                        (span->recipe->track ? RIVAL_DISTANCE : 0);
         for (int direction = 0; direction < DIRECTIONS; direction++)
             for (int right = 0; right <= TUBE_RUN << shape->shift_x;
                  right += CACHE_LINE / sizeof(Vector))
@@ -118,6 +119,10 @@ static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *t
         __builtin_prefetch(
             surface_at(&span->backdrops[t], x / BLOCK + TUBE_RUN / 2, y / BLOCK + 1));
     }
+    const int t = work->grids->anchor;
+    __builtin_prefetch(surface_at(&span->luma_cells[t],
+                                  (tube->x[t] << shape->shift_x) / BLOCK + TUBE_RUN / 2,
+                                  ((tube->y[t] + down) << shape->shift_y) / BLOCK + 1));
     out->left = count;
     out->at = 0;
     out->portion = ceil_div(lines, 2 * TUBE_RUN * span->recipe->grids);

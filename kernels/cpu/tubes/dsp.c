@@ -19,8 +19,10 @@ void dsp_init(Dsp *dsp, unsigned features)
     }
 #if defined(HAVE_AVX512)
     if (features & CPU_AVX512) {
+        dsp_init_tracking_avx512(dsp);
         dsp_init_transform_avx512(dsp);
         dsp_init_spectrum_avx512(dsp);
+        dsp_init_aggregate_avx512(dsp);
     }
 #endif
 #elif defined(HAVE_NEON)

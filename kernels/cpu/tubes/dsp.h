@@ -25,7 +25,7 @@ typedef struct TubeBlocks {
 
 /* The block that a tube looks for, at 8 bits. Rows y and y + BLOCK / 2 lie side by side. */
 typedef struct Template {
-    _Alignas(32) int16_t samples[BLOCK_AREA];         /* times 16 */
+    _Alignas(64) int16_t samples[BLOCK_AREA];         /* times 16 */
     int16_t slope_x[BLOCK_AREA], slope_y[BLOCK_AREA]; /* over two pixels, less their mean */
     int32_t xx, xy, yy;                               /* sums of the slopes' products */
 } Template;
@@ -67,7 +67,8 @@ typedef struct Dsp {
     void (*cell_means)(uint16_t *out, const void *samples, ptrdiff_t stride, int depth, int count);
 
     void (*load_template)(Template *out, const void *samples, ptrdiff_t stride, int depth);
-    /* With the window that lies (x, y) sixteenths of a pixel on from `samples`. */
+    /* With the window that lies (x, y) sixteenths of a pixel on from `samples`. It may read
+     * into a surface's slack. */
     void (*compare)(Comparison *out, const Template *template, const void *samples,
                     ptrdiff_t stride, int depth, int x, int y);
 
@@ -110,8 +111,10 @@ void dsp_init_transform_avx2(Dsp *dsp);
 void dsp_init_spectrum_avx2(Dsp *dsp);
 void dsp_init_aggregate_avx2(Dsp *dsp);
 
+void dsp_init_tracking_avx512(Dsp *dsp);
 void dsp_init_transform_avx512(Dsp *dsp);
 void dsp_init_spectrum_avx512(Dsp *dsp);
+void dsp_init_aggregate_avx512(Dsp *dsp);
 
 void dsp_init_tracking_neon(Dsp *dsp);
 void dsp_init_transform_neon(Dsp *dsp);
