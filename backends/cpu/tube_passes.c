@@ -83,7 +83,8 @@ void cpu_measure(Work *work)
 
 /*
  * A run reads more rows than the processor's own prefetcher can follow, and a burst of prefetches
- * stalls. So the runs at one place fetch the next one's lines, a few between any two kernels.
+ * stalls. So the runs at one place fetch a later one's lines, a few between any two kernels. That
+ * is two rows on, since motion and tracking reach into the next.
  */
 typedef struct Prefetcher {
     struct Rows {
@@ -94,11 +95,23 @@ typedef struct Prefetcher {
     int left, at, portion;
 } Prefetcher;
 
+/* Those under a run that starts at (x, y) of a plane with this subsampling. */
+static ALWAYS_INLINE void prefetch_cells(const Surface *cells, int x, int y, int shift_x, int shift_y)
+{
+    const int bytes = TUBE_RUN << shift_x << cells->element;
+    const uint8_t *row = surface_at(cells, (x << shift_x) / BLOCK, (y << shift_y) / BLOCK);
+    for (int i = 0; i < 1 << shift_y; i++, row += cells->stride)
+        for (int at = 0; at < bytes + CACHE_LINE; at += CACHE_LINE)
+            __builtin_prefetch(row + imin(at, bytes), 0, 2);
+}
+
 /* For the run that starts `down` samples below this tube. */
 static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *tube, int down)
 {
     const TubeSpan *span = &work->span;
-    const PlaneShape *shape = &span->shape;
+    const int shift_x = span->shape.shift_x, shift_y = span->shape.shift_y;
+    const int rivals = span->recipe->track ? RIVAL_DISTANCE * BLOCK >> shift_y : 0;
+    const int first = work->grids->anchor, last = work->grids[span->recipe->grids - 1].anchor;
     int count = 0, lines = 0;
     for (int t = span->length - 1; t >= 0; t--) {
         const int x = tube->x[t], y = tube->y[t] + down;
@@ -109,23 +122,17 @@ static void plan_prefetches(Prefetcher *out, const TubeWork *work, const Tube *t
                 (struct Rows){surface_at(surfaces[i], x, y), surfaces[i]->stride, bytes};
             lines += bytes / CACHE_LINE + 1;
         }
-        const int column = (x << shape->shift_x) / BLOCK,
-                  row = ((y + BLOCK) << shape->shift_y) / BLOCK +
-                        (span->recipe->track ? RIVAL_DISTANCE : 0);
-        for (int direction = 0; direction < DIRECTIONS; direction++)
-            for (int right = 0; right <= TUBE_RUN << shape->shift_x;
-                 right += CACHE_LINE / sizeof(Vector))
-                __builtin_prefetch(surface_at(&span->vectors[direction][t], column + right, row));
-        __builtin_prefetch(
-            surface_at(&span->backdrops[t], x / BLOCK + TUBE_RUN / 2, y / BLOCK + 1));
+        prefetch_cells(&span->backdrops[t], x, y, 0, 0);
+        if (t >= first && t <= last)
+            prefetch_cells(&span->luma_cells[t], x, y, shift_x, shift_y);
+        if (t >= first)
+            prefetch_cells(&span->vectors[FORWARD][t], x, y + rivals, shift_x, shift_y);
+        if (t <= last)
+            prefetch_cells(&span->vectors[BACKWARD][t], x, y + rivals, shift_x, shift_y);
     }
-    const int t = work->grids->anchor;
-    __builtin_prefetch(surface_at(&span->luma_cells[t],
-                                  (tube->x[t] << shape->shift_x) / BLOCK + TUBE_RUN / 2,
-                                  ((tube->y[t] + down) << shape->shift_y) / BLOCK + 1));
     out->left = count;
     out->at = 0;
-    out->portion = ceil_div(lines, 2 * TUBE_RUN * span->recipe->grids);
+    out->portion = ceil_div(lines, 3 * TUBE_RUN * span->recipe->grids);
 }
 
 static ALWAYS_INLINE void prefetch_some(Prefetcher *prefetcher)
@@ -218,8 +225,9 @@ static void filter_tile(void *context, int tile)
                 continue;
             run.count = imin(TUBE_RUN, grid->columns - column);
             span->tracer->tubes(run.tubes, run.count, span, grid, column, row);
-            if (grid == work->grids && row + 1 < top + TILE_ROWS)
-                plan_prefetches(&prefetcher, work, run.tubes, work->lowest - grid->y + BLOCK);
+            /* The tile below may be another thread's. */
+            if (grid == work->grids && (row + 2 < top + TILE_ROWS || !work->engine->threaded))
+                plan_prefetches(&prefetcher, work, run.tubes, work->lowest - grid->y + 2 * BLOCK);
             filter_run(&run, work, &prefetcher);
         }
     }
