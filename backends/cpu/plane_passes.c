@@ -104,10 +104,12 @@ static void resolve_piece(const Resolving *work, int left, int right, int top, i
             if (x + BLOCK <= right ? mark_sums(&work->sums, x, y, BLOCK, 1)
                                    : mark_sums(&work->sums, x, y, right - x, 1))
                 patch_cell(work, x / BLOCK, y / BLOCK);
-    for (int y = top; y < bottom; y++)
+    for (int y = top; y < bottom; y++) {
+        __builtin_prefetch(surface_at(work->span.samples, left + 2 * PIECE, y));
         work->span.dsp->resolve_row(
             surface_at(&work->result, left, y), surface_at(work->span.samples, left, y),
             sums_at(&work->sums, left, y), right - left, work->span.shape.depth, work->amount);
+    }
 }
 
 /* Cells that are cut short go with those before them, which their blocks reach into. */

@@ -407,7 +407,7 @@ static void *find_motion(Rig *rig, const Video *video, MotionEffort effort, bool
     double seconds[MAX_PASSES] = {0};
     EXPECT_OK(rig, settings_init(&settings, &video->format, &(avd_settings)AVD_SETTINGS_INIT));
     settings.preset.motion = effort;
-    settings.inherits_vectors = inherits;
+    settings.full_size_from = inherits ? MOTION_THOROUGH : MOTION_QUICK;
     plan_build(&plan, &settings, (PictureCounts){2, 2}, on->api);
     EXPECT_OK(rig, on->compile(&engine, rig->processor, &plan));
     engine->seconds = seconds;

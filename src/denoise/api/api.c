@@ -45,7 +45,7 @@ avd_status api_result(avd_device *device, Error error)
 
 int avd_filter_revision(void)
 {
-    return 2;
+    return 3;
 }
 
 const char *avd_version(void)

@@ -53,7 +53,8 @@ static Error denoise(Processor *processor, const Trial *trial, const avd_setting
     if ((error = settings_init(&settings, &trial->format, wanted)) ||
         (error = clip_create(out, &trial->format, trial->frames)))
         return error;
-    settings.inherits_vectors |= trial->as_if_large;
+    if (trial->as_if_large)
+        settings.full_size_from = MOTION_THOROUGH;
     Denoiser denoiser;
     error = denoiser_open(&denoiser, processor, processor->host->pool, &settings);
     if (!error)

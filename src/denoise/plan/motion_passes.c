@@ -110,7 +110,7 @@ void plan_motion_passes(Plan *plan)
     for (int l = plan->levels - 1; l >= 0; l--) {
         const ResourceId vectors = graph_find(graph, RESOURCE_VECTORS, l);
         const ResourceId above = graph_find(graph, RESOURCE_VECTORS, l + 1);
-        if (l > 0 || effort == MOTION_THOROUGH || !plan->inherits)
+        if (l > 0 || !plan->inherits)
             add_search(plan, "search", l, above);
         else
             graph_add_pass(graph, (NewPass){"inherit", KERNEL_inherit, STAGE_MOTION, l,

@@ -17,14 +17,16 @@ static void add_coarse_plane(Plan *plan)
     plan->filtered[p] = true;
 }
 
-static void start_plan(Plan *plan, const Settings *settings, PictureCounts counts)
+static void start_plan(Plan *plan, const Settings *settings, PictureCounts counts,
+                       MotionEffort motion)
 {
     *plan = (Plan){
         .planes = settings->planes,
         .frame_planes = settings->planes,
         .pictures = imax(counts.pictures, LIFETIME_PAIR),
         .window = imax(counts.window, LIFETIME_PAIR),
-        .inherits = settings->inherits_vectors,
+        .motion = motion,
+        .inherits = motion < settings->full_size_from,
     };
     for (int p = 0; p < plan->planes; p++) {
         plan->shapes[p] = settings->shapes[p];
@@ -56,17 +58,15 @@ void plan_lower(Plan *plan, bool for_gpu)
 
 void plan_build_motion(Plan *plan, const Settings *settings, int pictures, bool for_gpu)
 {
-    start_plan(plan, settings, (PictureCounts){pictures, pictures});
+    start_plan(plan, settings, (PictureCounts){pictures, pictures}, MOTION_QUICK);
     plan->purpose = PURPOSE_MOTION;
-    plan->motion = MOTION_QUICK;
     plan_lower(plan, for_gpu);
 }
 
 void plan_build(Plan *plan, const Settings *settings, PictureCounts counts, bool for_gpu)
 {
-    start_plan(plan, settings, counts);
+    start_plan(plan, settings, counts, settings->preset.motion);
     plan->purpose = settings->algorithm == AVD_ALGORITHM_NONE ? PURPOSE_MEASURE : PURPOSE_FILTER;
-    plan->motion = settings->preset.motion;
     plan->noise_samples = settings->measure ? MAP_CELLS : 0;
     plan->round_count = settings->preset.round_count;
     plan->nlmeans = settings->preset.nlmeans;

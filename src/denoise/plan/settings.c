@@ -9,8 +9,10 @@ _Static_assert(AVD_MAX_TEMPORAL_RADIUS == MAX_TEMPORAL_RADIUS &&
                    AVD_MAX_PATCH_RADIUS == MAX_PATCH_RADIUS,
                "the kernels have room for the API's radii");
 
-/* A larger picture has so little detail in a cell that the vectors of half its size will do. */
-#define SEARCHED_AREA (2560 * 1600)
+/* A larger picture has so little detail in a cell that the vectors of half its size will do, at the
+ * quick effort and at the normal one. */
+#define QUICK_AREA  (1600 * 900)
+#define NORMAL_AREA (2560 * 1600)
 
 static bool within(double value, double low, double high)
 {
@@ -91,11 +93,14 @@ Error settings_init(Settings *out, const avd_format *format, const avd_settings 
     if (!settings_valid(settings))
         return ERROR_ARGUMENT;
 
+    const int area = format->width * format->height;
     *out = (Settings){
         .planes = format->color == AVD_COLOR_GRAY ? 1 : 3,
         .measure = settings->sigma < 0 && !settings->profile,
         .has_profile = settings->profile != NULL,
-        .inherits_vectors = format->width * format->height > SEARCHED_AREA,
+        .full_size_from = area > NORMAL_AREA  ? MOTION_THOROUGH
+                          : area > QUICK_AREA ? MOTION_NORMAL
+                                              : MOTION_QUICK,
         .sigma = (float)fmax(settings->sigma, 0),
         .dust = (float)settings->dust,
         .deflicker = (float)settings->deflicker,

@@ -15,7 +15,7 @@ typedef struct Settings {
     PlaneShape shapes[MAX_PLANES]; /* as the caller has them, so perhaps smaller than a block */
     float strength[MAX_PLANES];    /* 0 for a plane that is left alone */
     bool measure;
-    bool inherits_vectors; /* from the picture at half its size */
+    MotionEffort full_size_from; /* a lesser one searches the picture at half its size */
     float sigma;
     bool has_profile;
     avd_profile profile;
