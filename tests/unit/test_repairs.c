@@ -110,6 +110,27 @@ START_TEST(dust_is_filled_in)
 }
 END_TEST
 
+/* A large picture may have large specks. A window that lights up is none. */
+START_TEST(what_is_large_goes_whole_or_stays_whole)
+{
+    tear_down();
+    clean = video_scene(format_420(1920, 1080, 8), 5, 0);
+    dustless = video_noisy(&clean, 3, false, 1);
+    faulty = video_slice(&dustless, 0, clean.frames);
+    FOR_EACH_SAMPLE (&faulty, 0, x, y) {
+        if (x > 1200 && x < 1500 && y > 300 && y < 500)
+            video_set(&dustless, 2, 0, x, y, 250);
+        const bool in_speck = x < 1000 && y > 600 && y < 800 && hypot(x % 200 - 100, y - 700) < 22;
+        video_set(&faulty, 2, 0, x, y, in_speck ? 0 : video_get(&dustless, 2, 0, x, y));
+    }
+    repair();
+    int wrong = 0;
+    FOR_EACH_SAMPLE (&result, 0, x, y)
+        wrong += fabs(video_get(&result, 2, 0, x, y) - video_get(&dustless, 2, 0, x, y)) > 40;
+    ck_assert_int_lt(wrong, 50);
+}
+END_TEST
+
 START_TEST(video_without_faults_comes_back_as_it_was)
 {
     expect_no_change();
@@ -321,6 +342,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, dust_is_filled_in, 0, 2 * DUST_KINDS);
+    tcase_add_test(tests, what_is_large_goes_whole_or_stays_whole);
     tcase_add_test(tests, video_without_faults_comes_back_as_it_was);
     tcase_add_test(tests, nothing_is_repaired_by_default);
     tcase_add_loop_test(tests, a_small_fast_ball_stays, 0, 3);

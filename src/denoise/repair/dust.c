@@ -44,7 +44,8 @@ static const struct {
 static bool is_worth_judging(const Speck *speck)
 {
     const Surface *luma = speck->own->planes;
-    return speck->height > LEAST_STANDOUT * fmin2(speck->views[0].misfit, speck->views[1].misfit) &&
+    return !speck_is_cut_off(speck) &&
+           speck->height > LEAST_STANDOUT * fmin2(speck->views[0].misfit, speck->views[1].misfit) &&
            speck->area <= imax(MOST_AREA, (int)(MOST_SHARE * (float)(luma->width * luma->height)));
 }
 

@@ -8,6 +8,8 @@ enum {
     LEAST_PROBES = 12,
     MOST_STEPS = 4,
     LEAST_EDGE = 4,
+    HAIR_WIDTH = 16,          /* at most, or half of that where it crosses the square */
+    MOST_MOVES = 3,           /* of the square */
     RIVAL_PIXELS = 3 * BLOCK, /* to the cells whose vectors are tried too */
 };
 
@@ -78,6 +80,33 @@ static bool flood(Speck *speck)
         mask_widen(&speck->ring);
     mask_remove(&speck->ring, &speck->wider);
     return true;
+}
+
+bool speck_is_cut_off(const Speck *speck)
+{
+    const Mask *core = &speck->core;
+    int cut = __builtin_popcountll(core->rows[0]) + __builtin_popcountll(core->rows[MASK_SIDE - 1]);
+    for (int y = core->top; y < core->bottom; y++)
+        cut += (int)(core->rows[y] & 1) + (int)(core->rows[y] >> (MASK_SIDE - 1));
+    return cut > HAIR_WIDTH;
+}
+
+/* A suspect may lie at the rim of a large speck, so the square moves to its middle. */
+static bool flood_whole(Speck *speck)
+{
+    bool found = flood(speck);
+    for (int move = 0; found && move < MOST_MOVES && speck_is_cut_off(speck); move++) {
+        Shift sum = {0};
+        FOR_EACH_IN_MASK (&speck->core, x, y)
+            sum = (Shift){sum.x + x - MASK_MIDDLE, sum.y + y - MASK_MIDDLE};
+        const Shift step = {sum.x / speck->area, sum.y / speck->area};
+        if ((!step.x && !step.y) ||
+            !mask_has(&speck->core, MASK_MIDDLE + step.x, MASK_MIDDLE + step.y))
+            break;
+        speck->corner = (Shift){speck->corner.x + step.x, speck->corner.y + step.y};
+        found = flood(speck);
+    }
+    return found;
 }
 
 typedef struct Probes {
@@ -189,11 +218,11 @@ bool speck_outline(Speck *out, const Witness *own, int column, int row)
         view->offset = witness_offset(own, suspect->pair[i], suspect->value - suspect->height);
     }
     Probes probes;
-    if (!flood(out) || !find_probes(&probes, out))
+    if (!flood_whole(out) || !find_probes(&probes, out))
         return false;
     for (int i = 0; i < 2; i++)
         fit_view(&out->views[i], out, &probes);
-    if (!flood(out))
+    if (!flood_whole(out))
         return false;
     int heights = 0;
     FOR_EACH_IN_MASK (&out->core, x, y)

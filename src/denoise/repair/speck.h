@@ -15,7 +15,7 @@ typedef struct View {
 
 typedef struct Speck {
     const Witness *own;
-    Shift corner; /* of the masks, whose middle is the suspect */
+    Shift corner; /* of the masks, whose middle is the suspect unless it is large */
     int sign;
     View views[2];
     Mask core, wider, ring; /* the second has the core's neighbours too */
@@ -54,6 +54,9 @@ int speck_filling(const Speck *speck, int plane, const PlaneShape *shape, int x,
 /* Starts from the suspect of this cell. Returns false if nothing is left of it, once the views fit.
  */
 bool speck_outline(Speck *out, const Witness *own, int column, int row);
+
+/* Whether it goes on beyond its square, and is broader there than a hair. */
+bool speck_is_cut_off(const Speck *speck);
 
 /* Replaces it in these planes, which are the picture's own or copies of them. */
 void speck_fill(const Speck *speck, const Surface *planes, const PlaneShape *shapes, int count);
