@@ -17,7 +17,7 @@
 #define SUSPECT_SHARE 0.6f /* of all that */
 /* Where the order shows, video must be this much rougher down than across. Motion that is too slow
  * to leave such a comb is followed better in whole frames. */
-#define LEAST_COMB 0.11f
+#define LEAST_COMB 0.095f
 /* Grain that spans both fields makes video look uneven. A comb this plain and certain is enough. */
 #define PLAIN_COMB    0.15f
 #define PLAIN_CERTAIN 15
