@@ -43,6 +43,7 @@ static ALWAYS_INLINE void vote(float votes[SIDE][SIDE], const Surface *first, co
 {
     int peak = -1, x = left, y = top;
     for (int row = top; row < top + TILE; row++) {
+        __builtin_prefetch(surface_at(first, left + 4 * TILE, row));
         const int highest = row_peak(surface_at(first, left, row), element);
         y = highest > peak ? row : y;
         peak = imax(peak, highest);
