@@ -42,9 +42,12 @@ size_t exposure_scratch_size(void)
 static ALWAYS_INLINE int block_sum(const Surface *plane, int x, int y, Element element)
 {
     int sum = 0;
-    for (int row = y; row < y + BLOCK; row++)
+    for (int row = y; row < y + BLOCK; row++) {
+        const uint8_t *samples = surface_at(plane, x, row);
+        __builtin_prefetch(samples + (ptrdiff_t)3 * CACHE_LINE);
         for (int i = 0; i < BLOCK; i++)
-            sum += row_sample(surface_at(plane, x, row), element, i);
+            sum += row_sample(samples, element, i);
+    }
     return sum;
 }
 

@@ -49,13 +49,20 @@ static inline bool block_is_inside(const Surface *plane, int x, int y)
     return x >= 0 && y >= 0 && x + BLOCK <= plane->width && y + BLOCK <= plane->height;
 }
 
-/* Of 8-bit samples. The blocks of a row of cells each fetch one line of those to come. */
+/* Of 8-bit samples. The blocks of a row of cells each fetch one line of the next row. */
 static inline void block_load(uint8_t *restrict out, const Surface *bytes, Shift at)
 {
     const uint8_t *first = bytes->data + at.y * bytes->stride + at.x;
-    __builtin_prefetch(first + at.x / BLOCK % BLOCK * bytes->stride + (ptrdiff_t)3 * CACHE_LINE);
-    for (int y = 0; y < BLOCK; y++)
-        memcpy(out + (ptrdiff_t)y * BLOCK, first + y * bytes->stride, BLOCK);
+    __builtin_prefetch(first + (BLOCK + at.x / BLOCK % BLOCK) * bytes->stride, 0, 2);
+    /* Rows are stored in pairs, as vector code reads them, or it would wait for the stores. */
+#pragma GCC unroll 4
+    for (int y = 0; y < BLOCK; y += 2) {
+        uint64_t upper, lower;
+        memcpy(&upper, first + y * bytes->stride, BLOCK);
+        memcpy(&lower, first + (y + 1) * bytes->stride, BLOCK);
+        const uint64_t __attribute__((vector_size(2 * BLOCK))) pair = {upper, lower};
+        memcpy(out + (ptrdiff_t)y * BLOCK, &pair, sizeof(pair));
+    }
 }
 
 static inline int block_mean(const uint8_t block[BLOCK_AREA])

@@ -9,6 +9,8 @@
 #define BY_USUAL     0.78f
 #define BY_OWN       0.15f
 #define CLEAR        1.6f /* times that */
+/* What is no higher than this many times its cell's unrest is mostly motion, and never clear. */
+#define CLEAR_OF_OWN 1.5f
 
 Vector witness_vector(const Witness *own, int distance, int x, int y)
 {
@@ -31,7 +33,18 @@ int witness_offset(const Witness *own, int distance, int luma)
     return (int)(distance > 0 ? -rise : rise);
 }
 
-static bool load_witness(int16_t *restrict out, const Witness *own, int distance, Shift block,
+/* These keep the loops below in bytes when they are vectorised. */
+static ALWAYS_INLINE uint8_t higher(uint8_t a, uint8_t b)
+{
+    return a > b ? a : b;
+}
+
+static ALWAYS_INLINE uint8_t lower(uint8_t a, uint8_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool load_witness(uint8_t *restrict out, const Witness *own, int distance, Shift block,
                          int mean)
 {
     if (!own[distance].planes)
@@ -41,27 +54,26 @@ static bool load_witness(int16_t *restrict out, const Witness *own, int distance
     const Shift there = {block.x + shift.x, block.y + shift.y};
     if (!block_is_inside(&own->bytes, there.x, there.y))
         return false;
-    uint8_t bytes[BLOCK_AREA];
-    block_load(bytes, &own[distance].bytes, there);
-    const int16_t offset = (int16_t)witness_offset(own, distance, mean);
+    block_load(out, &own[distance].bytes, there);
+    const int offset = iclip(witness_offset(own, distance, mean), -UINT8_MAX, UINT8_MAX);
+    const uint8_t least = (uint8_t)imax(-offset, 0), most = (uint8_t)(UINT8_MAX - imax(offset, 0));
     for (int i = 0; i < BLOCK_AREA; i++)
-        out[i] = (int16_t)(bytes[i] + offset);
+        out[i] = (uint8_t)(lower(higher(out[i], least), most) + offset);
     return true;
 }
 
-static Suspect compare(const uint8_t own[BLOCK_AREA], const int16_t a[BLOCK_AREA],
-                       const int16_t b[BLOCK_AREA])
+static Suspect compare(const uint8_t own[BLOCK_AREA], const uint8_t a[BLOCK_AREA],
+                       const uint8_t b[BLOCK_AREA])
 {
-    int16_t best = 0, unrest = 0;
+    uint8_t heights[BLOCK_AREA], height = 0;
+    int unrest = 0;
     for (int i = 0; i < BLOCK_AREA; i++) {
-        const int16_t high = a[i] > b[i] ? a[i] : b[i], low = a[i] > b[i] ? b[i] : a[i];
-        const int16_t above = (int16_t)(own[i] - high), below = (int16_t)(low - own[i]);
-        const int16_t height = above > below ? above : below;
-        unrest = (int16_t)(unrest + high - low);
-        const int16_t ranked = (int16_t)(height * BLOCK_AREA + (int16_t)i);
-        best = ranked > best ? ranked : best;
+        const uint8_t between = lower(higher(own[i], lower(a[i], b[i])), higher(a[i], b[i]));
+        heights[i] = (uint8_t)(higher(own[i], between) - lower(own[i], between));
+        height = higher(height, heights[i]);
+        unrest += abs(a[i] - b[i]);
     }
-    const int at = best % BLOCK_AREA, height = best / BLOCK_AREA;
+    const int at = (int)((const uint8_t *)memchr(heights, height, BLOCK_AREA) - heights);
     return (Suspect){(int16_t)(own[at] > a[at] ? height : -height), (uint8_t)at, own[at],
                      .unrest = (uint8_t)imin(unrest / (BLOCK_AREA / 4), UINT8_MAX)};
 }
@@ -70,7 +82,7 @@ static Suspect compare(const uint8_t own[BLOCK_AREA], const int16_t a[BLOCK_AREA
 static Suspect find_suspect(const Witness *own, Shift block)
 {
     static const int8_t preferred[] = {-1, 1, -2, 2};
-    int16_t witnesses[2][BLOCK_AREA];
+    uint8_t witnesses[2][BLOCK_AREA];
     int8_t pair[2];
     uint8_t bytes[BLOCK_AREA];
     block_load(bytes, &own->bytes, block);
@@ -116,6 +128,7 @@ void suspects_sift(Witness *own, float sensitivity)
         const float height = scale * (float)abs(suspect->height);
         const float least = LEAST_HEIGHT + BY_USUAL * (float)usual +
                             BY_OWN * (float)imax(suspect->unrest - usual, 0);
-        suspect->stands_out = (height > least) + (height > CLEAR * least);
+        const float clear = fmax2(CLEAR * least, CLEAR_OF_OWN * (float)suspect->unrest);
+        suspect->stands_out = (height > least) + (height > clear);
     }
 }
