@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+import subprocess
 from pathlib import Path
 from typing import Callable
 
@@ -180,6 +181,8 @@ class Riders(TestCase):
         source = make_stream("hevc", lambda number: sei_unit(
             True, 4, captions(bytes([0xfc, 0x41 + number, 0x80]) * (20 + number % 2 * 10))))
         pattern = b"GA94\3..((?:\xfc.\x80)+)"
+        if subprocess.run(["ffprobe", source], capture_output=True).returncode < 0:
+            self.skipTest("this FFmpeg's HEVC decoder crashes on captions, as 6.1.2's does")
         expected = found_in(source, pattern)
         self.assertEqual({len(frame[0]) for frame in expected}, {60, 90})
         for codec in ["hevc", "h264", "mpeg2video"]:
