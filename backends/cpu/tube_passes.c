@@ -96,7 +96,8 @@ typedef struct Prefetcher {
 } Prefetcher;
 
 /* Those under a run that starts at (x, y) of a plane with this subsampling. */
-static ALWAYS_INLINE void prefetch_cells(const Surface *cells, int x, int y, int shift_x, int shift_y)
+static ALWAYS_INLINE void prefetch_cells(const Surface *cells, int x, int y, int shift_x,
+                                         int shift_y)
 {
     const int bytes = TUBE_RUN << shift_x << cells->element;
     const uint8_t *row = surface_at(cells, (x << shift_x) / BLOCK, (y << shift_y) / BLOCK);
