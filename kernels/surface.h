@@ -21,8 +21,10 @@ typedef struct Surface {
     Element element;
 } Surface;
 
-/* Takes a surface with `border` more elements on every side. */
+/* Bytes after the last row that vector code may read, and ignores. */
 #define SURFACE_SLACK 8
+
+/* Takes a surface with `border` more elements on every side. */
 Surface surface_take(Region *region, Element element, int width, int height, int border);
 
 static inline int element_size(Element element)
