@@ -44,6 +44,7 @@ libdenoise_la_LIBADD += libavx2.la
 libavx2_la_CFLAGS = $(libdenoise_la_CFLAGS) $(AVX2_CFLAGS)
 libavx2_la_SOURCES = \
     kernels/cpu/x86/aggregate_avx2.c \
+    kernels/cpu/x86/aggregate_template.h \
     kernels/cpu/x86/avx2.h \
     kernels/cpu/x86/field_avx2.c \
     kernels/cpu/x86/gain_template.h \

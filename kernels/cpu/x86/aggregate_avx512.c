@@ -1,6 +1,8 @@
 #include "kernels/cpu/tubes/aggregate.h"
 #include "kernels/cpu/x86/words512.h"
 
+#include "kernels/cpu/x86/aggregate_template.h"
+
 #define SUMS 16 /* in a vector */
 
 static void accumulate(uint32_t *sums, ptrdiff_t stride, const int16_t block[BLOCK_AREA],
@@ -20,31 +22,9 @@ static void accumulate(uint32_t *sums, ptrdiff_t stride, const int16_t block[BLO
     }
 }
 
-/* In the samples' own steps. */
-static ALWAYS_INLINE __m512i noise_in(__m512i both, int depth, int amount)
-{
-    const __m512i weight = _mm512_srli_epi32(
-        _mm512_add_epi32(both, _mm512_set1_epi32(1 << WEIGHT_SHIFT >> 1)), WEIGHT_SHIFT);
-    const __m512i sum =
-        _mm512_add_epi32(_mm512_srai_epi32(_mm512_slli_epi32(both, 32 - WEIGHT_SHIFT),
-                                           32 - WEIGHT_SHIFT - SHARE_SHIFT),
-                         _mm512_srli_epi32(weight, 1));
-
-    /* The nearest quotient is the one rounded down, or one more. */
-    const __m512i nearest =
-        _mm512_cvtps_epi32(_mm512_div_ps(_mm512_cvtepi32_ps(sum), _mm512_cvtepi32_ps(weight)));
-    const __m512i remainder = _mm512_sub_epi32(sum, _mm512_mullo_epi32(nearest, weight));
-    const __m512i mean = _mm512_add_epi32(nearest, _mm512_srai_epi32(remainder, 31));
-    const int shift = REMOVED_BITS + AMOUNT_BITS - depth;
-    const __m512i part = _mm512_mullo_epi32(mean, _mm512_set1_epi32(amount));
-    return _mm512_srai_epi32(_mm512_add_epi32(part, _mm512_set1_epi32(1 << shift >> 1)), shift);
-}
-
 static ALWAYS_INLINE __m512i subtract(__m512i samples, uint32_t *sums, int depth, int amount)
 {
-    const __m512i noise = noise_in(load_part(sums, 0), depth, amount);
-    store_part(sums, 0, words(0));
-    return _mm512_max_epi32(_mm512_sub_epi32(samples, noise), words(0));
+    return _mm512_max_epi32(_mm512_sub_epi32(samples, take_noise(sums, depth, amount)), words(0));
 }
 
 static void resolve_row(void *out, const void *samples, uint32_t *sums, int width, int depth,
